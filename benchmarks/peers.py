@@ -1,0 +1,120 @@
+"""The same jobs for Storm, SymPy and PARI/GP. Each gives its time and its answer at a point."""
+
+import multiprocessing
+import subprocess
+import tempfile
+import time
+from fractions import Fraction
+
+from symbolic_bellman.algebra.forms import plain
+from symbolic_bellman.solve.backup import chain_of
+
+PATIENCE = 60
+
+
+def within_patience(peer, *arguments):
+    """A peer that takes longer is stopped, and counted as taking just that long."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(peer, arguments).get(PATIENCE + 3)
+        except multiprocessing.TimeoutError:
+            return PATIENCE, None
+
+
+def prism_program(mdp, options, kind):
+    """The discount becomes a chance of falling into a sink."""
+    sink, gamma = len(options), f"({plain(mdp.discount)})"
+    commands, rewards = [f"[] s={sink} -> true;"], []
+    for s, choices in enumerate(options):
+        for a, choice in enumerate(choices):
+            label = f"[a{a}]" if kind == "mdp" else "[]"
+            moves = [f"{gamma}*({plain(p)}):(s'={after})" for after, p in choice.moves.items()]
+            moves.append(f"(1-{gamma}):(s'={sink})" if moves else f"1:(s'={sink})")
+            commands.append(f"{label} s={s} -> {' + '.join(moves)};")
+            if choice.reward:
+                rewards.append(f"{label * (kind == 'mdp')} s={s} : {plain(choice.reward)};")
+        commands += [f"[] s={s} -> (s'={sink});"] * (not choices)
+    constants = [f"const double {name};" for name in mdp.names]
+    module = ["module m", f"s : [0..{sink}];", *commands, "endmodule", "init true endinit"]
+    return "\n".join([kind, *constants, *module, "rewards", *rewards, "endrewards"])
+
+
+def storm_model(mdp, options, kind, question, number_type):
+    import stormpy
+
+    with tempfile.NamedTemporaryFile("w", suffix=".pm") as file:
+        file.write(prism_program(mdp, options, kind))
+        file.flush()
+        program = stormpy.parse_prism_program(file.name)
+    properties = stormpy.parse_properties(f"{question} [F s={len(options)}]", program)
+    return stormpy.build_model[number_type](program, properties), properties[0]
+
+
+def storm(mdp, point):
+    """Only the model checking is timed, not parsing or building."""
+    import stormpy
+
+    options = [[choice] for choice in chain_of(mdp)]
+    model, question = storm_model(mdp, options, "dtmc", "R=?", stormpy.RationalFunction)
+    start = time.perf_counter()
+    result = stormpy.model_checking(model, question)
+    seconds = time.perf_counter() - start
+    values = []
+    for s in range(len(options)):
+        value = result.at(s)
+        at = {x: stormpy.RationalRF(str(point[x.name])) for x in value.gather_variables()}
+        values.append(Fraction(str(value.evaluate(at))))
+    return seconds, values
+
+
+def sympy_system(mdp):
+    import sympy
+
+    from symbolic_bellman.algebra.bridge import to_sympy
+
+    chain = chain_of(mdp)
+    A = sympy.eye(len(chain))
+    for s, choice in enumerate(chain):
+        for after, p in choice.moves.items():
+            A[s, after] -= to_sympy(mdp.discount * p).expand()
+    return A, sympy.Matrix([to_sympy(choice.reward) for choice in chain])
+
+
+def sympy_linsolve(mdp, point):
+    import sympy
+
+    system = sympy_system(mdp)
+    start = time.perf_counter()
+    (solution,) = sympy.linsolve(system)
+    seconds = time.perf_counter() - start
+    at = {sympy.Symbol(name): sympy.Rational(x) for name, x in point.items()}
+    return seconds, [Fraction(str(value.xreplace(at))) for value in solution]
+
+
+def sympy_solve_den(mdp, point):
+    from sympy.polys.matrices import DomainMatrix
+
+    A, b = map(DomainMatrix.from_Matrix, sympy_system(mdp))
+    A, b = A.unify(b)
+    start = time.perf_counter()
+    tops, bottom = A.solve_den(b)
+    seconds = time.perf_counter() - start
+    ring = A.domain.ring.clone(domain=A.domain.domain.get_field())
+    at = [ring.domain(point[x.name].numerator, point[x.name].denominator) for x in ring.symbols]
+    below = bottom.set_ring(ring)(*at)
+    return seconds, [Fraction(str(top.set_ring(ring)(*at) / below)) for (top,) in tops.to_list()]
+
+
+def pari(mdp, point):
+    A, b = sympy_system(mdp)
+    rows = ";".join(",".join(map(str, A.row(i))) for i in range(A.rows))
+    script = (
+        f"A=[{rows}];b=[{','.join(map(str, b))}]~;t=getwalltime();x=matsolve(A,b);"
+        f"print(getwalltime()-t);for(i=1,#x,print(subst(x[i],g,{point['gamma']})))\n"
+    )
+    script = script.replace("gamma", "g").replace("**", "^")
+    done = subprocess.run(
+        ["gp", "-q", "-s", "2000000000"], input=script, text=True, capture_output=True
+    )
+    milliseconds, *values = done.stdout.split()
+    return int(milliseconds) / 1000, [Fraction(value) for value in values]

@@ -1,0 +1,1 @@
+"""Rational functions, linear systems and real roots on FLINT. Knows no MDP."""

@@ -1,0 +1,92 @@
+"""To and from SymPy. Importing this module imports SymPy, so callers import it late."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz_poly
+
+from ..errors import UnreadableError
+from . import polynomials as polys
+from .exact import ONE, ZERO, Exact, Ratio, bounded_power, symbol
+from .forms import decimal, textbook
+from .intervals import Interval
+from .roots import Root, roots
+
+Expr = Any
+Symbols = Mapping[str, Expr]
+
+
+def to_sympy(value: Exact, symbols: Symbols | None = None) -> Expr:
+    """In textbook form. `symbols` may give the SymPy object for a name."""
+    if not isinstance(value, Ratio):
+        return sympy.Rational(int(value.p), int(value.q))
+    scale, pieces = textbook(value)
+    named = {name: (symbols or {}).get(name, sympy.Symbol(name)) for name in value.names}
+    built = [sympy.Pow(_polynomial(piece, named), power) for piece, power in pieces]
+    if scale != 1 and len(built) == 1 and pieces[0][1] == -1:
+        return sympy.Mul(to_sympy(scale), built[0])
+    return (
+        to_sympy(scale) * sympy.Mul(*built)
+        if len(built) == 1
+        else sympy.Mul(to_sympy(scale), *built)
+    )
+
+
+def _polynomial(poly: Ratio, named: Symbols) -> Expr:
+    bases = [named[name] for name in poly.names]
+    terms = [
+        (sympy.Integer(int(c)), [x**p for x, p in zip(bases, powers, strict=True) if p])
+        for powers, c in polys.monomials(poly.num)
+    ]
+    if len(terms) < 12 or not all(base.is_Symbol for base in bases):
+        return sympy.Add(*(sympy.Mul(c, *powers) for c, powers in terms))
+    # Distinct monomials need only SymPy's ordering, not its search for simplifications.
+    products = [_in_order(sympy.Mul, c, powers) for c, powers in terms if powers]
+    return _in_order(sympy.Add, terms[0][0] if not terms[0][1] else sympy.S.Zero, products)
+
+
+def _in_order(operation: Any, number: Expr, others: list[Expr]) -> Expr:
+    if len(others) > 1:
+        others.sort(key=sympy.core.basic._args_sortkey)
+    return operation._from_args([number] * (number is not operation.identity) + others, True)
+
+
+def from_sympy(expr: Expr) -> Exact:
+    if expr.is_Rational:
+        return fmpq(int(expr.p), int(expr.q))
+    if expr.is_Float:
+        return decimal(str(expr))
+    if expr.is_Symbol:
+        return symbol(expr.name)
+    if expr.is_Add:
+        return sum(map(from_sympy, expr.args), ZERO)
+    if expr.is_Mul:
+        return prod(map(from_sympy, expr.args), start=ONE)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return bounded_power(from_sympy(expr.base), int(expr.exp))
+    raise UnreadableError(f"{expr} is not a ratio of polynomials in symbols")
+
+
+def root_to_sympy(root: Root) -> Expr:
+    if root.rational is not None:
+        return to_sympy(root.rational)
+    poly = sympy.Poly([int(c) for c in reversed(root.poly.coeffs())], sympy.Symbol("x"))
+    return sympy.rootof(poly, roots(root.poly).index(root), radicals=poly.degree() == 2)
+
+
+def root_from_sympy(number: Expr) -> Root:
+    """A real algebraic number."""
+    minimal = sympy.minimal_polynomial(number, polys=True)
+    candidates = roots(fmpz_poly([int(c) for c in reversed(minimal.all_coeffs())]))
+    close = number.evalf(120)
+    return min(candidates, key=lambda root: abs(to_sympy(root.within(400)) - close))
+
+
+def interval_to_sympy(interval: Interval) -> Expr:
+    low = root_to_sympy(interval.low) if interval.low else -sympy.oo
+    high = root_to_sympy(interval.high) if interval.high else sympy.oo
+    return sympy.Interval(low, high, not interval.low_closed, not interval.high_closed)

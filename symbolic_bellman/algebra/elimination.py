@@ -1,0 +1,96 @@
+"""Sparse fraction-free elimination over polynomials in any number of symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from heapq import heapify, heappop, heappush
+from math import prod
+
+from .. import limits
+from ..errors import TooLargeError
+from ..progress import tracked
+from . import polynomials as polys
+from .exact import Exact, coprime, over_one_denominator, ratio, symbols_of
+from .polynomials import Names, Poly
+
+RIGHT = -1  # the column of the right-hand side
+Row = dict[int, Poly]
+
+
+def eliminate(rows: Sequence[Mapping[int, Exact]], b: Sequence[Exact]) -> list[Exact]:
+    """Solve A x = b, pivoting on the diagonal: no principal minor of A may vanish."""
+    names = symbols_of(*b, *(entry for row in rows for entry in row.values()))
+    rights, b_scale = over_one_denominator(b, names)
+    system = []
+    for row, right in zip(rows, rights, strict=True):
+        entries, scale = over_one_denominator(row.values(), names)
+        system.append({**dict(zip(row, entries, strict=True)), RIGHT: right * scale})
+    order, determinant = _triangulate(system)
+    numerators: Row = {RIGHT: -determinant}
+    for i in tracked(order[::-1], "substituting", len(order)):
+        pivot = system[i].pop(i)
+        numerators[i] = -sum(entry * numerators[j] for j, entry in system[i].items()) / pivot
+    return _reduced([numerators[i] for i in range(len(rows))], determinant * b_scale, names)
+
+
+def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:
+    """Eliminate in place, least fill-in first. Return that order, and the determinant.
+
+    As in Bareiss's method every entry is a minor, so each division is exact. The eliminated
+    unknowns form clusters, and a row carries the determinants of only those that it touches.
+    """
+    users: list[set[int]] = [set() for _ in system]
+    for i, row in enumerate(system):
+        for j in row.keys() - {i, RIGHT}:
+            users[j].add(i)
+    carried: list[set[int]] = [set() for _ in system]
+    minors: dict[int, Poly] = {}
+    left = set(range(len(system)))
+
+    def cost(i: int) -> tuple[int, int, int]:
+        return len(users[i]) * (len(system[i]) - 2), len(system[i][i]), i
+
+    queue = [cost(i) for i in left]
+    heapify(queue)
+    order = []
+    for _ in tracked(range(len(system)), "eliminating", len(system)):
+        while (entry := heappop(queue))[2] not in left or entry != cost(entry[2]):
+            pass
+        p = entry[2]
+        left.remove(p)
+        order.append(p)
+        pivot = _affordable(system[p][p], len(system))
+        # An eliminated unknown's `users` are the rows that carry its cluster.
+        users[p] = users[p].union(*(users[c] for c in carried[p])) & left
+        for i in users[p]:
+            row, weight = system[i], system[i].pop(p, 0)
+            for j in row:
+                row[j] *= pivot
+            for j in system[p].keys() - {p} if weight else ():
+                row[j] = row.get(j, 0) - weight * system[p][j]
+                if j not in (i, RIGHT):
+                    users[j].add(i)
+            if shared := carried[i] & carried[p]:
+                divisor = prod(minors[c] for c in shared)
+                for j in row:
+                    row[j] /= divisor
+            carried[i] = carried[i] - carried[p] | {p}
+        for c in carried[p]:
+            del minors[c]
+        minors[p] = pivot
+        for j in system[p].keys() - {p, RIGHT}:
+            users[j].discard(p)
+        for i in (users[p] | system[p].keys()) & left:
+            heappush(queue, cost(i))
+    return order, prod(minors.values())
+
+
+def _affordable(pivot: Poly, unknowns: int) -> Poly:
+    if len(pivot) * unknowns > limits.SOLVER_TERMS or polys.height_bits(pivot) > limits.NUMBER_BITS:
+        raise TooLargeError("the exact solution is too large to finish")
+    return pivot
+
+
+def _reduced(numerators: list[Poly], den: Poly, names: Names) -> list[Exact]:
+    """Each fraction in lowest terms."""
+    return [ratio(names, num, den) for num in tracked(numerators, "reducing", len(numerators))]

@@ -1,0 +1,71 @@
+"""x = b + zPx, by the fastest exact method for the symbols that it has."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from flint import fmpq, fmpq_mat
+
+from .. import limits
+from ..errors import TooLargeError
+from . import polynomials as polys
+from .elimination import eliminate
+from .exact import ONE, ZERO, Exact, Ratio, over_one_denominator, ratio, symbol, symbols_of
+from .graphs import components
+from .resolvent import resolvent
+
+Rows = Sequence[Mapping[int, Exact]]
+DENSE_UNKNOWNS = 1500
+
+
+def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
+    """The x with x = b + zPx, where the spectral radius of zP is below 1."""
+    numbers_only = all(isinstance(p, fmpq) for row in rows for p in row.values())
+    if numbers_only and isinstance(z, Ratio) and z == symbol(z.names[0]) and any(rows):
+        if len(rows) > limits.SYMBOLIC_STATES:
+            raise TooLargeError("the exact solution is too large to finish")
+        return _by_resolvent(cast(Sequence[Mapping[int, fmpq]], rows), b, z.names[0])
+    x: list[Exact] = [ZERO] * len(rows)
+    for part in components(rows):
+        known = [b[i] + z * sum(p * x[j] for j, p in rows[i].items()) for i in part]
+        if len(part) == 1:
+            (i,) = part
+            x[i] = known[0] / (1 - z * rows[i][i]) if i in rows[i] else known[0]
+        elif any(known):
+            local = {i: k for k, i in enumerate(part)}
+            block = [{local[j]: -z * p for j, p in rows[i].items() if j in local} for i in part]
+            for k, row in enumerate(block):
+                row[k] = row.get(k, ZERO) + 1
+            for i, value in zip(part, _solve_block(block, known), strict=True):
+                x[i] = value
+    return x
+
+
+def _solve_block(rows: Rows, b: list[Exact]) -> list[Exact]:
+    if len(rows) > DENSE_UNKNOWNS or symbols_of(*b, *(e for row in rows for e in row.values())):
+        return eliminate(rows, b)
+    matrix = fmpq_mat(len(rows), len(rows))
+    for i, row in enumerate(rows):
+        for j, entry in row.items():
+            matrix[i, j] = cast(fmpq, entry)
+    return list(matrix.solve(fmpq_mat(len(b), 1, cast(list[fmpq], b))).entries())
+
+
+def _by_resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[Exact], z: str) -> list[Exact]:
+    """Symbols in b enter linearly: solve once for each of its monomials."""
+    names = symbols_of(*b)
+    if not names:
+        return resolvent(rows, cast(Sequence[fmpq], b), z)
+    numerators, common = over_one_denominator(b, names)
+    columns: dict[tuple[int, ...], list[fmpq]] = {}
+    for i, num in enumerate(numerators):
+        for powers, c in polys.monomials(num):
+            columns.setdefault(powers, [ZERO] * len(b))[i] = fmpq(c)
+    x: list[Exact] = [ZERO] * len(b)
+    for powers, column in columns.items():
+        weight = ratio(names, polys.from_monomials([(powers, ONE.p)], names), common)
+        x = [
+            total + weight * part for total, part in zip(x, resolvent(rows, column, z), strict=True)
+        ]
+    return x

@@ -1,0 +1,72 @@
+"""Integer polynomials in named symbols: dense for one symbol, sparse for several."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from flint import fmpz, fmpz_mpoly_ctx, fmpz_poly
+
+Poly = Any  # fmpz_poly for one name, fmpz_mpoly for more
+Names = tuple[str, ...]
+Monomial = tuple[tuple[int, ...], fmpz]
+
+
+@cache
+def context(names: Names) -> fmpz_mpoly_ctx:
+    return fmpz_mpoly_ctx.get(names, "lex")
+
+
+def constant(value: int | fmpz, names: Names) -> Poly:
+    return fmpz_poly([value]) if len(names) <= 1 else context(names).constant(value)
+
+
+def monomials(poly: Poly) -> list[Monomial]:
+    """Exponents and coefficient of each term, in rising degree."""
+    if isinstance(poly, fmpz_poly):
+        return [((power,), c) for power, c in enumerate(poly.coeffs()) if c]
+    terms = [(tuple(map(int, powers)), c) for powers, c in poly.terms()]
+    terms.sort(key=lambda term: sum(term[0]))
+    return terms
+
+
+def from_monomials(terms: Iterable[Monomial], names: Names) -> Poly:
+    if len(names) > 1:
+        return context(names).from_dict(dict(terms))
+    poly = fmpz_poly()
+    for powers, c in terms:
+        poly[sum(powers)] = c
+    return poly
+
+
+def convert(poly: Poly, names: Names, target: Names) -> Poly:
+    """The same polynomial over other names, which must include all that it uses."""
+    if names == target:
+        return poly
+    if len(names) > 1 and len(target) > 1:
+        return poly.project_to_context(context(target))
+    if len(target) == 1:
+        return from_monomials(monomials(poly), target)
+    unit = [int(name == names[0]) for name in target]
+    return from_monomials(((tuple(p * u for u in unit), c) for (p,), c in monomials(poly)), target)
+
+
+def degrees(poly: Poly) -> tuple[int, ...]:
+    return (poly.degree(),) if isinstance(poly, fmpz_poly) else tuple(poly.degrees())
+
+
+def lowest_coefficient(poly: Poly) -> fmpz:
+    """The coefficient of the term that prints first."""
+    if isinstance(poly, fmpz_poly):
+        return next(c for c in poly.coeffs() if c)
+    last = len(poly) - 1
+    if not any(poly.monomial(last)):
+        return fmpz(poly.coefficient(last))
+    return monomials(poly)[0][1]
+
+
+def height_bits(poly: Poly) -> int:
+    if isinstance(poly, fmpz_poly):
+        return poly.height_bits()
+    return max((int(c.bit_length()) for c in poly.coeffs()), default=0)

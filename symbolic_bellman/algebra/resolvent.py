@@ -1,0 +1,130 @@
+"""(I - zP)^-1 b for a matrix P of numbers and one symbol z.
+
+With M = scale * P an integer matrix and q a monic polynomial with q(M) b = 0, Horner's rule
+v <- M v + q_k b runs through the coefficients of the numerators. The denominator is q reversed.
+That the last v is zero certifies the result, however q was found.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate, count, repeat
+from math import lcm
+from operator import add, itemgetter, mul, sub
+
+from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
+
+from ..progress import tracked
+from .exact import Exact, coprime, ratio
+
+DENSE_STATES = 130  # up to here FLINT's characteristic polynomial is the faster way to q
+PRIME = 2**61 - 1
+Step = Callable[[list[int]], list[int]]
+
+
+def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) -> list[Exact]:
+    """Solve x = b + zPx, with z the symbol called `name`."""
+    scale = lcm(*{int(p.q) for row in rows for p in row.values()})
+    matrix = [{j: int((p * scale).p) for j, p in row.items()} for row in rows]
+    b_scale = lcm(*{int(entry.q) for entry in b})
+    vector = [int((entry * b_scale).p) for entry in b]
+    step = _multiplication(matrix)
+    for q in _annihilators(matrix, step, vector):
+        columns = [[0] * len(rows)]
+        for c in tracked(q, "numerators", len(q)):
+            columns.append(list(map(add, step(columns[-1]), map(mul, vector, repeat(c)))))
+        if not any(columns[-1]):
+            break
+    # So far the variable is z/scale. The sign makes the denominator's leading term positive.
+    degree = max(k for k, c in enumerate(q) if c)
+    sign = fmpz(1 if q[degree] > 0 else -1)
+    powers = list(accumulate(repeat(scale, len(q) - 1), mul, initial=sign))[::-1]
+    den = fmpz_poly(list(map(mul, powers, q))) * b_scale
+    numerators = [fmpz_poly(list(map(mul, powers, row))) for row in zip(*columns[1:], strict=True)]
+    del columns
+    return _reduced(numerators, den, (name,))
+
+
+def _multiplication(matrix: list[dict[int, int]]) -> Step:
+    """v -> M v, with every loop inside the interpreter's own iterators."""
+    weights = [w for row in matrix for w in row.values()]
+    gather = itemgetter(*(j for row in matrix for j in row), 0, 0)
+    row_ends = itemgetter(*accumulate(map(len, matrix), initial=0))
+
+    def step(v: list[int]) -> list[int]:
+        totals = row_ends(list(accumulate(map(mul, weights, gather(v)), initial=0)))
+        return list(map(sub, totals[1:], totals))
+
+    return step
+
+
+def _annihilators(matrix: list[dict[int, int]], step: Step, b: list[int]) -> Iterator[list[int]]:
+    """Candidates for q, highest power first. The last is sure to work."""
+    n = len(matrix)
+    if n > DENSE_STATES:
+        yield _krylov_polynomial(step, b)
+    dense = fmpz_mat(n, n)
+    for i, row in enumerate(matrix):
+        for j, weight in row.items():
+            dense[i, j] = weight
+    yield [int(c) for c in reversed(dense.charpoly().coeffs())]
+
+
+def _krylov_polynomial(step: Step, v: list[int]) -> list[int]:
+    """The shortest recurrence of u M^k v for a random u, by Chinese remaindering."""
+    u = random.Random(0).choices(range(1, 2**20), k=len(v))
+    sequence = []
+    for k in tracked(range(2 * len(v) + 2), "denominator", 2 * len(v)):
+        sequence.append(sum(map(mul, u, v)))
+        if k % 64 == 63 and 2 * len(_recurrence(sequence, PRIME)) + 8 < k:
+            break
+        v = step(v)
+    q, modulus = _recurrence(sequence, PRIME), 1
+    q = [0] * len(q)
+    for index in range(sequence[-1].bit_length() // 30 + 4):
+        prime = _prime(index)
+        residues = _recurrence(sequence, prime)
+        if len(residues) != len(q):
+            continue
+        inverse = pow(modulus, -1, prime)
+        half = prime // 2
+        lifts = [
+            ((r - c) * inverse + half) % prime - half for r, c in zip(residues, q, strict=True)
+        ]
+        if not any(lifts):
+            break
+        q = [c + modulus * lift for c, lift in zip(q, lifts, strict=True)]
+        modulus *= prime
+    return q
+
+
+def _recurrence(sequence: list[int], prime: int) -> list[int]:
+    found = fmpz_mod_poly_ctx(prime).minpoly([term % prime for term in sequence])
+    return [int(c) for c in reversed(found.coeffs())]
+
+
+@cache
+def _prime(index: int) -> int:
+    return next(n for n in count(PRIME + index * 2**20, 2) if fmpz(n).is_prime())
+
+
+def _reduced(numerators: list[fmpz_poly], den: fmpz_poly, names: tuple[str]) -> list[Exact]:
+    """Each fraction in lowest terms. Most need no gcd: one test modulo a prime clears them all."""
+    image = nmod_poly(den, PRIME)
+    suspects = image
+    if image.degree() == den.degree() > 0:
+        product = nmod_poly([1], PRIME)
+        for num in tracked(numerators, "reducing", len(numerators)):
+            if not num.is_zero():
+                product = product * nmod_poly(num, PRIME) % image
+        suspects = product.gcd(image)
+    if not suspects.is_one():
+        return [ratio(names, num, den) for num in tracked(numerators, "reducing", len(numerators))]
+    whole = den.content()
+    shared = [num.content().gcd(whole) for num in numerators]
+    dens = {g: den // g for g in set(shared)}
+    for i, g in enumerate(shared):
+        numerators[i] //= g
+    return [coprime(names, num, dens[g]) for num, g in zip(numerators, shared, strict=True)]

@@ -1,0 +1,1 @@
+"""Documents, and how they look as terminal text, LaTeX, Markdown, HTML, Word and PDF."""

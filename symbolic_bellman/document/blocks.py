@@ -1,0 +1,74 @@
+"""The parts of a document. A str is always plain text, and a syntax tree always mathematics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from ..notation.syntax import Node
+
+Inline: TypeAlias = str | Node
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    parts: Sequence[Inline]
+
+
+class Line(NamedTuple):
+    """`left sign right`, where no left side continues the line above."""
+
+    left: Node | None
+    sign: str
+    right: Node
+    reason: str = ""
+    verdict: str = ""
+
+    @property
+    def note(self) -> str:
+        """The reason, with the verdict in words unless it is a plain success."""
+        if self.verdict in ("", "proved", "defined"):
+            return self.reason
+        return f"{self.verdict.upper()}: {self.reason}" if self.reason else self.verdict.upper()
+
+
+class Equations(NamedTuple):
+    lines: Sequence[Line]
+
+
+class Table(NamedTuple):
+    header: Sequence[Inline]
+    rows: Sequence[Sequence[Inline]]
+
+
+class Algorithm(NamedTuple):
+    """Pseudo-code: each line's depth, keyword, LaTeX formula and closing keyword."""
+
+    lines: Sequence[tuple[int, str, str, str]]
+    source: str
+
+
+class Figure(NamedTuple):
+    """`draw` paints on Matplotlib axes. LaTeX uses the TikZ code instead, if there is any."""
+
+    caption: str
+    draw: Callable[[Any], None]
+    tikz: str = ""
+
+
+Block: TypeAlias = Heading | Paragraph | Equations | Table | Algorithm | Figure
+MARKS = {
+    "proved": "✓",
+    "defined": "≐",
+    "refuted": "✗",
+    "tested": "~",
+    "assumed": "!",
+    "unread": "?",
+}
+
+
+def paragraph(*parts: Inline) -> Paragraph:
+    return Paragraph(parts)

@@ -1,0 +1,100 @@
+"""Aligned rows of LaTeX that fit the page. Widths are estimates, in ems."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..notation import printer
+from ..notation.macros import group_at
+from ..notation.syntax import (
+    OVER,
+    Fraction,
+    Group,
+    Node,
+    Number,
+    Script,
+    children,
+    product,
+    with_children,
+)
+from .blocks import Line
+
+PAGE = 43.0  # of a line of 47 ems: 10-point type between margins of an inch
+_PIECE = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}|\\[A-Za-z]+|\\.|\S")
+_WIDTHS = {
+    **dict.fromkeys(["+", "-", r"\times"], 1.23),
+    **dict.fromkeys(["=", "<", ">", r"\le", r"\ge", r"\approx", r"\sim", r"\in", r"\doteq"], 1.34),
+    **dict.fromkeys([*"()[].", "'", r"\lvert", r"\rvert"], 0.39),
+    **dict.fromkeys([r"\sum", r"\cdots"], 1.62),
+    **dict.fromkeys([r"\max", r"\min", r"\lim"], 2.05),
+    **dict.fromkeys([r"\mid", r"\cdot"], 0.84),
+    **dict.fromkeys([*"{}", r"\mathbb", r"\mathcal", r"\mathrm", r"\boldsymbol"], 0.0),
+    **dict.fromkeys([r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\,"], 0.17),
+    **dict.fromkeys("0123456789", 0.5),
+}
+
+
+def width(latex: str) -> float:
+    total, position = 0.0, 0
+    while found := _PIECE.search(latex, position):
+        piece, position = found[0], found.end()
+        if found[1] is not None:
+            cells = [row.split(" & ") for row in found[1].split(r" \\ ")]
+            total += 1.5 + sum(1 + max(map(width, column)) for column in zip(*cells, strict=False))
+        elif piece in ("^", "_", r"\frac", r"\text"):
+            first, position = group_at(latex, position)
+            if piece == r"\frac":
+                second, position = group_at(latex, position)
+                total += 0.25 + max(width(first), width(second))
+            else:
+                total += text_width(first) if piece == r"\text" else 0.7 * width(first)
+        else:
+            total += _WIDTHS.get(piece, 0.8 if piece.isupper() else 0.56)
+    return total
+
+
+def text_width(words: str) -> float:
+    return sum(
+        0.78 if c.isupper() or c in "mw%" else 0.5 for c in re.sub(r"\\text\w+\{\}", "x", words)
+    )
+
+
+def flattened(node: Node, room: float) -> Node:
+    """Write a fraction that is too wide as (top)/(bottom), which can break."""
+    if width(printer.latex(node)) <= room or isinstance(node, Script):
+        return node
+    parts = tuple(flattened(child, room) for child in children(node))
+    if not isinstance(node, Fraction):
+        return with_children(node, parts)
+    top, bottom = (part if isinstance(part, Number) else Group("(", (part,)) for part in parts)
+    return product(top, OVER, bottom)
+
+
+def aligned(lines: Sequence[Line], web: bool = False) -> list[list[str]]:
+    """For each line, its rows for an `align` environment."""
+    lefts = ["" if line.left is None else printer.latex(line.left, web) for line in lines]
+    indent = max((w for w in map(width, lefts) if w <= PAGE / 3), default=0.0)
+    room = PAGE - indent - 2.5
+    result = []
+    for line, left in zip(lines, lefts, strict=True):
+        rows = []
+        first, *rest = _wrapped(line.right, room, web)
+        if line.left is not None and width(left) > PAGE / 3:
+            if len(lines) == 1 and not rest and width(left) + width(first) + 2 < PAGE:
+                return [[f"{left} &{printer.latex_sign(line.sign)} {first}"]]
+            start, *more = _wrapped(line.left, room, web)
+            rows, left = [f"&{start}", *(rf"&\quad {piece}" for piece in more)], ""
+        rows.append(f"{left} &{printer.latex_sign(line.sign)} {first}".lstrip())
+        result.append(rows + [rf"&\quad {piece}" for piece in rest])
+    return result
+
+
+def _wrapped(node: Node, room: float, web: bool) -> Iterator[str]:
+    row, used = "", 0.0
+    for piece in printer.breakable_latex(flattened(node, room - 2), web).split(printer.BREAK):
+        if row and used + width(piece) > room:
+            yield row.rstrip()
+            row, used = "" if piece[0] in "+-" or row.rstrip()[-1] in "+-" else r"\cdot ", 0.0
+        row, used = row + piece, used + width(piece)
+    yield row

@@ -1,0 +1,1 @@
+"""The frozen, validated MDP and policy, and their readers."""

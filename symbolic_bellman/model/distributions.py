@@ -1,0 +1,75 @@
+"""The checks that probabilities must pass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq
+
+from ..algebra.domain import Constraint, Domain
+from ..algebra.exact import ZERO, Exact, Ratio, symbols_of
+from ..algebra.forms import plain
+from .scalars import is_float
+from .structured import fault
+
+
+class Distributions:
+    """Checks each distribution, and gathers what its symbols must satisfy."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.implied: dict[Constraint, object] = {}
+
+    def checked(
+        self, values: list[Exact], written: Sequence[Any], whose: str, places: Sequence[object]
+    ) -> list[Exact]:
+        """Floats cannot add up exactly, so the largest takes up their rounding error."""
+        for value, place in zip(values, places, strict=False):
+            if isinstance(value, Ratio):
+                self._symbolic(value, whose, place)
+            elif value < 0:
+                raise fault(f"{whose}: the probability {plain(value)} is negative", place)
+        total = sum(values, ZERO)
+        if total != 1:
+            slack = max((_rounding(item) for item in written if is_float(item)), default=0.0)
+            if (
+                isinstance(total, Ratio)
+                or abs(total - 1) > 1
+                or abs(float(total - 1)) > slack
+                or not slack
+            ):
+                raise fault(f"{whose}: probabilities add to {plain(total)}, not 1", places[0])
+            largest = values.index(max(value for value in values if isinstance(value, fmpq)))
+            values[largest] += 1 - total
+        return values
+
+    def _symbolic(self, value: Ratio, whose: str, place: object) -> None:
+        if Constraint(value) in self.implied:
+            return
+        signs = self.domain.signs(value) if len(value.names) < 5 else {-1, 1}
+        span = self.domain.range(value.names[0])
+        if -1 in signs and (1 not in signs or (len(value.names) == 1 and span.low and span.high)):
+            cause = "is negative for values that the symbols may take; check it against `assume`"
+            raise fault(f"{whose}: the probability {plain(value)} {cause}", place)
+        if -1 in signs:
+            self.implied[Constraint(value)] = place
+
+    def constraints(self) -> tuple[Constraint, ...]:
+        whole = self.domain + self.implied
+        for constraint, place in self.implied.items():
+            names = symbols_of(constraint.value)
+            if len(names) == 1 and not whole.pieces(names[0]):
+                raise fault(
+                    f"no value of {names[0]} makes all the probabilities non-negative", place
+                )
+        for constraint, place in self.implied.items():
+            if 1 < len(symbols_of(constraint.value)) < 5 and whole.signs_in_box(
+                constraint.value
+            ) == {-1}:
+                raise fault(f"the probability {plain(constraint.value)} is negative", place)
+        return tuple(self.implied)
+
+
+def _rounding(number: Any) -> float:
+    return 1e-12 if getattr(number, "itemsize", 8) >= 8 else 1e-5

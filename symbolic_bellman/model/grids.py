@@ -1,0 +1,115 @@
+"""Gridworlds drawn as text. The cell in row 2, column 0 is the state r2c0."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..algebra.exact import ONE, ZERO, Exact
+from .scalars import Scalars
+from .structured import Items, fault, line_of, mapping, sequence
+
+KEYS = ("grid", "step", "bump", "slip", "exits", "enter", "jumps")
+MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+WALL, OPEN, END = "#", (".", "_", "S"), "end"
+Cell = tuple[int, int]
+
+
+class Grid:
+    def __init__(self, fields: dict[str, Any], read: Scalars) -> None:
+        self.drawing = fields["grid"]
+        self.rows = _cells(self.drawing)
+        self.cells = {
+            (i, j): c for i, row in enumerate(self.rows) for j, c in enumerate(row) if c != WALL
+        }
+        self.step, self.slip = (read(fields.get(key, 0), f"`{key}`") for key in ("step", "slip"))
+        self.bump = read(fields["bump"], "`bump`") if "bump" in fields else None
+        self.exits, self.enter = (
+            {
+                self.mark(mark): read(reward, "the reward")
+                for mark, reward in mapping(fields.get(key, {}), f"`{key}`").items()
+            }
+            for key in ("exits", "enter")
+        )
+        self.ends = {self.mark(mark) for mark in sequence(fields.get("terminal", []), "`terminal`")}
+        self.jumps: dict[str, tuple[Cell, Exact]] = {}
+        for mark, jump in mapping(fields.get("jumps", {}), "`jumps`").items():
+            parts = sequence(jump, "a jump")
+            targets = [cell for cell, c in self.cells.items() if parts and c == str(parts[0])]
+            if len(parts) != 2 or len(targets) != 1:
+                raise fault("a jump is [target, reward], and its target marks one cell", mark)
+            self.jumps[self.mark(mark)] = targets[0], read(parts[1], "the reward")
+        named = {*OPEN, *self.exits, *self.enter, *self.ends, *self.jumps}
+        named |= {self.cells[target] for target, _ in self.jumps.values()}
+        for mark in dict.fromkeys(self.cells.values()):
+            if mark not in named and re.fullmatch(r"[-+−]?\d[\d./]*", mark):
+                self.exits[mark] = read(mark, "the reward", self.drawing)
+            elif mark not in named:
+                cause = "give it a meaning under `terminal`, `exits`, `enter` or `jumps`"
+                raise fault(f'the grid has a cell "{mark}": {cause}', self.drawing)
+        self.slip_place = fields.get("slip")
+
+    def mark(self, mark: object) -> str:
+        if str(mark) not in self.cells.values():
+            raise fault(f'no cell of the grid is marked "{mark}"', mark)
+        return str(mark)
+
+    @property
+    def terminal(self) -> list[str]:
+        return [name(cell) for cell, mark in self.cells.items() if mark in self.ends] + [
+            END
+        ] * bool(self.exits)
+
+    def transitions(self) -> Iterator[Items]:
+        for cell, mark in self.cells.items():
+            for action, after, probability, reward in self.outcomes(cell, mark):
+                row = Items([name(cell), action, after, probability, reward])
+                row.line = line_of(self.slip_place)
+                yield row
+
+    def outcomes(self, cell: Cell, mark: str) -> Iterator[tuple[str, str, Exact, Exact]]:
+        if mark in self.exits:
+            yield "exit", END, ONE, self.exits[mark]
+        elif mark in self.jumps:
+            target, reward = self.jumps[mark]
+            yield from ((action, name(target), ONE, reward) for action in MOVES)
+        elif mark not in self.ends:
+            for action, (i, j) in MOVES.items():
+                ways = {(i, j): 1 - self.slip, (j, i): self.slip / 2, (-j, -i): self.slip / 2}
+                merged: list[tuple[tuple[str, Exact], Exact]] = []
+                for way, probability in ways.items():
+                    landing = self.landing(cell, way)
+                    earlier = sum((p for known, p in merged if known == landing), ZERO)
+                    merged = [entry for entry in merged if entry[0] != landing] + [
+                        (landing, earlier + probability)
+                    ]
+                yield from ((action, after, p, reward) for (after, reward), p in merged if p)
+
+    def landing(self, cell: Cell, way: Cell) -> tuple[str, Exact]:
+        target = cell[0] + way[0], cell[1] + way[1]
+        if target not in self.cells:
+            return name(cell), self.step if self.bump is None else self.bump
+        return name(target), self.enter.get(self.cells[target], self.step)
+
+
+def name(cell: Cell) -> str:
+    return f"r{cell[0]}c{cell[1]}"
+
+
+def _cells(drawing: Any) -> list[list[str]]:
+    """Cells stand between spaces or, where no row has a space, one to a character."""
+    lines = drawing.splitlines() if isinstance(drawing, str) else sequence(drawing, "the grid")
+    rows = [
+        line.split() if isinstance(line, str) else list(map(str, sequence(line, "a row")))
+        for line in lines
+    ]
+    rows = [row for row in rows if row]
+    if all(len(row) == 1 for row in rows) and len({len(row[0]) for row in rows}) == 1:
+        rows = [list(row[0]) for row in rows]
+    if len({len(row) for row in rows}) != 1:
+        lengths = ", ".join(str(len(row)) for row in rows[:12])
+        raise fault(
+            f"the rows of the grid must be equally long, not {lengths or 'absent'}", drawing
+        )
+    return rows

@@ -1,0 +1,105 @@
+"""Policies as users give them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from flint import fmpq
+
+from ..algebra.exact import ONE, ZERO, Exact, symbol
+from ..errors import BellmanError, listed, located, unknown
+from .distributions import Distributions
+from .mdp import MDP
+from .scalars import Scalars
+from .structured import fault, line_of, name_of
+
+NAMED = ("uniform", "symbolic")
+
+
+def with_policy(mdp: MDP, policy: Any, read: Scalars) -> MDP:
+    entries = _entries(mdp, policy)
+    distributions = Distributions(mdp.domain)
+    rows: dict[int, tuple[Exact, ...]] = {}
+    for state, entry in entries.items():
+        with located(line=line_of(state)):
+            s = mdp.index(state)
+            rows[s] = _row(mdp, s, entry, read, distributions)
+    missing = [
+        state for s, state in enumerate(mdp.states) if s not in rows and len(mdp.choices[s]) > 1
+    ]
+    if missing:
+        raise fault(
+            f"the policy says nothing for {listed(missing)}, where there is a choice", policy
+        )
+    return replace(
+        mdp,
+        policy=tuple(rows.get(s, (ONE,) * len(choices)) for s, choices in enumerate(mdp.choices)),
+        assumptions=mdp.assumptions + distributions.constraints(),
+        sympy_symbols={**mdp.sympy_symbols, **read.sympy_symbols},
+    )
+
+
+def _entries(mdp: MDP, policy: Any) -> Mapping[Any, Any]:
+    if isinstance(policy, Mapping):
+        return policy
+    acting = [(state, row) for state, row in zip(mdp.states, mdp.choices, strict=True) if row]
+    if not isinstance(policy, str):
+        entries = list(policy) if isinstance(policy, Iterable) else []
+        if len(entries) not in (len(acting), len(mdp.states)):
+            raise fault(
+                f"a policy given as a list needs an entry for each of {len(acting)} states", policy
+            )
+        states = mdp.states if len(entries) > len(acting) else [state for state, _ in acting]
+        return {state: e for state, e in zip(states, entries, strict=True) if mdp.actions(state)}
+    if policy.lower() not in NAMED:
+        raise fault(unknown("policy", policy, NAMED), policy)
+    if policy.lower() == "uniform":
+        return {state: {c.action: fmpq(1, len(row)) for c in row} for state, row in acting}
+    entries_by_state = {}
+    for (state, row), tag in zip(acting, _tags([state for state, _ in acting], "s"), strict=True):
+        actions = [choice.action for choice in row]
+        weights = free_distribution([f"pi_{action}_{tag}" for action in _tags(actions, "a")])
+        entries_by_state[state] = dict(zip(actions, weights, strict=True))
+    return entries_by_state
+
+
+def free_distribution(names: Sequence[str]) -> list[Exact]:
+    """A symbol for each name but the last, which takes the rest."""
+    free: list[Exact] = [symbol(name) for name in names[:-1]]
+    return [*free, 1 - sum(free, ZERO)]
+
+
+def _tags(names: list[str], letter: str) -> list[str]:
+    """The names as parts of a symbol's name; by position if that would not keep them apart."""
+    tags = [re.sub("[^A-Za-z0-9]", "", name) for name in names]
+    return (
+        tags
+        if all(tags) and len(set(tags)) == len(tags)
+        else [f"{letter}{i}" for i in range(len(tags))]
+    )
+
+
+def _row(mdp: MDP, s: int, entry: Any, read: Scalars, check: Distributions) -> tuple[Exact, ...]:
+    actions = [choice.action for choice in mdp.choices[s]]
+    if not actions:
+        raise BellmanError(f'the policy gives an action for "{mdp.states[s]}", which is terminal')
+    if isinstance(entry, str) and entry not in actions and entry.lower() == "uniform":
+        return (fmpq(1, len(actions)),) * len(actions)
+    if isinstance(entry, list) or getattr(entry, "ndim", 0):
+        if len(entry) != len(actions):
+            raise BellmanError(
+                f'the policy at "{mdp.states[s]}" needs {len(actions)} probabilities'
+            )
+        entry = dict(zip(actions, entry, strict=True))
+    if not isinstance(entry, Mapping):
+        entry = {name_of(entry, "the policy's action"): ONE}
+    values = [read(item, "the probability") for item in entry.values()]
+    whose = f'the policy at "{mdp.states[s]}"'
+    values = check.checked(values, list(entry.values()), whose, list(entry) or [None])
+    weights = {
+        mdp.action_index(s, action): value for action, value in zip(entry, values, strict=True)
+    }
+    return tuple(weights.get(a, ZERO) for a in range(len(actions)))

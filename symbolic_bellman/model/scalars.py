@@ -1,0 +1,79 @@
+"""Whatever users give as a number or formula, as an exact value."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from flint import fmpq
+
+from ..algebra.domain import Constraint
+from ..algebra.exact import Exact, Ratio
+from ..algebra.forms import decimal
+from ..errors import UnreadableError
+from ..notation.arithmetic import Arithmetic
+from .structured import fault
+
+
+@lru_cache(maxsize=4096)
+def from_float(number: float) -> fmpq:
+    """The short decimal or simple fraction that a float stands for: 0.1 is 1/10, 1/3 is 1/3."""
+    if not math.isfinite(number):
+        raise UnreadableError(f"{number} is not a finite number")
+    if float(f"{number:.12g}") != number:
+        simple = Fraction(number).limit_denominator(10**6)
+        if abs(simple - Fraction(number)) <= 1e-14 * abs(number):
+            return fmpq(simple.numerator, simple.denominator)
+    return decimal(repr(number))
+
+
+def is_float(item: object) -> bool:
+    return isinstance(item, numbers.Real) and not isinstance(item, numbers.Rational)
+
+
+class Scalars:
+    """Reads the scalars of one model, and keeps any SymPy symbols that they came in."""
+
+    def __init__(self, declared: Iterable[str] = ()) -> None:
+        self.arithmetic = Arithmetic(declared)
+        self.sympy_symbols: dict[str, Any] = {}
+
+    def __call__(self, item: Any, what: str = "the value", place: object = None) -> Exact:
+        try:
+            return self._exact(item)
+        except UnreadableError as error:
+            shown = str(item) if len(str(item)) < 60 else f"{str(item)[:57]}..."
+            raise fault(f'cannot read {what} "{shown}": {error.cause}', place or item) from None
+
+    def _exact(self, item: Any) -> Exact:
+        if isinstance(item, str):
+            return self.arithmetic.formula(item)
+        if isinstance(item, fmpq | Ratio):
+            return item
+        if hasattr(item, "free_symbols"):
+            from ..algebra.bridge import from_sympy
+
+            self.sympy_symbols.update({s.name: s for s in item.free_symbols})
+            return from_float(float(item)) if item.is_Float else from_sympy(item)
+        if isinstance(item, numbers.Rational):
+            return fmpq(int(item.numerator), int(item.denominator))
+        if isinstance(item, Decimal):
+            return decimal(str(item))
+        if is_float(item):
+            return from_float(float(str(item)))
+        raise UnreadableError("it is neither a number nor a formula")
+
+    def constraints(self, item: Any) -> list[Constraint]:
+        if getattr(item, "rel_op", "") in ("<", "<=", ">", ">="):
+            return [Constraint(self(item.gts - item.lts), "=" not in item.rel_op)]
+        try:
+            return self.arithmetic.constraints(str(item))
+        except UnreadableError as error:
+            raise fault(
+                f'cannot read the assumption "{str(item)[:60]}": {error.cause}', item
+            ) from None

@@ -1,0 +1,65 @@
+"""An author's own macros, from the definitions in a document."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from . import spellings
+
+
+class Macro(NamedTuple):
+    arguments: int
+    body: str
+    default: str | None = None  # of an optional first argument
+
+
+Macros = dict[str, Macro]
+BUILT_IN: Macros = {name: Macro(*row) for name, row in spellings.MACROS.items()}
+
+_DEFINITION = re.compile(
+    r"\\(?P<how>(?:new|renew|provide)command|Declare(?:MathOperator|RobustCommand|PairedDelimiter)"
+    r"|[gex]?def|let)\*?\s*(?:\{\s*(?P<braced>\\[A-Za-z]+)\s*\}|(?P<bare>\\[A-Za-z]+))\s*"
+    r"(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^\]]{0,200})\]\s*)?|(?P<slots>(?:#\d)+)\s*|=\s*)?"
+)
+_BODY_START = re.compile(r"\s*(\{|\\[A-Za-z]+|\\?.)", re.DOTALL)
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+
+
+def blank(text: str) -> str:
+    """Spaces in place of the text, so that later places stay where they were."""
+    return re.sub(r"[^\n]", " ", text)
+
+
+def take_macros(text: str) -> tuple[Macros, str]:
+    """The macros that the text defines, and the text with those definitions blanked."""
+    macros, kept, position = dict(BUILT_IN), [], 0
+    while found := _DEFINITION.search(text, position):
+        name, how = found["braced"] or found["bare"], found["how"]
+        body, end = group_at(text, found.end())
+        count = int(found["count"] or len(found["slots"] or "") // 2)
+        if how == "DeclarePairedDelimiter":
+            closing, end = group_at(text, end)
+            count, body = 1, rf"\left{body} #1\right{closing} "
+        elif how == "DeclareMathOperator":
+            body = rf"\operatorname{{{body}}}"
+        if how != "providecommand" or macros.get(name) is BUILT_IN.get(name):
+            macros[name] = Macro(count, body, found["default"])
+        kept += [text[position : found.start()], blank(text[found.start() : end])]
+        position = end
+    return macros, "".join([*kept, text[position:]])
+
+
+def group_at(text: str, position: int) -> tuple[str, int]:
+    """The brace group or single token that starts here, and where it ends."""
+    start = _BODY_START.match(text, position)
+    if start is None:
+        return "", len(text)
+    if start[1] != "{":
+        return start[1], start.end()
+    depth = 1
+    for brace in _BRACE.finditer(text, start.end()):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if not depth:
+            return text[start.end() : brace.start()], brace.end()
+    return "", text.find("\n", position) % (len(text) + 1)

@@ -1,0 +1,1 @@
+"""Solvers in floating point, and their comparison with the exact values."""

@@ -1,0 +1,1 @@
+"""Exact evaluation, optimal control, sweeps and traces."""

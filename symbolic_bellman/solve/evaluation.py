@@ -1,0 +1,75 @@
+"""The values of a policy, in closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from ..algebra.exact import ZERO
+from ..model.mdp import MDP, Choice
+from .backup import chain_of, ending_chain, solve_chain
+from .tables import ValueTables
+from .verification import Check, verify
+
+
+def evaluate(mdp: MDP, policy: Any = None) -> Values:
+    """V^π for every state, under the model's policy or the one given."""
+    mdp = mdp.with_policy(policy)
+    return Values(mdp, solve_chain(ending_chain(mdp), mdp.discount))
+
+
+class Values(ValueTables):
+    """V^π, Q^π and the advantages."""
+
+    def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Values:
+        """With some symbols set. Solving again stays right where a closed form has a gap."""
+        return evaluate(self.mdp.at(values, **named))
+
+    def check(self, V: Any = None, Q: Any = None) -> Check:
+        """Test this solution, or your own V or Q, against the Bellman equations."""
+        if V is None and Q is None:
+            V = self.values
+            Q = {
+                state: {
+                    c.action: q
+                    for c, q in zip(self.mdp.choices[s], self.action_values(s), strict=True)
+                }
+                for s, state in enumerate(self.mdp.states)
+            }
+        return verify(self.mdp, V, Q)
+
+    @cached_property
+    def chain(self) -> list[Choice]:
+        return chain_of(self.mdp)
+
+    @property
+    def r_pi(self) -> Any:
+        """The mean reward of each state, as a SymPy column in the order of `mdp.states`."""
+        import sympy
+
+        return sympy.ImmutableMatrix([self.formulas.sympy(choice.reward) for choice in self.chain])
+
+    @property
+    def P_pi(self) -> Any:
+        """The policy's transition matrix. A terminal state's row is zero."""
+        import sympy
+
+        n = len(self.chain)
+        return sympy.ImmutableMatrix(
+            n, n, lambda s, after: self.formulas.sympy(self.chain[s].moves.get(int(after), ZERO))
+        )
+
+    @property
+    def matrix_form(self) -> Any:
+        """(I − γP_π)⁻¹ r_π, unevaluated; `.doit()` works it out.
+
+        With discount 1 the rows of zero-reward loops count as terminal, so that the inverse exists.
+        """
+        import sympy
+
+        kept = sympy.diag(*(int(bool(choice.moves)) for choice in ending_chain(self.mdp)))
+        system = (
+            sympy.eye(len(self.chain)) - self.formulas.sympy(self.mdp.discount) * kept * self.P_pi
+        )
+        return sympy.MatMul(sympy.Inverse(sympy.ImmutableMatrix(system)), self.r_pi)

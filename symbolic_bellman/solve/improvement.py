@@ -1,0 +1,110 @@
+"""Exact policy iteration on a model of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import Any, NamedTuple
+
+from ..algebra.exact import ONE, Exact, over_one_denominator, polynomial, symbols_of
+from ..model.mdp import MDP, Choice
+from ..progress import tracked
+from .backup import STOP, backup, loops_of, solve_chain
+from .tables import Value
+
+IDLE = -1  # the pick that stops: see STOP
+FLOAT_START = 1_000  # from this many choices on, floats find the starting policy
+
+
+class Stage(NamedTuple):
+    """A policy that is best among the `options` of some states, while all other states stop."""
+
+    picks: Mapping[int, int]
+    options: Mapping[int, Sequence[int]]
+
+
+class Solution(NamedTuple):
+    """An optimal policy, with the evidence that it is optimal."""
+
+    picks: list[int]
+    values: list[Value]
+    stages: list[Stage]  # the first gives the finite values
+    gaining: Sequence[Mapping[int, int]] = ()  # loops whose mean reward is positive
+
+
+def picked(mdp: MDP, s: int, a: int) -> Choice:
+    return STOP if a == IDLE else mdp.choices[s][a]
+
+
+def chain_for(mdp: MDP, picks: Mapping[int, int]) -> list[Choice]:
+    return [picked(mdp, s, picks.get(s, IDLE)) for s in range(len(mdp.states))]
+
+
+def improve_fully(mdp: MDP, start: Stage) -> tuple[Stage, list[Exact] | None]:
+    """Policy iteration. Only a strict gain changes a pick, so ties cannot make it cycle.
+
+    With discount 1 it starts from a policy that ends. If improvement then leads to one that does
+    not, that policy gains without bound, and is returned with no values.
+    """
+    picks = dict(start.picks)
+    for _ in tracked(count(), "policy iteration"):
+        chain = chain_for(mdp, picks)
+        if mdp.discount == 1 and loops_of(chain).paying:
+            break
+        V: list[Any] = solve_chain(chain, mdp.discount)
+        before = dict(picks)
+        for s, options in start.options.items():
+            best = V[s]
+            for a in options:
+                if (q := backup(picked(mdp, s, a), mdp.discount, V)) > best:
+                    picks[s], best = a, q
+        if picks == before:
+            return Stage(picks, start.options), V
+    return Stage(picks, start.options), None
+
+
+def solve_discounted(mdp: MDP, start: Sequence[int] | None = None) -> Solution:
+    options = {s: range(len(row)) for s, row in enumerate(mdp.choices) if row}
+    if start is None and sum(map(len, mdp.choices)) >= FLOAT_START:
+        from .floating import rough_policy
+
+        with suppress(OverflowError):
+            start = rough_policy(mdp.choices, mdp.discount)
+    stage, V = improve_fully(mdp, Stage({s: start[s] if start else 0 for s in options}, options))
+    return Solution([stage.picks.get(s, 0) for s in range(len(mdp.states))], list(V or ()), [stage])
+
+
+def margins(mdp: MDP, solution: Solution) -> tuple[list[Value], Iterator[tuple[int, int, Exact]]]:
+    """Carry a solution over to the model with its symbols.
+
+    Gives the values, and for each option (s, a) a formula that is zero where a ties with the pick.
+    While none changes sign, the solution stands. The gain of a loop comes under (IDLE, IDLE).
+    """
+    staged = [solve_chain(chain_for(mdp, stage.picks), mdp.discount) for stage in solution.stages]
+
+    def each() -> Iterator[tuple[int, int, Exact]]:
+        for stage, V in zip(solution.stages, staged, strict=True):
+            names = symbols_of(*V)
+            tops, bottom = over_one_denominator(V, names)
+            N, D = [polynomial(names, top) for top in tops], polynomial(names, bottom)
+            for s, options in stage.options.items():
+                for a in options:
+                    choice = picked(mdp, s, a)
+                    if a != stage.picks[s]:
+                        yield (
+                            s,
+                            a,
+                            backup(choice._replace(reward=choice.reward * D), mdp.discount, N)
+                            - N[s],
+                        )
+        for loop in solution.gaining:
+            home, *others = loop
+            excursion = solve_chain(chain_for(mdp, {s: loop[s] for s in others}), ONE)
+            yield IDLE, IDLE, backup(picked(mdp, home, loop[home]), ONE, excursion)
+
+    values = [
+        v if isinstance(v, float) else exact
+        for v, exact in zip(solution.values, staged[0], strict=True)
+    ]
+    return values, each()

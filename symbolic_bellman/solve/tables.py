@@ -1,0 +1,267 @@
+"""V and Q as tables. An entry becomes SymPy only when it is asked for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from ..algebra.exact import Exact, Ratio, bits, size
+from ..algebra.forms import decimal_text, plain
+from ..algebra.maxima import Maxima
+from ..document.blocks import Block, Equations, Inline, Line, Table, paragraph
+from ..document.shown import Shown
+from ..errors import BellmanError, listed
+from ..model.mdp import MDP
+from ..notation.syntax import INFINITY, Mark, Name, Node, Number, Script, Sum, call, equation
+from ..notation.writing import Writer, approximately, label, numeral
+from .backup import backup
+
+Value: TypeAlias = Exact | float  # a float is always an infinity
+ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+SHORT_BITS = 24  # fractions up to this size read well in a grid
+
+
+class Lookup(Mapping[Any, Any]):
+    """By state, or by (state, action). States and actions are matched by their text."""
+
+    def __init__(self, places: Mapping[Any, Any], make: Callable[[Any], Any]) -> None:
+        self._places, self._make = places, make
+        self._made: dict[Any, Any] = {}
+
+    def __getitem__(self, key: Any) -> Any:
+        name = (
+            tuple(map(str, key))
+            if isinstance(key, tuple) and str(key) not in self._places
+            else str(key)
+        )
+        if name not in self._made:
+            self._made[name] = self._make(self._places[name])
+        return self._made[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def by_state(mdp: MDP, make: Callable[[int], Any]) -> Lookup:
+    return Lookup({state: s for s, state in enumerate(mdp.states)}, make)
+
+
+def by_action(mdp: MDP, make: Callable[[int, int], Any]) -> Lookup:
+    places = {
+        (state, choice.action): (s, a)
+        for s, state in enumerate(mdp.states)
+        for a, choice in enumerate(mdp.choices[s])
+    }
+    return Lookup(places, lambda place: make(*place))
+
+
+class Formulas:
+    """Turns values into SymPy, JSON text and syntax trees, with undecided maxima written out."""
+
+    def __init__(
+        self, symbols: Mapping[str, Any], maxima: Maxima | None = None, decimals: bool = False
+    ) -> None:
+        self.symbols, self.arms, self.decimals = symbols, maxima.arms if maxima else {}, decimals
+
+    def _inner(self, value: Exact, convert: Callable[[Exact], Any]) -> dict[str, list[Any]]:
+        names = value.names if isinstance(value, Ratio) else ()
+        return {name: list(map(convert, self.arms[name])) for name in names if name in self.arms}
+
+    def sympy(self, value: Value) -> Any:
+        import sympy
+
+        from ..algebra.bridge import to_sympy
+
+        if isinstance(value, float):
+            return sympy.oo if value > 0 else -sympy.oo
+        maxima = {
+            n: sympy.Max(*arms, evaluate=False)
+            for n, arms in self._inner(value, self.sympy).items()
+        }
+        return to_sympy(value, {**self.symbols, **maxima})
+
+    def text(self, value: Value) -> str:
+        if isinstance(value, float):
+            return "oo" if value > 0 else "-oo"
+        result = plain(value)
+        for name, arms in self._inner(value, self.text).items():
+            result = result.replace(name, f"Max({', '.join(arms)})")
+        return result
+
+    def tree(self, value: Value) -> Node:
+        if isinstance(value, float):
+            return INFINITY if value > 0 else Sum("-", (INFINITY,))
+        maxima = {n: call(Name("max"), *arms) for n, arms in self._inner(value, self.tree).items()}
+        return Writer(self.decimals, maxima)(value)
+
+    def line(self, left: Node | None, value: Value, reason: str = "", verdict: str = "") -> Line:
+        """`left = value`, and its decimal if it is a fraction."""
+        right = self.tree(value)
+        if isinstance(value, fmpq) and value.q != 1 and not isinstance(_unsigned(right), Number):
+            short = decimal_text(value)
+            right = equation(
+                right, numeral(short) if short else approximately(value), sign="=" if short else "≈"
+            )
+        return Line(left, "=", right, reason, verdict)
+
+    def cell(self, value: Value) -> Node:
+        """Short enough for a table: a long fraction is rounded."""
+        if isinstance(value, fmpq) and value.q != 1 and bits(value) > SHORT_BITS:
+            return approximately(value)
+        return self.tree(value)
+
+
+def _unsigned(node: Node) -> Node:
+    return node.terms[0] if isinstance(node, Sum) else node
+
+
+class ValueTables(Shown):
+    """`V[state]`, `Q[state, action]` and the advantages `A[state, action]`, as SymPy."""
+
+    sub: Node | None = None  # how V and Q are decorated in print
+    sup: Node | None = None
+
+    def __init__(self, mdp: MDP, values: Sequence[Value], maxima: Maxima | None = None) -> None:
+        self.mdp, self.values = mdp, values
+        self.formulas = Formulas(mdp.sympy_symbols, maxima, mdp.decimals and maxima is not None)
+        self._action_values: dict[int, list[Value]] = {}
+
+    def action_values(self, s: int) -> list[Value]:
+        if s not in self._action_values:
+            values: Any = self.values
+            self._action_values[s] = [
+                min(ends) if (ends := [values[j] for j in c.moves if isinstance(values[j], float)])
+                else backup(c, self.mdp.discount, values)
+                for c in self.mdp.choices[s]
+            ]  # fmt: skip
+        return self._action_values[s]
+
+    def advantage(self, s: int, a: int) -> Value:
+        q, v = self.action_values(s)[a], self.values[s]
+        if isinstance(q, float) or isinstance(v, float):
+            return fmpq(0) if q is v or str(q) == str(v) else -math.inf
+        return q - v
+
+    @cached_property
+    def V(self) -> Lookup:
+        return by_state(self.mdp, lambda s: self.formulas.sympy(self.values[s]))
+
+    @cached_property
+    def Q(self) -> Lookup:
+        return by_action(self.mdp, lambda s, a: self.formulas.sympy(self.action_values(s)[a]))
+
+    @cached_property
+    def A(self) -> Lookup:
+        return by_action(self.mdp, lambda s, a: self.formulas.sympy(self.advantage(s, a)))
+
+    def function(self, state: object = None, action: object = None) -> Callable[..., Any]:
+        """V(state), Q(state, action) or all of V, as a NumPy function of the model's symbols.
+
+        Arguments go by name or in alphabetical order. Closed forms cancel badly in floats, so each
+        point is evaluated exactly and rounded once. All of V takes the last axis.
+        """
+        import numpy as np
+
+        chosen = self.values
+        if state is not None:
+            s = self.mdp.index(state)
+            chosen = [
+                self.values[s]
+                if action is None
+                else self.action_values(s)[self.mdp.action_index(s, action)]
+            ]
+        names, maxima = self.mdp.names, Maxima(self.mdp.domain)
+        maxima.arms = dict(self.formulas.arms)
+
+        def at(value: Value, point: dict[str, Exact]) -> float:
+            try:
+                exact: Any = value if isinstance(value, float) else maxima.at(value, point)
+            except ZeroDivisionError:
+                return math.nan
+            return exact if isinstance(exact, float) else int(exact.p) / int(exact.q)
+
+        def evaluate(*positional: Any, **named: Any) -> Any:
+            given = {**dict(zip(names, positional, strict=False)), **named}
+            if set(given) != set(names) or len(positional) + len(named) != len(names):
+                raise BellmanError(f"the function takes one value for each of: {listed(names)}")
+            grids = np.broadcast_arrays(*(np.asarray(x, float) for x in given.values()))
+            result = np.full(
+                (*np.broadcast_shapes(*(grid.shape for grid in grids)), len(chosen)), np.nan
+            )
+            for index in np.ndindex(*result.shape[:-1]):
+                if all(np.isfinite(grid[index]) for grid in grids):
+                    point: dict[str, Exact] = {
+                        n: fmpq(*g[index].as_integer_ratio())
+                        for n, g in zip(given, grids, strict=True)
+                    }
+                    result[index] = [at(value, point) for value in chosen]
+            return result if state is None else result[..., 0][()]
+
+        return evaluate
+
+    def to_dict(self, q: bool = False) -> dict[str, Any]:
+        text, mdp = self.formulas.text, self.mdp
+        result: dict[str, Any] = {"V": dict(zip(mdp.states, map(text, self.values), strict=True))}
+        if q:
+            result["Q"] = {
+                state: {
+                    c.action: text(value)
+                    for c, value in zip(mdp.choices[s], self.action_values(s), strict=True)
+                }
+                for s, state in enumerate(mdp.states)
+                if mdp.choices[s]
+            }
+        return result
+
+    def name(self, s: int, a: int | None = None) -> Node:
+        """V(s) or Q(s, a), as a tree."""
+        letter: Node = Name("V" if a is None else "Q")
+        action = [] if a is None else [label(self.mdp.choices[s][a].action)]
+        function = Script(letter, self.sub, self.sup) if self.sub or self.sup else letter
+        return call(function, label(self.mdp.states[s]), *action)
+
+    def blocks(self) -> list[Block]:
+        if self.mdp.layout and all(size(v) < 3 for v in self.values if not isinstance(v, float)):
+            if not any(isinstance(v, Ratio) for v in self.values):
+                cells = [self.formulas.cell(value) for value in self.values]
+                rounded = cells != [self.formulas.tree(value) for value in self.values]
+                note = [
+                    paragraph("Long fractions are rounded here; the JSON form has them exactly.")
+                ]
+                return [self.grid(cells), *note * rounded]
+        return [Equations([self.formulas.line(self.name(s), v) for s, v in enumerate(self.values)])]
+
+    def q_blocks(self) -> list[Block]:
+        places = [(s, a) for s, row in enumerate(self.mdp.choices) for a in range(len(row))]
+        return [
+            Equations(
+                [self.formulas.line(self.name(s, a), self.action_values(s)[a]) for s, a in places]
+            )
+        ]
+
+    def grid(self, cells: Sequence[Inline]) -> Table:
+        return Table(
+            [], [["#" if s is None else cells[s] for s in row] for row in self.mdp.layout or ()]
+        )
+
+    def policy_table(self, actions: Mapping[str, Sequence[str]], heading: str) -> Table:
+        if self.mdp.layout:
+            return self.grid(
+                ["".join(ARROWS.get(a, a) for a in actions.get(s, ".")) for s in self.mdp.states]
+            )
+        return Table(
+            ["State", heading], [[state, ", ".join(best)] for state, best in actions.items()]
+        )
+
+
+STAR = Mark("*")
