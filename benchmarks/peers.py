@@ -61,8 +61,8 @@ def storm(mdp, point):
     seconds = time.perf_counter() - start
     values = []
     for s in range(len(options)):
-        value = result.at(s)
-        at = {x: stormpy.RationalRF(str(point[x.name])) for x in value.gather_variables()}
+        value = result.get_value(s)
+        at = {x: stormpy.RationalFunctionCoefficient(str(point[x.name])) for x in value.gather_variables()}
         values.append(Fraction(str(value.evaluate(at))))
     return seconds, values
 

@@ -20,3 +20,5 @@ from .solve.sweeps import bellman_operator as bellman_operator
 from .solve.sweeps import finite_horizon as finite_horizon
 from .solve.sweeps import sweep as sweep
 from .solve.verification import verify as verify
+from .proof.checking import check_derivation as check_derivation
+from .proof.checking import check_file as check_file

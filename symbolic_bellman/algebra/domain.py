@@ -66,6 +66,12 @@ class Domain:
     def __add__(self, more: Iterable[Constraint]) -> Domain:
         return Domain([*self.constraints, *more])
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Domain) and self.constraints == other.constraints
+
+    def __hash__(self) -> int:
+        return hash(self.constraints)
+
     def __reduce__(self) -> tuple[object, ...]:
         return Domain, (self.constraints,)
 

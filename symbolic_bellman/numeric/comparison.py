@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..document.blocks import Block, Inline, Table, paragraph
 from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..solve.candidates import state_entries
 from ..solve.evaluation import evaluate
 from ..solve.optimal import optimize
 from ..solve.tables import ValueTables
@@ -78,16 +78,12 @@ def compare(
 
 def _as_array(mdp: MDP, values: Any) -> Any:
     values = getattr(values, "V", values)
-    acting = [s for s, row in enumerate(mdp.choices) if row]
-    V = np.zeros(len(mdp.states))
-    if isinstance(values, Mapping):
-        V[acting] = np.nan
-        V[[mdp.index(state) for state in values]] = [float(value) for value in values.values()]
-        return V
-    values = np.asarray(values, float).ravel()
-    if len(values) not in (len(acting), len(V)):
-        raise BellmanError(f"there are {len(values)} values for {len(V)} states")
-    V[acting if len(values) == len(acting) else slice(None)] = values
+    entries = state_entries(mdp, np.ravel(values) if hasattr(values, "shape") else values, complete=True)
+    V, read = np.zeros(len(mdp.states)), mdp.scalars()
+    try:
+        V[list(entries)] = [read(x) if isinstance(x, str) else x for x in entries.values()]
+    except (TypeError, ValueError):
+        raise BellmanError("your values must all be numbers") from None
     return V
 
 

@@ -10,12 +10,12 @@ from ..errors import BellmanError, listed
 from ..model.mdp import MDP
 
 
-def state_values(mdp: MDP, given: Any, default: Exact | None = None) -> list[Exact]:
+def state_entries(mdp: MDP, given: Any, complete: bool) -> dict[int, Any]:
     """From a mapping, a list or one value for all. Terminal states may be left out."""
-    read, acting = mdp.scalars(), [s for s, row in enumerate(mdp.choices) if row]
+    acting = [s for s, row in enumerate(mdp.choices) if row]
     if isinstance(given, Mapping):
         entries = {mdp.index(state): value for state, value in given.items()}
-    elif isinstance(given, str) or not (isinstance(given, Iterable) or hasattr(given, "shape")):
+    elif isinstance(given, str) or not (isinstance(given, Iterable) or getattr(given, "shape", ())):
         entries = dict.fromkeys(acting, given)
     else:
         values = list(given)
@@ -24,12 +24,15 @@ def state_values(mdp: MDP, given: Any, default: Exact | None = None) -> list[Exa
         entries = dict(
             zip(acting if len(values) == len(acting) else range(len(values)), values, strict=True)
         )
-    if default is None and (missing := [mdp.states[s] for s in acting if s not in entries]):
+    if complete and (missing := [mdp.states[s] for s in acting if s not in entries]):
         raise BellmanError(f"there is no value for {listed(missing)}")
-    return [
-        read(entries[s]) if s in entries else (row and default) or ZERO
-        for s, row in enumerate(mdp.choices)
-    ]
+    return entries
+
+
+def state_values(mdp: MDP, given: Any, complete: bool = True) -> list[Exact]:
+    """A state that is left out has the value 0."""
+    read, entries = mdp.scalars(), state_entries(mdp, given, complete)
+    return [read(entries[s]) if s in entries else ZERO for s in range(len(mdp.states))]
 
 
 def action_values(mdp: MDP, given: Any) -> list[list[Exact]]:

@@ -240,7 +240,7 @@ def q_learning(
 
 def expected_td(mdp: MDP, V: Any, step_size: Any = "alpha", policy: Any = None) -> Updates:
     """The mean TD(0) update of each state under the model, all from the same V."""
-    values = state_values(mdp, V, ZERO)
+    values = state_values(mdp, V, complete=False)
     targets = bellman_operator(mdp, values, policy=policy).history[-1]
     updates = Updates(dict(zip(mdp.states, values, strict=True)), mdp.discount, step_size)
     for state, row, target in zip(mdp.states, mdp.choices, targets, strict=True):

@@ -18,7 +18,7 @@ from ..document.blocks import Block, Equations, Heading, Inline, Line, paragraph
 from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
-from ..notation.syntax import Number
+from ..notation.syntax import Node, Number
 from ..notation.writing import write
 from .conditions import conditions_for, every_policy
 from .evaluation import evaluate
@@ -221,9 +221,24 @@ class Optimum(Shown):
             return _as_set(self.intervals(state, action))
         import sympy
 
-        self.mdp.action_index(self.mdp.index(state), action)
-        regions = (r for r in self.regions if str(action) in r.policy[str(state)])
+        regions = self._regions_with(state, action)
         return sympy.Or(*(_all_of(self.mdp, region.conditions) for region in regions))
+
+    def cases(self, state: object, action: object) -> Cases:
+        """`when`, ready to print."""
+        if self.symbol:
+            spans = self.intervals(state, action)
+            texts = [interval_text(self.symbol, span) for span in spans]
+            trees = [[self.mdp.write.interval(self.symbol, span)] for span in spans]
+        else:
+            regions = self._regions_with(state, action)
+            texts = [self._condition_text(region) for region in regions]
+            trees = [[write.constraint(c) for c in region.conditions] for region in regions]
+        return Cases(str(state), str(action), texts, trees)
+
+    def _regions_with(self, state: object, action: object) -> list[Region]:
+        self.mdp.action_index(self.mdp.index(state), action)
+        return [region for region in self.regions if str(action) in region.policy[str(state)]]
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Optimum:
         return optimize(self.mdp.at(values, **named))
@@ -271,8 +286,25 @@ class Optimum(Shown):
         blocks: list[Block] = []
         for number, region in enumerate(self.regions, 1):
             blocks += [Heading(f"Case {number}")] * (len(self.regions) > 1)
-            blocks += [*self.case(region), *region.blocks(), *(region.q_blocks() if q else ())]
+            blocks += [*self.case(region), *region.blocks(q)]
         return blocks
+
+
+class Cases(Shown):
+    """Where an action is optimal: any one of the cases, each a list of conditions."""
+
+    def __init__(self, state: str, action: str, texts: list[str], cases: list[list[Node]]) -> None:
+        self.state, self.action, self.texts, self.cases = state, action, texts, cases
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"state": self.state, "action": self.action, "optimal_when": self.texts}
+
+    def blocks(self) -> list[Block]:
+        lead = f"In {self.state}, {self.action} is"
+        if not self.cases or not all(self.cases):
+            return [paragraph(f"{lead} {'always' if self.cases else 'never'} optimal.")]
+        joined = ([part for c in case for part in (" and ", c)][1:] for case in self.cases)
+        return [paragraph("or when " if n else f"{lead} optimal when ", *case) for n, case in enumerate(joined)]
 
 
 def _in_numbers(mdp: MDP) -> Region:

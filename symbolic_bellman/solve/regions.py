@@ -55,8 +55,8 @@ class Region(ValueTables):
         rows = zip(self.mdp.states, self.mdp.choices, self.picks, strict=True)
         return {state: row[pick].action for state, row, pick in rows if row}
 
-    def blocks(self) -> list[Block]:
-        return [*super().blocks(), self.policy_table(self.policy, "Optimal actions")]
+    def v_blocks(self) -> list[Block]:
+        return [*super().v_blocks(), self.policy_table(self.policy, "Optimal actions")]
 
 
 def solve_numbers(mdp: MDP, start: Sequence[int] | None = None) -> Solution:

@@ -109,7 +109,5 @@ class Rounds(Shown):
             blocks += [
                 Heading(f"Round {number}"),
                 values.policy_table(policy, "Policy"),
-                *values.blocks(),
-            ]
-            blocks += values.q_blocks() if q else []
+                *values.blocks(q)]
         return [*blocks, paragraph("No action improves on this policy, so it is optimal.")]

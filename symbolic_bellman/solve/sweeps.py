@@ -44,7 +44,7 @@ def sweep(
     part of the way to the backup. `decimals` rounds each new value.
     """
     mdp = mdp.with_policy(policy)
-    V, alpha = state_values(mdp, start, ZERO), mdp.scalars()(step_size, "the step size")
+    V, alpha = state_values(mdp, start, complete=False), mdp.scalars()(step_size, "the step size")
     if not isinstance(k, Integral) and not getattr(k, "is_Integer", False):
         if (
             in_place
@@ -152,14 +152,14 @@ class Sweep(ValueTables):
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         return {**super().to_dict(q), "k": self.k, "policy": self.policy, "greedy": self.greedy}
 
-    def blocks(self) -> list[Block]:
+    def v_blocks(self) -> list[Block]:
         shown = [j for j in range(self.k + 1) if j < SHOWN_SWEEPS - 2 or j > self.k - 2]
         if self.mdp.layout or self.mdp.names:
             blocks: list[Block] = []
             for j in shown[1:] or shown:
                 blocks += [
                     paragraph("After sweep ", equation(Name("k"), Number(str(j))), ":"),
-                    *ValueTables.blocks(self[j]),
+                    *ValueTables.v_blocks(self[j]),
                 ]
         else:
             acting = [s for s, row in enumerate(self.mdp.choices) if row]

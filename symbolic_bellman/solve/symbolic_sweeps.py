@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..algebra.exact import ZERO, Exact, symbol
+from ..document.blocks import Block, Equations, Line
+from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..notation.parser import read
+from ..notation.syntax import Name, Script, call
+from ..notation.writing import label
 from .backup import chain_of, solve_chain
 from .tables import by_state
 
 MOST_STATES = 12
 
 
-class ClosedSweep:
+class ClosedSweep(Shown):
     """`V[state]` is a SymPy formula in `k`, right for every whole k from 0 on."""
 
     def __init__(self, mdp: MDP, k: Any, start: Sequence[Exact], alpha: Exact) -> None:
@@ -31,6 +36,7 @@ class ClosedSweep:
                 f"a closed form in {k} is only sought for up to {MOST_STATES} states"
             )
         self.k = k if isinstance(k, sympy.Symbol) else sympy.Symbol(k)
+        self.names = (*mdp.names, str(k))
         z, dummy = symbol("z#"), sympy.Dummy("z")
         # V_{k+1} = α r + M V_k, so the series is (I − zM)⁻¹ (V_0 + α r z/(1 − z)).
         series = []
@@ -46,8 +52,10 @@ class ClosedSweep:
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         return {"V": {state: str(formula) for state, formula in self.V.items()}, "k": str(self.k)}
 
-    def __repr__(self) -> str:
-        return "\n".join(f"V_{self.k}({state}) = {formula}" for state, formula in self.V.items())
+    def blocks(self, q: bool = False) -> list[Block]:
+        function = Script(Name("V"), Name(str(self.k)))
+        trees = {state: read(str(formula).replace("KroneckerDelta", "delta"), self.names) for state, formula in self.V.items()}
+        return [Equations([Line(call(function, label(state)), "=", tree) for state, tree in trees.items()])]
 
 
 def _coefficient(series: Any, z: Any, k: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from ..algebra.exact import Exact, Ratio, bits, size
+from ..algebra.exact import Exact, Ratio, bits
 from ..algebra.forms import decimal_text, plain
 from ..algebra.maxima import Maxima
 from ..document.blocks import Block, Equations, Inline, Line, Table, paragraph
@@ -22,7 +22,7 @@ from .backup import backup
 
 Value: TypeAlias = Exact | float  # a float is always an infinity
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
-SHORT_BITS = 24  # fractions up to this size read well in a grid
+SHORT_BITS = 12  # fractions up to this size read well in a grid
 
 
 class Lookup(Mapping[Any, Any]):
@@ -117,7 +117,8 @@ class Formulas:
     def cell(self, value: Value) -> Node:
         """Short enough for a table: a long fraction is rounded."""
         if isinstance(value, fmpq) and value.q != 1 and bits(value) > SHORT_BITS:
-            return approximately(value)
+            short = decimal_text(value) or ""
+            return numeral(short) if 0 < len(short) < 11 else approximately(value)
         return self.tree(value)
 
 
@@ -230,15 +231,15 @@ class ValueTables(Shown):
         function = Script(letter, self.sub, self.sup) if self.sub or self.sup else letter
         return call(function, label(self.mdp.states[s]), *action)
 
-    def blocks(self) -> list[Block]:
-        if self.mdp.layout and all(size(v) < 3 for v in self.values if not isinstance(v, float)):
-            if not any(isinstance(v, Ratio) for v in self.values):
-                cells = [self.formulas.cell(value) for value in self.values]
-                rounded = cells != [self.formulas.tree(value) for value in self.values]
-                note = [
-                    paragraph("Long fractions are rounded here; the JSON form has them exactly.")
-                ]
-                return [self.grid(cells), *note * rounded]
+    def blocks(self, q: bool = False) -> list[Block]:
+        return self.v_blocks() + (self.q_blocks() if q else [])
+
+    def v_blocks(self) -> list[Block]:
+        if self.mdp.layout and not any(isinstance(v, Ratio) for v in self.values):
+            cells = [self.formulas.cell(value) for value in self.values]
+            rounded = any(isinstance(v, fmpq) and v.q != 1 and bits(v) > SHORT_BITS for v in self.values)
+            note = paragraph("Long fractions are rounded here; the JSON form has them exactly.")
+            return [self.grid(cells), *[note] * rounded]
         return [Equations([self.formulas.line(self.name(s), v) for s, v in enumerate(self.values)])]
 
     def q_blocks(self) -> list[Block]:

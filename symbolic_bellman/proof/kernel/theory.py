@@ -1,0 +1,66 @@
+"""The rules by name, and the setting in which a claim is judged."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from ...algebra.domain import Domain
+from ..terms import Claim, Term
+
+
+class Rule(StrEnum):
+    """Each can be switched off, which leaves its subject opaque. The largest leaps come first."""
+
+    AVERAGE = "conditioning on the action"
+    LOOKAHEAD = "one-step lookahead"
+    OPTIMALITY = "principle of optimality"
+    RECURSION = "return recursion"
+    EXPANSION = "expanding the expectation"
+    TOWER = "tower rule"
+    MARKOV = "Markov property"
+    LINEARITY = "linearity"
+    DEFINITION_OF_Q = "definition of Q"
+    DEFINITION_OF_V = "definition of V"
+    DEFINITION_OF_G = "definition of the return"
+    OPERATOR = "definition of the operator"
+    FIXED_POINT = "fixed point"
+    NEUMANN = "Neumann series"
+    GEOMETRIC = "geometric series"
+    SHIFT = "shifting the index"
+    MEAN_REWARD = "expected reward"
+    TOTAL = "probabilities add to 1"
+    LIMIT = "taking the limit"
+
+
+class Hypothesis(NamedTuple):
+    """A claim taken as given, for all values of its `general` variables."""
+
+    claim: Claim
+    general: frozenset[Term]
+    label: str
+
+
+class Choice(NamedTuple):
+    """`action` attains the maximum of `value` over `variable`, whatever `state` is."""
+
+    action: Term
+    variable: Term
+    value: Term
+    state: Term | None
+    label: str
+
+
+@dataclass(frozen=True)
+class Theory:
+    domain: Domain = field(default_factory=Domain)  # of the real constants, γ among them
+    hypotheses: tuple[Hypothesis, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    deterministic: frozenset[Term] = frozenset()  # policies
+    least: tuple[tuple[Term, int], ...] = ()  # whole variables that start above 0
+    reward_on: str = ""  # "state" or "next", if the mean reward depends on that alone
+
+
+class GiveUpError(Exception):
+    """The rules do not reach this term, or the work allowed is spent. It never means false."""

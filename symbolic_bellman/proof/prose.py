@@ -1,0 +1,81 @@
+"""What the words around a formula say of it, and which inline formulas are only mentions."""
+
+from __future__ import annotations
+
+import re
+
+from ..notation.chains import Chain
+from ..notation.syntax import Group, Name, Number, Product, is_big, walk
+from .reading.symbols import ACTION_VALUES, OTHER_VALUES, SORTS, STATE_VALUES, letter_of, symbol_of
+from .terms import ACTION, STATE, WHOLE
+
+_MARKUP = re.compile(r"\\(?:begin|end|label|ref|eqref)\{[^}]*\}|\\[A-Za-z]+|\\.|[$*_`{}~]")
+_FILLER = r"(?: (?:that|also|now|further|moreover|first|for (?:all|every|each|any)(?: \w+)?|we have|it holds that))*[ ,:]*$"
+_SUPPOSING = re.compile(
+    r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|hypothesis|premise|let|if|iff|when|whenever|once|until|provided|"
+    rf"given|such that|s\.t\.|satisf(?:y|ies|ying)|with|solve|solving|setting)\b{_FILLER}"
+)
+_SUPPOSING_SENTENCE = re.compile(r"^ ?(?:now |first )?(?:suppose|assume)\b(?!.*\b(?:then|so|hence|show|prove|get|gives?|thus|therefore)\b)")
+_DEFINING = re.compile(r"\b(?:defin\w+|let|denote|write|set|where|put)\b(?! it follows)")
+_BY_DEFINITION = re.compile(r"\b(?:by|from|using|use|with) (?:the |its )?definition")
+_CONCLUDING = re.compile(r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$")
+_VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
+
+
+def words(text: str) -> str:
+    return " ".join(_MARKUP.sub(" ", text).lower().split())
+
+
+def sentence_before(chain: Chain) -> str:
+    return re.split(r"(?<!\b[a-z])[.;!?](?: |$)", words(chain.cue))[-1]
+
+
+def sentence_after(chain: Chain) -> str:
+    return re.split(r"(?<!\b[a-z])[.;!?](?: |$)", words(chain.formula.remark))[0]
+
+
+def supposes(chain: Chain, after_hypothesis: bool) -> bool:
+    lead = sentence_before(chain)
+    goes_on = after_hypothesis and bool(re.fullmatch(r"[ ,]*(?:for (?:all|every|each)[\w ]*)?[ ,]*and(?: that)?", words(chain.cue)))
+    return goes_on or bool(_SUPPOSING.search(lead) or _SUPPOSING_SENTENCE.search(lead))
+
+
+def is_local(chain: Chain) -> bool:
+    """A case taken without loss of generality holds at one state, not at all."""
+    return bool(re.search(r"without loss|w\.?l\.?o\.?g|\bcase\b", words(chain.cue)))
+
+
+def defines(chain: Chain) -> bool:
+    lead = sentence_before(chain)
+    return chain.signs[0].kind in "≐≕" or bool(_DEFINING.search(lead) and not _BY_DEFINITION.search(lead))
+
+
+def follows(chain: Chain) -> bool:
+    """Whether it is put as a consequence of the formula before it."""
+    lead = words(chain.cue)
+    return chain.follows or not lead.strip(" ,.:") or bool(_CONCLUDING.search(lead) and len(lead) < 80)
+
+
+def is_mention(chain: Chain) -> bool:
+    """s_t = s, γ = 0.9 and 0 ≤ γ < 1 in running text make no claim."""
+    left, *others = chain.sides
+    if chain.formula.display or isinstance(left, Exception):
+        return False
+    if not any(isinstance(side, Exception) or any(map(_is_substantial, walk(side))) for side in chain.sides):
+        named = [side for side in chain.sides if symbol_of(side)]  # type: ignore[arg-type]
+        if len(named) == 1 and set(sign.kind for sign in chain.signs) <= set("<≤>≥"):
+            return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")  # type: ignore[arg-type]
+    symbol = symbol_of(left)
+    if not symbol or symbol.letter in _VALUES or len(others) > 1:
+        return False
+    (right,) = others
+    if isinstance(right, Exception) or (isinstance(right, Group) and len(right.items) > 1):
+        return not symbol.sub or SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE)
+    if SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE) and not (symbol.letter in "AT" and (symbol.sup or "pi" in symbol.key)):
+        return not any(map(is_big, walk(right)))
+    names = [x for x in walk(right) if isinstance(x, Name)]
+    return not names and len([x for x in walk(right) if isinstance(x, Number)]) < 3 or bool(symbol_of(right)) and letter_of(right) not in ("G", "R", "r", *_VALUES)
+
+
+def _is_substantial(node: object) -> bool:
+    return isinstance(node, Product | Group) or letter_of(node) in _VALUES  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""From syntax trees to terms: what the symbols of the subject mean."""

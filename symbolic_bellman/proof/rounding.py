@@ -1,0 +1,81 @@
+"""Decimals that stand for exact values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
+
+from flint import fmpq
+
+from ..algebra.forms import decimal
+from ..notation.syntax import (
+    TIMES,
+    Mark,
+    Node,
+    Number,
+    Product,
+    Script,
+    Sum,
+    children,
+    spelled,
+    unwrapped,
+    walk,
+    with_children,
+)
+from ..notation.writing import bracketed, write
+
+MOST_READINGS = 32
+
+
+class Numeral(NamedTuple):
+    """A number as it is written: `unit` is the worth of its last digit."""
+
+    value: fmpq
+    unit: fmpq
+    digits: int  # significant ones
+    has_point: bool
+
+    def rounds(self, exact: fmpq) -> bool:
+        """Whether it is the exact value to the digits shown. A tie may go either way."""
+        return 2 * abs(exact - self.value) <= self.unit
+
+    def times(self, scale: fmpq) -> Numeral:
+        return self._replace(value=self.value * scale, unit=self.unit * abs(scale))
+
+
+def numeral(node: Node) -> Numeral | None:
+    """For one number, perhaps with a sign, a percent sign or a power of ten."""
+    match unwrapped(node):
+        case Number(text):
+            _, digits, exponent = Decimal(text).as_tuple()
+            return Numeral(decimal(text), fmpq(10) ** int(exponent), len(digits) * any(digits), not text.isdigit())
+        case Sum("-", (inner,)) if found := numeral(inner):
+            return found.times(fmpq(-1))
+        case Product((Number() as first, Mark("%"))) if found := numeral(first):
+            return found.times(fmpq(1, 100))._replace(has_point=True)
+        case Product((Number() as first, sign, Script(Number("10"), None, power, 0))) if sign in TIMES and power:
+            exponent = spelled(unwrapped(power))
+            if exponent.lstrip("-").isdigit() and len(exponent) < 5 and (found := numeral(first)):
+                return found.times(fmpq(10) ** int(exponent))._replace(has_point=True)
+    return None
+
+
+def with_exact_values(node: Node, known: Iterable[fmpq]) -> Iterator[Node]:
+    """The formula, with some of its decimals put back to known values that round to them."""
+    known = list(dict.fromkeys(map(abs, known)))
+    options: dict[Node, list[Node]] = {}
+    for part in walk(node):
+        if isinstance(part, Number) and (found := numeral(part)) and found.has_point and found.digits > 1:
+            exact = [bracketed(Sum("+", (write(x),))) for x in known if x != found.value and found.rounds(x)]
+            options |= {part: [*exact, part]} if exact else {}
+    for _, picks in zip(range(MOST_READINGS), product(*options.values()), strict=False):
+        if (restored := _put(node, dict(zip(options, picks, strict=True)))) != node:
+            yield restored
+
+
+def _put(node: Node, values: dict[Node, Node]) -> Node:
+    if isinstance(node, Number):
+        return values.get(node, node)
+    return with_children(node, tuple(_put(child, values) for child in children(node)))
