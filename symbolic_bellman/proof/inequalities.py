@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice, product, takewhile
 from typing import Any
 
+from ..algebra.exact import content
 from .kernel import order
 from .kernel.canonical import canonical
-from .kernel.normal import Normalizer, Poly, term_of
+from .kernel.normal import Normalizer, Poly, scaled, term_of
 from .kernel.order import Fact, Goal
 from .kernel.products import draws
 from .kernel.signs import OUTCOME, all_nonnegative, nonnegative
@@ -17,8 +19,12 @@ from .kernel.theorems import FAILURES, Proof, Theorem, by_order, given, goals, h
 from .kernel.theory import GiveUpError, Rule, Theory
 from .refuter.probes import Probes
 from .terms import (
+    ACTION,
+    GAMMA,
     OPTIMAL,
     PATH,
+    REWARD,
+    STATE,
     WHOLE,
     Claim,
     Term,
@@ -32,27 +38,32 @@ from .terms import (
 )
 
 Move = tuple[str, tuple[Any, ...]]
+WORK_A_NODE, MOST_GROWTH = 300, 5
 MOST_INSTANCES, MOST_DEPTH, MOST_DETOURS = 40, 24, 4
 
 
 class Search:
-    def __init__(self, claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str] = ()) -> None:
+    def __init__(self, claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str] = (), written_out: bool = False) -> None:
         along_path = any(v.sort == PATH for v in claim.free)
-        off = {Rule.AVERAGE, Rule.OPTIMALITY, *[Rule.RECURSION] * (not along_path), *forbidden}
-        self.claim, self.nf, self.domain = claim, Normalizer(theory, off), theory.domain
+        off = {Rule.OPTIMALITY, *[Rule.AVERAGE] * (not written_out), *[Rule.RECURSION] * (not along_path), *forbidden}
+        self.claim, self.nf, self.domain = claim, Normalizer(theory, off, written_out=written_out), theory.domain
         self.facts = [*given(theory), *facts]
-        self.nodes = 0
+        self.nodes = self.widest = 0
         self.probes: Probes | None = None
         self._loosened: dict[Fact, list[Fact]] = {}
+        self._outlines: dict[Fact, dict[str, list[Term]]] = {}
         self._bounds: dict[Term, list[Fact]] = {}
-        self._failed: dict[tuple[frozenset[Any], bool], int] = {}
+        self._failed: dict[Hashable, int] = {}  # the most detours that a goal has failed with
+        self._unrolled: set[Term] = set()
+        self._path: list[Hashable] = []
 
     def run(self, nodes: int, coinduct: bool = True) -> Theorem | None:
         """First the likeliest line alone; then with more and more detours, and false goals dropped."""
-        self.nodes, self.nf.work = nodes, nodes * 1500
+        self.nodes, self.nf.work = nodes, nodes * WORK_A_NODE
         with suppress(*FAILURES):
             proofs = []
             for goal in goals(self.nf, self.claim):
+                self.widest = len(goal.poly) + MOST_GROWTH
                 proof = None if self.probes else self.solve(goal, 0, MOST_DEPTH, coinduct)
                 for detours in range(MOST_DETOURS + 1) if proof is None else ():
                     if not self.probes:
@@ -62,37 +73,48 @@ class Search:
                 if proof is None:
                     return None
                 proofs.append(proof)
-            self.nf.work = nodes * 1500
+            self.nf.work = nodes * WORK_A_NODE
             return by_order(self.nf, self.claim, proofs)
         return None
 
     def solve(self, goal: Goal, detours: int, depth: int, coinduct: bool) -> Proof | None:
         if order.is_evident(self.nf, goal):
             return Proof()
-        key = frozenset(goal.poly.items()), goal.strict
+        key = _likeness(goal)
         if not depth or self._failed.get(key, -1) >= detours:
             return None
-        self._failed[key] = detours
         self.nodes -= 1
         if self.nodes < 0:
             raise GiveUpError
+        self._path.append(key)
+        proof = self.first_proof(goal, detours, depth, coinduct)
+        self._path.pop()
+        if proof is None:
+            self._failed[key] = detours
+        return proof
+
+    def first_proof(self, goal: Goal, detours: int, depth: int, coinduct: bool) -> Proof | None:
         tried = 0
         for is_detour, steps in self.moves(goal, coinduct):
             cost = int(is_detour or tried > 0)
             if cost > detours:
-                break
+                if tried:
+                    break
+                continue
             rests = [goal]
             for move, arguments in steps:
                 rests = order.MOVES[move](self.nf, rests[0], *arguments)  # type: ignore[operator]
-            if self.probes and any(self.probes.is_negative(rest.poly) for rest in rests):
+            open_goals = [rest for rest in rests if not order.is_evident(self.nf, rest)]
+            if any(len(rest.poly) > self.widest or _likeness(rest) in self._path or (self.probes and self.probes.is_negative(rest.poly)) for rest in open_goals):
                 continue
             tried += 1
             again = coinduct and steps[0][0] != "discounted"
+            if coinduct and not again:
+                self._unrolled = set(steps[0][1])
             proofs = tuple(takewhile(bool, (self.solve(rest, detours - cost, depth - 1, again) for rest in rests)))
             if len(proofs) == len(rests):
                 for move, arguments in reversed(steps):
                     proofs = (Proof(move, arguments, tuple(filter(None, proofs))),)
-                del self._failed[key]
                 return proofs[0]
         return None
 
@@ -100,9 +122,13 @@ class Search:
         return [p for p, c in poly.items() if not (self.domain.nonnegative(c) and nonnegative(self.domain, p))]
 
     def badness(self, goal: Goal) -> int:
-        """A maximum on the greater side is more of a help than a burden."""
-        bad = self.bad(goal.poly)
-        return sum(10 if self.tops(goal, [p]) else 40 + len(p.key) for p in bad) + goal.strict
+        """What is left to cancel, and the maxima on the greater side that are still unspent."""
+        score = int(goal.strict)
+        for p, c in goal.poly.items():
+            has_top, greater = any(f.op in ("max", "abs") for f in p.args), self.domain.nonnegative(c)
+            if has_top or not (greater and nonnegative(self.domain, p)):
+                score += 10 + 2 * len(p.bound) + 9 * (has_top and not greater)
+        return score
 
     def tops(self, goal: Goal, products: Iterable[Term], greater: bool = True) -> list[tuple[Term, Term]]:
         """The maxima and absolute values outside all sums, on one side, each with its product."""
@@ -118,9 +144,17 @@ class Search:
         """The likeliest first, each with whether it is a detour even if no other move is open."""
         bad = self.bad(goal.poly) or list(goal.poly)
         now = self.badness(goal)
-        uses = sorted(self.uses(goal, bad), key=lambda use: use[0])
+        # Unrolling at s gains nothing if its own bound is spent at s again.
+        uses = [(after, move) for after, move in self.uses(goal, bad) if coinduct or not self.is_circular(*move[1])]
+        uses.sort(key=lambda use: use[0])
         yield from ((False, [move]) for after, move in uses[:3] if after < now)
-        for _, top in self.tops(goal, bad, greater=False)[:2]:
+        lesser = self.tops(goal, bad, greater=False)
+        if len(lesser) > 1:  # bound each by a term of its own, as a person would
+            own, size = lesser[0][0], -goal.poly[lesser[0][0]]
+            for p in (p for p, c in goal.poly.items() if self.domain.nonnegative(c) and (p not in bad or self.tops(goal, [p]))):
+                for share in dict.fromkeys([goal.poly[p], size * GAMMA.value, size]):
+                    yield not self.probes, [("split", ({own: -size, p: share},))]
+        for _, top in lesser[:2]:
             yield False, [("cases", (top,)) if top.op == "abs" else ("attain", (top, [fresh(v.sort) for v in top.bound]))]
 
         # A value is unfolded when the rest of the goal already looks one step on from its state.
@@ -131,16 +165,22 @@ class Search:
         unfoldings = {v: ("unfold", (v, v.args[0] == OPTIMAL and not follows_optimal)) for v in values}
         yield from ((False, [move]) for v, move in unfoldings.items() if v.args[1] in ahead)
 
-        weights = self.weights(bad)
+        weights = self.weights(bad) or self.weights(goal.poly)
         yield from ((False, [move]) for move in weights if move[1][0].op == "pi")
         yield from ((False, [move]) for move in self.witnesses(goal))
         yield from ((False, [move]) for move in weights if move[1][0].op != "pi")
-        yield from ((not self.probes, [move]) for after, move in uses[:10] if now <= after <= now + 60)
-        for s in dict.fromkeys(v.args[1] for v in values) if coinduct else ():
-            if s.op == "var" and self.is_general(s):
-                yield not self.probes, [("discounted", (s,)), *(move for v, move in unfoldings.items() if v.args[1] == s)]
+        unrollings = [
+            [("discounted", (s,)), *(move for v, move in unfoldings.items() if v.args[1] == s)]
+            for s in dict.fromkeys(v.args[1] for v in values)
+            if coinduct and s.op == "var" and self.is_general(s)
+        ]
+        # Values at one state, with nothing else to go on, call for the argument by unrolling.
+        bare = not ahead and len({x for p in bad for x in closed_parts(p, STATE)}) == 1 and not any(f.op == "iterate" for p in bad for f in p.args)
+        yield from ((False, steps) for steps in unrollings if bare)
+        yield from ((not self.probes, [move]) for after, move in uses[:10] if now <= after <= now + 24)
+        yield from ((not self.probes, steps) for steps in unrollings if not bare)
         yield from ((True, [move]) for v, move in unfoldings.items() if v.args[1] not in ahead)
-        yield from ((True, [move]) for after, move in uses[:10] if after > now + 60)
+        yield from ((True, [move]) for after, move in uses[:10] if after > now + 24)
 
     def witnesses(self, goal: Goal) -> Iterator[Move]:
         """For a maximum on the greater side that hides sums: its body at a place in the goal."""
@@ -149,8 +189,12 @@ class Search:
             if any(part.bound for part in parts(top.args[0])):
                 weight = mul(num(goal.poly[p]), *(f for f in p.args if canonical(f) != top))
                 for fact in order.lower_bounds(top) if all_nonnegative(self.domain, self.nf(weight)) else ():
-                    for values in islice(product(*(closed_parts(whole, v.sort) for v in fact.general)), 4):
+                    for values in islice(product(*(closed_parts(whole, v.sort) or [fresh(v.sort)] for v in fact.general)), 4):
                         yield "use", (fact, dict(zip(fact.general, values, strict=True)), weight)
+
+    def is_circular(self, fact: Fact, at: dict[Term, Term], weight: Term) -> bool:
+        own = [p for p in self.nf(fact.term) if not p.free.isdisjoint(fact.general)]
+        return not fact.reasons and not self._unrolled.isdisjoint(at.values()) and any(f.op == "EV" for p in own for f in p.args) and "abs" not in fact.term.key
 
     def is_general(self, s: Term) -> bool:
         return all(s not in h.claim.free - h.general for h in self.nf.theory.hypotheses)
@@ -175,28 +219,33 @@ class Search:
         whole = term_of(goal.poly)
         facts = [bound for _, top in self.tops(goal, goal.poly) for bound in self.bounds(top)]
         facts += [loose for fact in self.facts for loose in self.loosenings(fact)]
-        candidates: dict[str, list[Term]] = {}
-        shapes = {_shape(p) for p in bad}
+        targets: dict[str, list[Term]] = {}
+        for p in bad:
+            targets.setdefault(_outline(p), []).append(p)
         seen = set()
         for fact in facts:
-            if shapes.isdisjoint(map(_shape, self.nf(fact.term))):
-                continue
-            for v in fact.general:
-                if v.sort not in candidates:
-                    candidates[v.sort] = closed_parts(whole, v.sort)
-            for values in islice(product(*(candidates[v.sort] for v in fact.general)), MOST_INSTANCES):
-                at = dict(zip(fact.general, values, strict=True))
+            for target, at in self.instances(fact, targets, whole):
                 for own, c in self.nf(substitute(fact.term, at)).items():
-                    for target in bad:
-                        extra = _quotient(target, own)
-                        if extra is None:
-                            continue
-                        weight = mul(num(goal.poly[target] / c), *extra)
-                        if fact.sign == "=" or all_nonnegative(self.domain, self.nf(weight)):
-                            (rest,) = order.use(self.nf, goal, fact, at, weight)
-                            if (key := frozenset(rest.poly.items())) not in seen:
-                                seen.add(key)
-                                yield self.badness(rest), ("use", (fact, at, weight))
+                    if (extra := _quotient(target, own)) is None:
+                        continue
+                    weight = mul(num(goal.poly[target] / c), *extra)
+                    if fact.sign == "=" or all_nonnegative(self.domain, self.nf(weight)):
+                        (rest,) = order.use(self.nf, goal, fact, at, weight)
+                        if (key := frozenset(rest.poly.items())) not in seen:
+                            seen.add(key)
+                            yield self.badness(rest), ("use", (fact, at, weight))
+
+    def instances(self, fact: Fact, targets: dict[str, list[Term]], whole: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
+        """Values for a fact's variables under which one of its terms may be a target."""
+        if fact not in self._outlines:
+            self._outlines[fact] = {}
+            for own in self.nf(fact.term):
+                self._outlines[fact].setdefault(_outline(own), []).append(own)
+        for outline in (key for key in targets if key in self._outlines[fact]):
+            for own, target in product(self._outlines[fact][outline], targets[outline]):
+                options = (closed_parts(target if v in own.free else whole, v.sort) or [v] for v in fact.general)
+                for values in islice(product(*options), MOST_INSTANCES):
+                    yield target, dict(zip(fact.general, values, strict=True))
 
     def bounds(self, top: Term) -> list[Fact]:
         """What a maximum or an absolute value on the greater side is at least."""
@@ -216,13 +265,27 @@ class Search:
         return self._loosened[fact]
 
 
-def _shape(term: Term) -> tuple[str, ...]:
-    return tuple(f.op for f in term.args if f.op != "exp")
+def _likeness(goal: Goal) -> Hashable:
+    """The same for short goals that differ only by a factor and in the names of their states."""
+    if not 0 < len(goal.poly) < 4:
+        return frozenset(goal.poly.items()), goal.strict
+    whole = term_of(scaled(goal.poly, 1 / content(goal.poly.values())))
+    names = sorted((v for v in whole.free if v.sort in (STATE, ACTION)), key=repr)
+    return canonical(Term("sum", [whole], bound=names[:3])), goal.strict
+
+
+@lru_cache(maxsize=4096)
+def _outline(term: Term) -> str:
+    """What stays the same when other states and actions are put in."""
+    if term.sort in (STATE, ACTION, REWARD, WHOLE):
+        return ""
+    inside = sorted(_outline(arg) for arg in term.args if arg.op != "exp")
+    return term.key if term.op == "var" else f"{term.op}({','.join(inside)})"
 
 
 def _quotient(target: Term, divisor: Term) -> list[Term] | None:
     """The powers, such as γ^k, by which two products differ."""
-    if target.bound != divisor.bound or _shape(target) != _shape(divisor):
+    if target.bound != divisor.bound or len(divisor.args) > len(target.args) + 1:
         return None
     extra = list(target.args)
     for factor in divisor.args:
@@ -232,4 +295,4 @@ def _quotient(target: Term, divisor: Term) -> list[Term] | None:
             extra.append(atom("inv", factor))
         else:
             return None
-    return extra if all(f.free.isdisjoint(target.bound) for f in extra) else None
+    return extra if all(f.op in ("exp", "inv") and f.free.isdisjoint(target.bound) for f in extra) else None

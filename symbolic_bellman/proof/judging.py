@@ -12,7 +12,7 @@ from .inequalities import Search
 from .kernel.order import Fact
 from .kernel.theorems import FAILURES, Proof, Theorem
 from .kernel.theory import Rule, Theory
-from .refuter.counterexamples import FIRST_LOOK, PLAIN, VARIED, Counterexample, Trial
+from .refuter.counterexamples import EDGES, FIRST_LOOK, PLAIN, VARIED, Counterexample, Trial
 from .terms import OPTIMAL, POLICY, Claim, parts
 
 PROVED, DEFINED, REFUTED = "proved", "defined", "refuted"
@@ -21,7 +21,7 @@ BELLMAN, ALGEBRA = "Bellman equation", "algebra"
 TRIANGLE, JENSEN, MAXIMA = "triangle inequality", "Jensen's inequality", "|max f - max g| ≤ max |f - g|"
 BELOW_MAX, ONE_TERM, COMPARING = "an average lies below its maximum", "a maximum bounds each term", "comparing maxima"
 MONOTONE = "monotone sums"
-QUICK_NODES, PATIENT_NODES = 70, 500
+QUICK_NODES, PATIENT_NODES = 60, 250
 ENOUGH_CASES = 3
 
 
@@ -40,7 +40,7 @@ def judge(claim: Claim, theory: Theory, facts: Sequence[Fact] = (), forbidden: C
     trial = Trial(claim, theory, model)
     if claim.sign == "≤" and (theorem := _by_algebra(claim, theory, forbidden)):
         return proved(theorem)
-    for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (PLAIN + VARIED, PATIENT_NODES)):
+    for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (VARIED + PLAIN + EDGES * 3, PATIENT_NODES)):
         if found := trial.smallest(sizes):
             return Judgement(REFUTED, counterexample=found)
         if theorem := by_search(claim, theory, facts, forbidden, nodes):
@@ -68,8 +68,12 @@ def by_search(claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Co
     except FAILURES:
         cited = []
     coinduct = _name_of_unrolling(claim) not in forbidden
-    for known in ([], facts) if facts else ([],):
-        if theorem := Search(claim, theory, [*cited, *known], forbidden).run(nodes, coinduct):
+    operations = {part.op for part in parts(claim.gap)}
+    # Operators are first left whole, as the lemmas speak of them; returns are last written out.
+    views: list[tuple[Collection[str], bool]] = [({*forbidden, Rule.OPERATOR}, False)] * ("iterate" in operations)
+    views += [(forbidden, False), *[(forbidden, True)] * bool(operations & {"series", "G", "inverse"})]
+    for off, written_out in views:
+        if theorem := Search(claim, theory, [*cited, *facts], off, written_out).run(nodes, coinduct):
             return theorem
     return None
 

@@ -9,8 +9,9 @@ from itertools import permutations
 from .inequalities import Search
 from .kernel import order
 from .kernel.order import Fact
-from .kernel.theorems import as_fact, from_zero
+from .kernel.theorems import as_fact, by_induction, from_zero
 from .kernel.theory import Theory
+from .refuter.counterexamples import FIRST_LOOK, Trial
 from .terms import (
     OPTIMAL,
     POLICY,
@@ -38,6 +39,7 @@ def lemmas_for(claim: Claim, theory: Theory, forbidden: Collection[str]) -> list
     gap = from_zero(theory, claim.gap)
     name = CONTRACTION if any(part.op == "abs" for part in parts(gap)) else MONOTONICITY
     facts = [] if name in forbidden else list(_operator_bounds(gap, name))
+    facts += [] if MONOTONICITY in forbidden else _repetitions(claim.gap, theory)
     known = (h.claim.gap for h in theory.hypotheses)
     policies = {v for term in (gap, *known) for v in term.free if v.sort == POLICY}
     restricted = {v for h in theory.hypotheses for v in h.claim.free} | {v for c in theory.choices for v in c.action.free}
@@ -66,6 +68,17 @@ def _operator_bounds(gap: Term, name: str) -> Iterator[Fact]:
             operands = list(dict.fromkeys(substitute(u, {var("%y", STATE): X}) for u in operands))
             for u, v in permutations(operands[:4], 2):
                 yield order.contraction(policy, n, X, u, v, name)
+
+
+def _repetitions(gap: Term, theory: Theory) -> Iterator[Fact]:
+    """T^n moves v the way that T does."""
+    for term in dict.fromkeys(p for p in parts(gap) if p.op == "iterate" and p.args[2].args and p.free - p.args[3].free <= gap.free):
+        body, policy, n, _ = term.args
+        v, once = substitute(body, {term.bound[0]: X}), Term("iterate", [body, policy, index(1), X], bound=term.bound)
+        if min(n.value) >= 0 and (theory.hypotheses or v.op == "V"):
+            for claim in (Claim(v, "≤", once), Claim(once, "≤", v)):
+                if not Trial(claim, theory).on(FIRST_LOOK * 3) and (theorem := Search(claim, theory, ()).run(nodes=40)):
+                    yield by_induction(theory, theorem, n, MONOTONICITY)
 
 
 @lru_cache(maxsize=256)

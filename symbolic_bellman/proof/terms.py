@@ -186,7 +186,10 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     bound = term.bound
     if bound:
         values = {v: value for v, value in values.items() if v in term.free}
-        renamed = {v: fresh(v.sort) for v in bound if any(v in value.free for value in values.values())}
+        renamed: dict[Term, Term] = {}
+        for v in bound:
+            if any(v in value.free for value in values.values()):
+                renamed[v] = unused(v.sort, *term.args, *bound, *values, *values.values(), *renamed.values())
         values, bound = {**values, **renamed}, tuple(renamed.get(v, v) for v in bound)
     return rebuilt(term, [substitute(arg, values) for arg in term.args], bound)
 

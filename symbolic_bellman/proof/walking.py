@@ -25,7 +25,7 @@ from .refuter.counterexamples import symbols_in
 from .report import Step
 from .setting import Setting
 from .sides import Side, claim_of, is_action, read_in_context
-from .terms import ACTION, Claim, Term
+from .terms import ACTION, FUNCTION, Term
 
 GAPS = (DOTS, Mark("⋮"))
 SEVERITY = (PROVED, DEFINED, "tested", ASSUMED, UNREAD, REFUTED)
@@ -47,15 +47,12 @@ class Job:
 class Walk:
     def __init__(self, job: Job, reading: Reading) -> None:
         self.job, self.reading = job, reading
-        self.setting = Setting(reading.reward_on)
-        self.decider = Decider(self.setting, job.model, job.forbidden, job.judged)
         self.steps: list[Step] = []
-        self.unread_assumptions: list[str] = []
-        self.repairs: list[Callable[[], None]] = []  # put off until this reading is the one chosen
-        self.set_up_by: set[str] = set()  # the choices of reading that definitions depend on
-        self.supposing = False
-        for text, chains in job.assumptions:
-            self.assume(text, chains)
+        self.arbitrary = False
+        self.start()
+        if self.context().about_functions:  # definitions among the assumptions must agree with that
+            self.arbitrary = True
+            self.start()
         given = replace(self.setting, least=dict(self.setting.least))
         order = sorted(range(len(job.chains)), key=lambda n: n - 1.5 * _explains_previous(job.chains[n]))
         found: dict[int, list[Step]] = {}
@@ -68,8 +65,21 @@ class Walk:
             found[n] = self.take(chain, job.chains[n + 1] if n + 1 < len(job.chains) else None)
         self.steps = [step for n in sorted(found) for step in found[n]]
 
+    def start(self) -> None:
+        self.setting = Setting(self.reading.reward_on)
+        self.decider = Decider(self.setting, self.job.model, self.job.forbidden, self.job.judged)
+        self.unread_assumptions: list[str] = []
+        self.repairs: list[Callable[[], None]] = []  # put off until this reading is the one chosen
+        self.set_up_by: set[str] = set()  # the choices of reading that definitions depend on
+        self.supposing = False
+        for text, chains in self.job.assumptions:
+            self.assume(text, chains)
+
     def context(self) -> Context:
-        return Context(self.reading, self.job.habits, self.setting.definitions, self.job.model)
+        """An undecorated V that a hypothesis has made an arbitrary function stays one."""
+        restricted = (v for h in self.setting.hypotheses for v in h.claim.free if v.sort == FUNCTION)
+        arbitrary = self.arbitrary or any(v.name in ("V", "v", "Q", "q") for v in restricted)
+        return Context(self.reading, self.job.habits, self.setting.definitions, self.job.model, about_functions=arbitrary)
 
     def assume(self, text: str, chains: list[Chain]) -> None:
         understood = bool(chains)

@@ -46,6 +46,10 @@ def unfold(nf: Normalizer, term: Term) -> Term | Poly | None:
             return lookahead(args[1], args[2], x, atom("EV", args[0], x))
         case "EV" if nf.may(Rule.AVERAGE):
             return _value(nf, *args)
+        case "G" if nf.written_out and nf.may(Rule.DEFINITION_OF_G):
+            k = fresh(WHOLE)
+            paid = mul(Term("exp", [k], GAMMA.value), atom("R", args[0], index(args[1], k)))
+            return binder("series", k, paid, index(0), INFINITY)
         case "G" if offset(args[1]) and nf.may(Rule.RECURSION):
             return _return_nearer_zero(*args)
         case "pi" if args[0] in nf.theory.deterministic:

@@ -64,17 +64,20 @@ class Normalizer:
     """Rewrites by every rule but those that are `off`, and records the ones that it uses.
 
     With `greedy`, a maximum that one of the theory's choices attains becomes the value there.
+    With `written_out`, a return is its sum of rewards, and not the other way round.
     """
 
-    def __init__(self, theory: Theory, off: Collection[str] = (), greedy: bool = False) -> None:
+    def __init__(self, theory: Theory, off: Collection[str] = (), greedy: bool = False, written_out: bool = False) -> None:
         from . import definitions, products
 
         self.theory, self.off, self.greedy = theory, off, greedy
+        self.written_out = written_out
         self.used: set[str] = set()
         self.trying: list[Choice] = []
         self.wanted: set[str] = set()  # rules that would have applied, but are off
         self.work = limits.PROOF_WORK
         self._known: dict[Term, Poly] = {}
+        self._meanings: dict[Term, Term | Poly | None] = {}
         self._unfold, self._simplify = definitions.unfold, products.simplify
 
     def may(self, rule: str) -> bool:
@@ -92,7 +95,7 @@ class Normalizer:
         return self._known[term]
 
     def settled(self, product: Product) -> Poly:
-        self.spend(1 + len(product.factors))
+        self.spend(1 + sum(1 + len(factor.key) // 50 for factor in product.factors))
         result = self._simplify(self, product)
         return self(result) if isinstance(result, Term) else {canonical(result.term): ONE}
 
@@ -121,7 +124,10 @@ class Normalizer:
                         for d, y in expanded
                     ]
                 return result
-        meaning = self._unfold(self, term)
+        if term not in self._meanings:
+            self.spend(len(term.key) // 50)
+            self._meanings[term] = self._unfold(self, term)
+        meaning = self._meanings[term]
         if meaning is None:
             return [(ONE, Product((), (term,)))]
         if isinstance(meaning, Term):

@@ -115,8 +115,10 @@ def average(nf: Normalizer, goal: Goal, weight: Term) -> list[Goal]:
             if y in bound and draws(factor, y) and canonical(substitute(factor, {y: x})) == canonical(weight):
                 accumulate(result, nf(substitute(product.changed([y], [factor]).term, {y: x})), c)
                 break
-        else:
-            accumulate(result, {term: ONE}, c)
+        else:  # under ρ, a mean reward is Σ ρ(r) r
+            mean = atom("reward", *weight.args[:3]) if weight.op == "rho" else None
+            drawn = nf(product.changed(drop=[mean], put=[x]).term) if mean and mean in factors else {term: ONE}
+            accumulate(result, drawn, c)
     return [goal._replace(poly=result)]
 
 
@@ -143,9 +145,16 @@ def use(nf: Normalizer, goal: Goal, fact: Fact, at: Mapping[Term, Term], weight:
     """Take away a multiple of a fact: any multiple of an equation, or else one that is not negative."""
     _require(all(v in fact.general and v.sort == x.sort and _is_closed(x) for v, x in at.items()))
     _require(fact.sign == "=" or all_nonnegative(nf.theory.domain, nf(weight)))
-    poly = accumulate(dict(goal.poly), nf(mul(weight, substitute(fact.term, at))), -ONE)
+    instance = substitute(fact.term, at)
+    scale, taken = (weight.value, instance) if weight.op == "num" else (ONE, mul(weight, instance))
+    poly = accumulate(dict(goal.poly), nf(taken), -scale)
     met = fact.sign == "<" and is_evident(nf, Goal(nf(weight), strict=True))
     return [Goal(poly, goal.strict and not met)]
+
+
+def split(nf: Normalizer, goal: Goal, part: Poly) -> list[Goal]:
+    """A sum is not negative if neither of two parts is."""
+    return [Goal(part), goal._replace(poly=accumulate(dict(goal.poly), part, -ONE))]
 
 
 def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
@@ -156,7 +165,7 @@ def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
     return [goal._replace(poly=nf(add(D, mul(GAMMA, binder("max", x, negative(substitute(D, {s: x})))))))]
 
 
-MOVES = {move.__name__: move for move in (attain, cases, unfold, average, termwise, use, discounted)}
+MOVES = {move.__name__: move for move in (attain, cases, unfold, average, termwise, use, split, discounted)}
 
 
 def lower_bounds(top: Term) -> list[Fact]:

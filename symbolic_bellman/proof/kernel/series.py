@@ -81,7 +81,7 @@ def tail(nf: Normalizer, product: Product, start: Term) -> Term | None:
         return product.changed(drop=[start, *own], put=[atom("from", index(k), index(low, ahead)), *moved]).term
 
     if [f.op for f in others] == ["R"] and base == GAMMA.value and others[0].args[1] == index(k):
-        if nf.may(Rule.DEFINITION_OF_G):
+        if not nf.written_out and nf.may(Rule.DEFINITION_OF_G):
             return rest.changed(put=[atom("pow", GAMMA, low), atom("G", others[0].args[0], low)]).term
     elif [f.op for f in others] == ["G"] and base != GAMMA.value and others[0].args[1] == index(k):
         if nf.may(Rule.RECURSION):  # (1 − γ/b) Σ b^k G_k = Σ b^k R_k − (γ/b) b^low G_low

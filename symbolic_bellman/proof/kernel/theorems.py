@@ -101,6 +101,20 @@ def as_fact(theory: Theory, theorem: Theorem, name: str, rests_on: Iterable[str]
     return _fact(theory, theorem.claim, general, [name, *rests_on])
 
 
+def by_induction(theory: Theory, theorem: Theorem, n: Term, name: str) -> Fact:
+    """From v ≤ T v, that v ≤ T^n v, and likewise for ≥. An axiom: T is monotone."""
+    left, sign, right = theorem.claim
+    fixed = {v for h in theory.hypotheses for v in h.claim.free - h.general}
+    for v, applied in ((left, right), (right, left)):
+        if applied.op == "iterate" and applied.args[2] == index(1) and sign == "≤" and min(n.value) >= 0:
+            body, policy, _, s = applied.args
+            if s.op == "var" and s not in fixed and s not in body.free - {*applied.bound} and terms.substitute(body, {applied.bound[0]: s}) == v:
+                repeated = Term("iterate", [body, policy, n, s], bound=applied.bound)
+                claim = Claim(v, sign, repeated) if v is left else Claim(repeated, sign, v)
+                return _fact(theory, claim, [s], [name, *theorem.reasons])
+    raise GiveUpError
+
+
 def _fact(theory: Theory, claim: Claim, general: Collection[Term], reasons: Iterable[str]) -> Fact:
     names = {v: terms.fresh(v.sort) for v in sorted(general, key=repr)}
     gap = from_zero(theory, terms.substitute(claim.gap, names))

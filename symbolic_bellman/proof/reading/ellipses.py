@@ -75,6 +75,10 @@ class Pattern(NamedTuple):
         powers = (atom("pow", num(base), n) for base, n in self.first.powers.items())
         return mul(num(self.first.coefficient), *powers, atom("pow", num(self.ratio), j), self.rest_at(j))
 
+    def from_term(self, j: int) -> Pattern:
+        coefficient = self.first.coefficient * self.ratio**j
+        return self._replace(first=self.first._replace(coefficient=coefficient, rest=self.rest_at(index(j))))
+
     def fits(self, shape: Shape, j: int) -> bool:
         same = shape.powers == self.first.powers and shape.rest == self.rest_at(index(j))
         return same and shape.coefficient == self.first.coefficient * self.ratio**j
@@ -160,7 +164,7 @@ def _series(pattern: Pattern, before: list[Term], shapes: list[Shape], n: int, s
     j = unused(WHOLE, *before, *after)
     closes = bool(after) and _same(Shape.of(pattern.at(stop)), Shape.of(after[0]))
     high = stop if stop == INFINITY else index(stop, n - start - 1 + closes)
-    return [*before[:start], binder("series", j, pattern.at(index(j, start - n)), index(0), high), *after[closes:]]
+    return [*before[:start], binder("series", j, pattern.from_term(start - n).at(index(j)), index(0), high), *after[closes:]]
 
 
 def _same(a: Shape, b: Shape) -> bool:

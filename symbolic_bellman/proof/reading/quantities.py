@@ -149,7 +149,7 @@ def _value(cx: Context, node: Node, symbol: Symbol, bracket: Group | None, follo
     if slots and is_policy(slots[0]) and not symbol.accent:
         if len(slots) > 1:
             refuse(node, "is not defined")
-        own = symbol_of(slots[0])
+        own = None if is_star(slots[0]) else symbol_of(slots[0])
         policy = places.policy(cx, own._replace(primes=own.primes + symbol.primes).node if own else slots[0])
         if symbol.primes and not own:
             refuse(node, "is not defined")

@@ -38,9 +38,10 @@ LATE_TIMES = ("T", "H", "h", "N", "K")
 class Function(dict[tuple[int, ...], Exact]):
     """An arbitrary function. Some are drawn near a true value function, where bounds are tight."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, name: str) -> None:
         self.case = case
-        self.near = case.random.choice([None, None, OPTIMAL, OWN_POLICY]) if case.varied else None
+        of_states = case.varied and not name.endswith(" ")  # such a name is of other arguments
+        self.near = case.random.choice([None, None, OPTIMAL, OWN_POLICY]) if of_states else None
         self.noise = case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)]) if self.near else case.numbers
 
     def __missing__(self, place: tuple[int, ...]) -> Exact:
@@ -103,6 +104,9 @@ class Case:
         names = sorted({name for c in claims for name in constants_in(c.gap)} - {"gamma"})
         names += [name for choice in theory.choices for name in constants_in(choice.value) if name != "gamma"]
         constants = {**world.mdp.fixed, **({} if symbolic else {name: self._constant(name) for name in names if name not in world.mdp.fixed})}
+        for name in (name for h in theory.hypotheses for name in constants_in(h.claim.right)):
+            if name in constants and not symbolic and self.random.random() < 0.8 and not theory.domain.violated({name: ZERO}):
+                constants[name] = ZERO  # a bound starts low, and is then raised just as far as it must be
         self.value = Evaluator(world, constants, self.meaning)
         self.value.last_of_ties = varied and self.random.random() < 0.5
 
@@ -130,7 +134,7 @@ class Case:
             least = dict(self.theory.least).get(term, 0)
             return least + pick((1, 2) if term.name == "t" else (7, 8) if term.name in LATE_TIMES else (0, 1, 2, 2, 3))
         if term.sort in (FUNCTION, PATH):
-            return Function(self) if term.sort == FUNCTION else Trajectory(self)
+            return Function(self, term.name) if term.sort == FUNCTION else Trajectory(self)
         if term.sort == RETURN:
             return pick(world.returns)
         return pick({STATE: world.states, ACTION: world.actions, REWARD: world.rewards}[term.sort])

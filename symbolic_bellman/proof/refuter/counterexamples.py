@@ -66,7 +66,7 @@ class Counterexample(NamedTuple):
         names = {STATE: world.mdp.states, ACTION: world.action_names}
 
         def named(value: Any, sort: str) -> str:
-            return names[sort][value] if sort in names else plain(ONE * value)
+            return names[sort][value % len(names[sort])] if sort in names else plain(ONE * value)
 
         constants = case.value.constants
         names_used = ["gamma"] * self.needs_model + list(constants_in(self.claim.gap))
@@ -75,7 +75,9 @@ class Counterexample(NamedTuple):
         for term, value in case.drawn.items():
             if term.sort == FUNCTION:
                 for place, entry in sorted(value.items()):
-                    found[f"{term.name}({', '.join(map(named, place, (STATE, ACTION, STATE)))})"] = plain(entry)
+                    use = next((p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term), None)
+                    sorts = [arg.sort for arg in use.args[1:]] if use else (STATE, ACTION)
+                    found[f"{term.name.strip()}({', '.join(map(named, place, sorts))})"] = plain(entry)
             elif term.sort == PATH:
                 for op, t in islice(sorted(value.looked_at, key=lambda e: (e[1], "SARG".index(e[0]))), 10):
                     what = {"S": "state", "A": "action", "R": "reward for the action", "G": "return"}[op]
@@ -121,6 +123,8 @@ class Trial:
     def on(self, sizes: Iterable[Size], varied: bool = True) -> Counterexample | None:
         work = 0
         for world in self._worlds(sizes):
+            if not world.gamma and self.claim.sign != "<":
+                continue  # by continuity it adds nothing, and γ · γ^(k−1) has no value there
             case = Case(world, self.theory, self.claim, self.seed, varied)
             work += case.value.work
             try:

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mat
 from ...algebra.exact import ONE, ZERO, Exact, Ratio, bounded_power, substitute
 from ...algebra.maxima import Maxima
 from ...solve.backup import backup
-from ..terms import ACTION, BEST, INFINITY, PATH, POLICY, RETURN, REWARD, STATE, Term, parts
+from ..terms import ACTION, BEST, GAMMA, INFINITY, PATH, POLICY, RETURN, REWARD, STATE, Term, fixed_point, multiple, num, parts, rewritten
 from .summation import infinite_sum
 from .worlds import DivergentError, ImpossibleError, Table, UnavailableError, UndefinedError, World
 
@@ -73,13 +73,11 @@ class Evaluator:
         result: Exact = ONE
         impossible = None
         for factor in factors:
-            try:
-                result *= value(factor, env)
+            try:  # zero times anything is zero, unless that is a division by zero
+                result *= value(factor, env) if result or factor.op in ("pow", "inv") else ZERO
             except ImpossibleError as error:
                 impossible = error
-            if not result:
-                return ZERO
-        if impossible:
+        if impossible and result:
             raise impossible
         return result
 
@@ -132,6 +130,22 @@ class Evaluator:
         options = list(self.each(term, env, lambda inner: self(term.args[0], inner)))
         best = self.largest([x for _, x in options])
         return [place for place, x in options if x == best][-self.last_of_ties]
+
+    def of_limit(self, term: Term, env: Env) -> Exact:
+        """Where k occurs only as a shrinking power, or as how often an operator is applied."""
+        (k,), (body,) = term.bound, term.args
+
+        def settled(part: Term) -> Term | None:
+            if part.op == "iterate" and multiple(part.args[2], k) > 0 and k not in part.args[0].free:
+                return fixed_point(part.args[1], part.args[3])
+            if part.op == "pow" and multiple(part.args[1], k) > 0 and part.args[0] == GAMMA:
+                return num(0)
+            return None if part.op in ("add", "sum", "max", "abs") else part
+
+        if k in (final := rewritten(body, settled)).free:
+            raise UndefinedError("a limit cannot be tried on examples")
+        result: Exact = self(final, env)
+        return result
 
     def of_scaled(self, term: Term, env: Env) -> Exact:
         result: Exact = substitute(term.value, self.constants) * self(term.args[0], env)

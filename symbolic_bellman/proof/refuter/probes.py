@@ -12,8 +12,8 @@ from .counterexamples import TROUBLE, WORLDS_OF_A_SIZE, relevant
 from .evaluator import WORK
 from .worlds import Size, random_world
 
-SIZES: list[Size] = [("generic", 2, 2), ("edge", 2, 2), ("edge", 3, 2), ("generic", 2, 3), ("edge", 2, 2)]
-WANTED, MOST_TRIES = 14, 40
+SIZES: list[Size] = [("edge", 1, 2), ("generic", 2, 2), ("edge", 1, 1), ("edge", 2, 2), ("edge", 2, 1), ("edge", 3, 2)]
+WANTED, MOST_TRIES = 24, 60
 
 
 class Probes:
@@ -23,7 +23,7 @@ class Probes:
         for seed in range(MOST_TRIES):
             case = Case(random_world(SIZES[seed % len(SIZES)], seed % WORLDS_OF_A_SIZE, theory.reward_on), self.theory, claim, seed)
             try:
-                self.cases += [(case, {})] * (len(self.cases) < WANTED and case.meets_hypotheses())
+                self.cases += [(case, {})] * (len(self.cases) < WANTED and bool(case.world.gamma) and case.meets_hypotheses())
             except TROUBLE:
                 continue
 
