@@ -62,7 +62,10 @@ def storm(mdp, point):
     values = []
     for s in range(len(options)):
         value = result.get_value(s)
-        at = {x: stormpy.RationalFunctionCoefficient(str(point[x.name])) for x in value.gather_variables()}
+        at = {
+            x: stormpy.RationalFunctionCoefficient(str(point[x.name]))
+            for x in value.gather_variables()
+        }
         values.append(Fraction(str(value.evaluate(at))))
     return seconds, values
 

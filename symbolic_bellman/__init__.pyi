@@ -5,6 +5,8 @@ from .model.mdp import MDP as MDP
 from .model.symbols import gamma as gamma
 from .numeric.comparison import compare as compare
 from .progress import show_progress as show_progress
+from .proof.checking import check_derivation as check_derivation
+from .proof.checking import check_file as check_file
 from .solve.evaluation import evaluate as evaluate
 from .solve.experience import expected_td as expected_td
 from .solve.experience import monte_carlo as monte_carlo
@@ -20,5 +22,3 @@ from .solve.sweeps import bellman_operator as bellman_operator
 from .solve.sweeps import finite_horizon as finite_horizon
 from .solve.sweeps import sweep as sweep
 from .solve.verification import verify as verify
-from .proof.checking import check_derivation as check_derivation
-from .proof.checking import check_file as check_file

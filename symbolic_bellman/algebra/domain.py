@@ -154,9 +154,11 @@ class Domain:
                 for side in (1, -1):
                     multiple = side * factor / tie
                     rest = side * factor - tie
-                    if isinstance(multiple, fmpq) and multiple > 0:
-                        result &= {side * s for s in constraint.allowed}
-                    elif -1 not in self.signs_in_box(rest):
+                    if (
+                        isinstance(multiple, fmpq)
+                        and multiple > 0
+                        or -1 not in self.signs_in_box(rest)
+                    ):
                         result &= {side * s for s in constraint.allowed}
         return result
 

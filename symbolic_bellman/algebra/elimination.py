@@ -10,7 +10,7 @@ from .. import limits
 from ..errors import TooLargeError
 from ..progress import tracked
 from . import polynomials as polys
-from .exact import Exact, coprime, over_one_denominator, ratio, symbols_of
+from .exact import Exact, over_one_denominator, ratio, symbols_of
 from .polynomials import Names, Poly
 
 RIGHT = -1  # the column of the right-hand side

@@ -21,29 +21,46 @@ def parser() -> ArgumentParser:
         own = commands.add_parser(name, help=job, description=job, allow_abbrev=False)
         own.add_argument("--json", action="store_true", help="print the result as JSON")
         if output:
-            own.add_argument("-o", "--output", metavar="FILE", help="write .tex, .md, .html, .pdf, .docx or .txt")
+            own.add_argument(
+                "-o", "--output", metavar="FILE", help="write .tex, .md, .html, .pdf, .docx or .txt"
+            )
             own.add_argument("--fragment", action="store_true", help="write LaTeX with no preamble")
         if model:
-            own.add_argument("--at", action="append", default=[], metavar="NAME=VALUE", help="set a symbol")
-            own.add_argument("--policy", metavar="POLICY", help="uniform, symbolic, or YAML such as '{s0: go}'")
+            own.add_argument(
+                "--at", action="append", default=[], metavar="NAME=VALUE", help="set a symbol"
+            )
+            own.add_argument(
+                "--policy", metavar="POLICY", help="uniform, symbolic, or YAML such as '{s0: go}'"
+            )
         return own
 
     def algorithms(own: ArgumentParser) -> None:
         own.add_argument("--optimal", action="store_true", help="optimal values and policies")
         own.add_argument("--sweeps", metavar="K", help="the values after K sweeps")
         own.add_argument("--in-place", action="store_true", help="use each new value at once")
-        own.add_argument("--start", default="0", metavar="VALUES", help="where sweeps begin: a value, or YAML")
-        own.add_argument("--step-size", default="1", metavar="ALPHA", help="how far each sweep moves")
+        own.add_argument(
+            "--start", default="0", metavar="VALUES", help="where sweeps begin: a value, or YAML"
+        )
+        own.add_argument(
+            "--step-size", default="1", metavar="ALPHA", help="how far each sweep moves"
+        )
         own.add_argument("--decimals", type=int, metavar="N", help="round each value of each sweep")
         own.add_argument("--rounds", action="store_true", help="policy iteration, round by round")
 
     solve = command("solve", "exact values", model=True)
     solve.add_argument("model", metavar="MODEL")
     solve.add_argument("--q", action="store_true", help="action values too")
-    solve.add_argument("--when", nargs=2, metavar=("STATE", "ACTION"), help="for which values the action is optimal")
+    solve.add_argument(
+        "--when",
+        nargs=2,
+        metavar=("STATE", "ACTION"),
+        help="for which values the action is optimal",
+    )
     algorithms(solve)
 
-    derive = command("derive", "a checked derivation of a theorem, or of a model's values", model=True)
+    derive = command(
+        "derive", "a checked derivation of a theorem, or of a model's values", model=True
+    )
     derive.add_argument("subject", nargs="?", metavar="MODEL-or-THEOREM")
     derive.add_argument("--list", action="store_true", help="name the theorems")
     derive.add_argument("--notation", help="sutton-barto, silver, next-reward or same-reward")
@@ -53,33 +70,57 @@ def parser() -> ArgumentParser:
 
     compare = command("compare", "the exact values beside numeric solvers", model=True)
     compare.add_argument("model", metavar="MODEL")
-    compare.add_argument("--optimal", action="store_true", default=None, help="compare optimal values")
-    compare.add_argument("--values", metavar="FILE", help="your own values, as a YAML or JSON list or mapping")
-    compare.add_argument("--tolerance", type=float, help="where sweeps stop, and how far off your values may be")
+    compare.add_argument(
+        "--optimal", action="store_true", default=None, help="compare optimal values"
+    )
+    compare.add_argument(
+        "--values", metavar="FILE", help="your own values, as a YAML or JSON list or mapping"
+    )
+    compare.add_argument(
+        "--tolerance", type=float, help="where sweeps stop, and how far off your values may be"
+    )
     compare.add_argument("--max-sweeps", type=int, default=100_000, metavar="K")
     compare.add_argument("--seed", type=int, default=0, help="for Monte Carlo and TD(0)")
 
     check = command("check", "a verdict on each step of a document", model=True)
-    check.add_argument("file", nargs="?", default="-", metavar="FILE", help=".tex, .md, .ipynb, text, or - for standard input")
+    check.add_argument(
+        "file",
+        nargs="?",
+        default="-",
+        metavar="FILE",
+        help=".tex, .md, .ipynb, text, or - for standard input",
+    )
     check.add_argument("--model", metavar="MODEL", help="the model that the document is about")
     check.add_argument("--reward-index", choices=["t", "t+1"], help="the first reward of G_t")
-    check.add_argument("--assume", action="append", default=[], metavar="LATEX", help="a hypothesis or definition")
+    check.add_argument(
+        "--assume", action="append", default=[], metavar="LATEX", help="a hypothesis or definition"
+    )
     check.add_argument("--show-reading", action="store_true", help="show how each step was read")
-    check.add_argument("--save-counterexample", metavar="FILE", help="write the first one as a model file")
+    check.add_argument(
+        "--save-counterexample", metavar="FILE", help="write the first one as a model file"
+    )
 
     answer = command("answer", "is this answer the key?", output=False)
     answer.add_argument("key", metavar="KEY")
     answer.add_argument("answer", metavar="ANSWER")
-    answer.add_argument("--assume", action="append", default=[], metavar="RANGE", help="such as '0 < p < 1'")
+    answer.add_argument(
+        "--assume", action="append", default=[], metavar="RANGE", help="such as '0 < p < 1'"
+    )
     answer.add_argument("--decimals", type=int, metavar="N", help="the decimal places asked for")
     answer.add_argument("--tolerance", metavar="X", help="how far off a number may be")
     answer.add_argument("--exact", action="store_true", help="accept no rounded decimal")
 
     grade = command("grade", "marks and feedback for a class, or for one student", output=False)
     grade.add_argument("assignment", metavar="ASSIGNMENT")
-    grade.add_argument("submissions", metavar="SUBMISSIONS", help="a CSV or xlsx export, a folder, or one file")
-    grade.add_argument("-o", "--output", metavar="DIR", help="write the gradebook and feedback here")
-    grade.add_argument("--jobs", type=int, metavar="N", help="how many cores to use; all by default")
+    grade.add_argument(
+        "submissions", metavar="SUBMISSIONS", help="a CSV or xlsx export, a folder, or one file"
+    )
+    grade.add_argument(
+        "-o", "--output", metavar="DIR", help="write the gradebook and feedback here"
+    )
+    grade.add_argument(
+        "--jobs", type=int, metavar="N", help="how many cores to use; all by default"
+    )
 
     sheet = command("sheet", "an assignment's question sheet or worked answer key")
     sheet.add_argument("assignment", metavar="ASSIGNMENT")
@@ -88,6 +129,12 @@ def parser() -> ArgumentParser:
     plot = command("plot", "one figure of a model", model=True, output=False)
     plot.add_argument("kind", choices=["diagram", "grid", "values", "errors"])
     plot.add_argument("model", metavar="MODEL")
-    plot.add_argument("-o", "--output", required=True, metavar="FILE", help="write .png, .svg, .pdf or, for a diagram, .tex")
+    plot.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="write .png, .svg, .pdf or, for a diagram, .tex",
+    )
     plot.add_argument("--optimal", action="store_true", help="of the optimal values")
     return root

@@ -36,7 +36,13 @@ def _yaml(text: str, option: str) -> Any:
         raise BellmanError(f"{option}: {error.cause}") from None
 
 
-def _show(options: Namespace, result: Any, fields: Callable[[], Any], source: str | None = None, text: Callable[[], str] | None = None) -> None:
+def _show(
+    options: Namespace,
+    result: Any,
+    fields: Callable[[], Any],
+    source: str | None = None,
+    text: Callable[[], str] | None = None,
+) -> None:
     """To the file asked for, as JSON, or to the terminal."""
     if output := getattr(options, "fragment", None) is not None and options.output:
         if source and Path(output).resolve() == Path(source).resolve():
@@ -53,9 +59,19 @@ def _solved(mdp: sb.MDP, options: Namespace) -> Any:
         k = int(options.sweeps) if options.sweeps.lstrip("-").isdecimal() else options.sweeps
         settings = {name: getattr(options, name) for name in ("in_place", "step_size", "decimals")}
         return sb.sweep(mdp, k, options.optimal, start=_yaml(options.start, "--start"), **settings)
-    if options.in_place or options.decimals is not None or (options.start, options.step_size) != ("0", "1"):
+    if (
+        options.in_place
+        or options.decimals is not None
+        or (options.start, options.step_size) != ("0", "1")
+    ):
         raise BellmanError("--in-place, --start, --step-size and --decimals go with --sweeps")
-    return sb.policy_iteration(mdp) if options.rounds else sb.optimize(mdp) if options.optimal else sb.evaluate(mdp)
+    return (
+        sb.policy_iteration(mdp)
+        if options.rounds
+        else sb.optimize(mdp)
+        if options.optimal
+        else sb.evaluate(mdp)
+    )
 
 
 def solve(options: Namespace) -> int:
@@ -77,7 +93,9 @@ def derive(options: Namespace) -> int:
         print(json.dumps(names, indent=2) if options.json else "\n".join(names))
         return 0
     if not options.subject:
-        raise BellmanError("name a model file or a theorem; bellman derive --list names the theorems")
+        raise BellmanError(
+            "name a model file or a theorem; bellman derive --list names the theorems"
+        )
     style = {"notation": options.notation, "detail": options.detail, "figures": options.figures}
     if Path(options.subject).suffix or Path(options.subject).is_file():
         at, options.at = options.at, []
@@ -101,7 +119,14 @@ def compare(options: Namespace) -> int:
         with located(options.values):
             own = structured.parse(files.read_text(options.values))
     with located(options.model):
-        result = sb.compare(mdp, own, optimal=options.optimal, tolerance=options.tolerance, max_sweeps=options.max_sweeps, seed=options.seed)
+        result = sb.compare(
+            mdp,
+            own,
+            optimal=options.optimal,
+            tolerance=options.tolerance,
+            max_sweeps=options.max_sweeps,
+            seed=options.seed,
+        )
     _show(options, result, result.to_dict, options.model)
     return int(not result.agrees)
 
@@ -112,25 +137,42 @@ def check(options: Namespace) -> int:
     model = _model(options.model, options) if options.model else None
     if options.file == "-":
         data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-        report = sb.check_derivation(files.decode(data), model, options.reward_index, options.assume, file="<stdin>")
+        report = sb.check_derivation(
+            files.decode(data), model, options.reward_index, options.assume, file="<stdin>"
+        )
     else:
         report = sb.check_file(options.file, model, options.reward_index, options.assume)
     for assumption in report.unread_assumptions:
         raise BellmanError(f'--assume "{assumption}" cannot be read, or no model meets it')
     if options.save_counterexample and any(step.counterexample for step in report.steps):
         report.save_counterexample(options.save_counterexample)
-    _show(options, report, lambda: report.to_dict(options.show_reading), options.file, lambda: report.text(options.show_reading))
+    _show(
+        options,
+        report,
+        lambda: report.to_dict(options.show_reading),
+        options.file,
+        lambda: report.text(options.show_reading),
+    )
     return report.status
 
 
 def answer(options: Namespace) -> int:
-    result = sb.check_answer(options.key, options.answer, options.assume, decimals=options.decimals, tolerance=options.tolerance, exact=options.exact)
+    result = sb.check_answer(
+        options.key,
+        options.answer,
+        options.assume,
+        decimals=options.decimals,
+        tolerance=options.tolerance,
+        exact=options.exact,
+    )
     _show(options, result, result.to_dict)
     return {"correct": 0, "incorrect": 1, "unread": 3}[result.verdict]
 
 
 def grade(options: Namespace) -> int:
-    book = sb.grade(options.assignment, options.submissions, output=options.output, jobs=options.jobs)
+    book = sb.grade(
+        options.assignment, options.submissions, output=options.output, jobs=options.jobs
+    )
     _show(options, book, book.to_dict)
     return book.status
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from flint import fmpq
@@ -13,7 +11,7 @@ from .. import files, limits
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.forms import plain
-from ..errors import BellmanError, TooLargeError, located, unknown
+from ..errors import TooLargeError, located, unknown
 from ..notation.arithmetic import names_in
 from . import grids, sheets, structured
 from .distributions import Distributions

@@ -18,9 +18,14 @@ from .syntax import Node
 _OPERATORS = {"+", "-", "·", "×", "*", "/"}
 _LAYOUT = {"&", "gap"}
 _STOPS = {",", ";", ".", "⇒", ":"}
-_LINKING = re.compile(r"[\s,;(]*(where|with|and|so|hence|thus|therefore|then|implies|i\.?e\.?|that is|or|gives|which gives)[\s,:]*", re.I)
+_LINKING = re.compile(
+    r"[\s,;(]*(where|with|and|so|hence|thus|therefore|then|implies|i\.?e\.?|that is|or|gives|which gives)[\s,:]*",
+    re.I,
+)
 _PROVISO = re.compile(r"[\s,;(]*(if|when|whenever|provided|for|unless|only|assuming|given)\b", re.I)
-_KEYWORD = re.compile(r"(for|by|since|because|from|using|as|all|def|otherwise|where|with|and|so|if|when)\b", re.I)
+_KEYWORD = re.compile(
+    r"(for|by|since|because|from|using|as|all|def|otherwise|where|with|and|so|if|when)\b", re.I
+)
 
 
 @dataclass
@@ -31,7 +36,9 @@ class Chain:
     cue: str  # the words that lead into it
     sides: list[Node | UnreadableError] = field(default_factory=list)
     signs: list[Token] = field(default_factory=list)
-    provisos: list[Node | UnreadableError] = field(default_factory=list)  # "for n ≥ 1", "if a = π(s)"
+    provisos: list[Node | UnreadableError] = field(
+        default_factory=list
+    )  # "for n ≥ 1", "if a = π(s)"
     follows: bool = False  # whether it is written as a consequence of the chain before it
 
 
@@ -47,7 +54,14 @@ class _Draft:
     def finished(self) -> Chain:
         ends = [*self.signs, self.signs[-1]] if self.signs else [Token("", "", self.formula.at)]
         sides = [_parsed(side, end.at) for side, end in zip(self.sides, ends, strict=True)]
-        return Chain(self.formula, self.cue, sides, self.signs, [_parsed(p, p[0].at) for p in self.provisos], self.follows)
+        return Chain(
+            self.formula,
+            self.cue,
+            sides,
+            self.signs,
+            [_parsed(p, p[0].at) for p in self.provisos],
+            self.follows,
+        )
 
 
 def _parsed(tokens: list[Token], at: int) -> Node | UnreadableError:
@@ -64,24 +78,41 @@ def chains_in(source: Source, declared: frozenset[str] = frozenset()) -> list[Ch
     for formula in source.formulas:
         try:
             text = _plain_rows(formula.text) if formula.plain else formula.text
-            tokens = scan(text, source.macros, declared, formula.plain and "\\" not in formula.text, formula.at)
+            tokens = scan(
+                text,
+                source.macros,
+                declared,
+                formula.plain and "\\" not in formula.text,
+                formula.at,
+            )
         except UnreadableError as error:
             tokens = _only_signs(formula, error.cause)
         if formula.plain:
             tokens = _with_rows(tokens, formula)
-        _Cutter(formula, _only_signs(formula, formula.fault) if formula.fault else tokens, drafts).run()
+        _Cutter(
+            formula, _only_signs(formula, formula.fault) if formula.fault else tokens, drafts
+        ).run()
     return [draft.finished() for draft in drafts if draft.sides[0] or draft.signs]
 
 
 def _plain_rows(text: str) -> str:
     """Without list marks, numbering, backticks and comments, keeping every place where it was."""
     noise = r"(?m)^ *(?:[-*•] (?=.*=)(?<!\n)|\(?\d{1,2}[.)] +(?=[^\W\d]|=)|\([a-h]\) )|`|(?<= )(?:#|//|--) .*"
-    return re.sub(noise, lambda found: found[0] if found[0].strip() == "-" and found.start() else " " * len(found[0]), text)
+    return re.sub(
+        noise,
+        lambda found: (
+            found[0] if found[0].strip() == "-" and found.start() else " " * len(found[0])
+        ),
+        text,
+    )
 
 
 def _with_rows(tokens: list[Token], formula: Formula) -> list[Token]:
     """In plain text a line break ends a row, and a wide space sets off a remark."""
-    breaks = [(formula.at + m.start(), "row" if m[0] == "\n" else "gap") for m in re.finditer(r"\n|(?<=\S)(?: {3,}|\t+)", formula.text)]
+    breaks = [
+        (formula.at + m.start(), "row" if m[0] == "\n" else "gap")
+        for m in re.finditer(r"\n|(?<=\S)(?: {3,}|\t+)", formula.text)
+    ]
     result = []
     for token in tokens:
         while breaks and breaks[0][0] < token.at:
@@ -105,12 +136,19 @@ class _Cutter:
 
     def start(self, cue: str = "") -> None:
         opening = len(self.drafts) == self.first
-        self.drafts.append(_Draft(self.formula, (self.formula.cue if opening else "") + cue, not opening))
+        self.drafts.append(
+            _Draft(self.formula, (self.formula.cue if opening else "") + cue, not opening)
+        )
 
     def run(self) -> None:
         for row in self.rows():
             content = [token for token, _ in row if token.kind not in _LAYOUT]
-            if content and not all(token.kind in ("⋮", "…", ".") for token in content) or content and self.is_open:
+            if (
+                content
+                and not all(token.kind in ("⋮", "…", ".") for token in content)
+                or content
+                and self.is_open
+            ):
                 self.take(row, content)
 
     @property
@@ -135,7 +173,12 @@ class _Cutter:
                     yield row
                     row, closers = [], []
                     continue
-            elif token.kind in spellings.RELATIONS and n and self.tokens[n - 1].kind == "&" and not hidden:
+            elif (
+                token.kind in spellings.RELATIONS
+                and n
+                and self.tokens[n - 1].kind == "&"
+                and not hidden
+            ):
                 closers = []
             row.append((token, len(closers)))
             if token.kind in spellings.BRACKETS and len(closers) <= limits.NESTING:
@@ -153,11 +196,26 @@ class _Cutter:
         has_sign = any(token.kind in spellings.RELATIONS and not depth for token, depth in row)
         first, begun = content[0].kind, len(self.drafts) > self.first
         if first in spellings.RELATIONS:
-            goes_on = begun or (self.drafts and self.drafts[-1].formula.section == self.formula.section and len(self.formula.cue) < 150)
+            goes_on = begun or (
+                self.drafts
+                and self.drafts[-1].formula.section == self.formula.section
+                and len(self.formula.cue) < 150
+            )
         elif begun:
             ended = self.drafts[-1].sides[-1][-1:] and self.drafts[-1].sides[-1][-1].kind in _STOPS
-            joined = first in _OPERATORS - {"-"} or (first == "-" and (not has_sign or self.formula.plain is False and any(t.kind == "gap" for t, _ in row[:2])))
-            goes_on = not lead and not ended and (self.is_open or joined or (not has_sign and not self.signs_next(row)))
+            joined = first in _OPERATORS - {"-"} or (
+                first == "-"
+                and (
+                    not has_sign
+                    or self.formula.plain is False
+                    and any(t.kind == "gap" for t, _ in row[:2])
+                )
+            )
+            goes_on = (
+                not lead
+                and not ended
+                and (self.is_open or joined or (not has_sign and not self.signs_next(row)))
+            )
         else:
             goes_on = first == "+" and self.drafts and not self.formula.cue.strip("$ \n")
         if not goes_on:
@@ -168,9 +226,18 @@ class _Cutter:
 
     def signs_next(self, row: list[tuple[Token, int]]) -> bool:
         """A row with no sign starts a chain if it is not indented and the next row starts with one."""
-        ahead = [t.kind for t in self.tokens[self.tokens.index(row[-1][0]) + 1 :][:6] if t.kind not in (*_LAYOUT, "row")]
+        ahead = [
+            t.kind
+            for t in self.tokens[self.tokens.index(row[-1][0]) + 1 :][:6]
+            if t.kind not in (*_LAYOUT, "row")
+        ]
         indented = any(token.kind == "gap" for token, _ in row[:2]) or row[0][0].kind == "&"
-        return bool(self.drafts[-1].signs) and not indented and bool(ahead) and ahead[0] in spellings.RELATIONS
+        return (
+            bool(self.drafts[-1].signs)
+            and not indented
+            and bool(ahead)
+            and ahead[0] in spellings.RELATIONS
+        )
 
     def fill(self, row: list[tuple[Token, int]]) -> None:
         n = 0
@@ -201,34 +268,57 @@ class _Cutter:
             return n
         if rest[0].kind in spellings.RELATIONS:
             return n if marks else None
-        signs = [k for k in range(n, len(row)) if row[k][0].kind in spellings.RELATIONS and not row[k][1]]
+        signs = [
+            k for k in range(n, len(row)) if row[k][0].kind in spellings.RELATIONS and not row[k][1]
+        ]
         words = " ".join(token.text.strip() for token in _words(rest))
         if words and _LINKING.fullmatch(words) and signs:
             self.start(f" {words} ")
             return n + len(_words(rest))
         if _is_remark(rest, bool(marks), self.formula.plain):
             aligned = next((k for k in signs if row[k - 1][0].kind == "&"), len(row))
-            inside = [token for token, _ in row[n:aligned] if token.kind != "word" and token.kind not in _LAYOUT]
-            if (_PROVISO.match(words) or rest[0].kind == "∀") and any(t.kind in spellings.RELATIONS for t in inside):
+            inside = [
+                token
+                for token, _ in row[n:aligned]
+                if token.kind != "word" and token.kind not in _LAYOUT
+            ]
+            if (_PROVISO.match(words) or rest[0].kind == "∀") and any(
+                t.kind in spellings.RELATIONS for t in inside
+            ):
                 self.drafts[-1].provisos.append([t for t in inside if t.kind != "∀"])
             elif re.match(r"\W*(if|when|unless|otherwise)\b", words):
                 self.drafts[-1].provisos.append(rest[:1])
             return aligned
-        separate = marks & _STOPS or (marks and self.drafts[-1].signs and rest[0].kind not in _OPERATORS and signs and row[signs[0] - 1][0].kind != "gap")
+        separate = marks & _STOPS or (
+            marks
+            and self.drafts[-1].signs
+            and rest[0].kind not in _OPERATORS
+            and signs
+            and row[signs[0] - 1][0].kind != "gap"
+        )
         if separate and signs and self.drafts[-1].signs:
-            if marks.isdisjoint("⇒") and signs[0] - n == 1 and rest[0].text in "tknm" and rest[0].kind == "name":
+            if (
+                marks.isdisjoint("⇒")
+                and signs[0] - n == 1
+                and rest[0].text in "tknm"
+                and rest[0].kind == "name"
+            ):
                 self.drafts[-1].provisos.append(rest)
                 return len(row)
             self.start(" so " * ("⇒" in marks))
             self.drafts[-1].follows = "⇒" in marks
             return n
-        if marks - {"&"} and any(token.kind == "∈" and not depth for token, depth in row[n : n + 6]):
+        if marks - {"&"} and any(
+            token.kind == "∈" and not depth for token, depth in row[n : n + 6]
+        ):
             return len(row)  # ", s ∈ S"
         return None
 
 
 def _depth(tokens: list[Token]) -> int:
-    return sum((t.kind in spellings.BRACKETS) - (t.kind in spellings.BRACKETS.values()) for t in tokens)
+    return sum(
+        (t.kind in spellings.BRACKETS) - (t.kind in spellings.BRACKETS.values()) for t in tokens
+    )
 
 
 def _words(tokens: list[Token]) -> list[Token]:
@@ -245,8 +335,14 @@ def _leads(row: list[tuple[Token, int]]) -> bool:
         return True
     if ahead[0].kind != "word" or len(ahead) == 1:
         return False
-    prose = ahead[0].text != ahead[0].text.strip() or ahead[0].text.lower().strip(":") in spellings.PROSE or ahead[0].text.endswith(":")
-    return ahead[1].kind in ("word", "name", ":", ",", "number") or (prose and ahead[1].kind not in spellings.RELATIONS)
+    prose = (
+        ahead[0].text != ahead[0].text.strip()
+        or ahead[0].text.lower().strip(":") in spellings.PROSE
+        or ahead[0].text.endswith(":")
+    )
+    return ahead[1].kind in ("word", "name", ":", ",", "number") or (
+        prose and ahead[1].kind not in spellings.RELATIONS
+    )
 
 
 def _is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
@@ -255,11 +351,30 @@ def _is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
     if first.kind == "∀":
         return True
     if first.kind in "([" and rest:
-        inner = rest[0].kind == "word" and (set_off or " " in rest[0].text or (plain and len(rest) > 1 and rest[1].kind != "," and rest[1].kind not in ")]"))
+        inner = rest[0].kind == "word" and (
+            set_off
+            or " " in rest[0].text
+            or (plain and len(rest) > 1 and rest[1].kind != "," and rest[1].kind not in ")]")
+        )
         numbered = len(rest) == 2 and rest[0].kind in ("number", "*") and set_off
-        return inner or numbered or (set_off and (rest[0].kind == "∀" or (any(t.kind == "word" for t in rest) and tokens[-1].kind in ")].")))
+        return (
+            inner
+            or numbered
+            or (
+                set_off
+                and (
+                    rest[0].kind == "∀"
+                    or (any(t.kind == "word" for t in rest) and tokens[-1].kind in ")].")
+                )
+            )
+        )
     if first.kind != "word":
         return False
     spaced = first.text != first.text.strip() or first.text.lstrip()[:1] in "(["
     is_call = bool(rest) and rest[0].kind in ("(", "_", "^")
-    return spaced or (set_off and not is_call) or bool(_KEYWORD.match(first.text)) or (plain and not is_call)
+    return (
+        spaced
+        or (set_off and not is_call)
+        or bool(_KEYWORD.match(first.text))
+        or (plain and not is_call)
+    )

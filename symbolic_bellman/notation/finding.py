@@ -26,7 +26,9 @@ _OPENER = re.compile(
     re.MULTILINE,
 )
 _INLINE_PIECE = re.compile(r"\\.|[{}$]|\n[ \t]*\n", re.DOTALL)
-_SECTION = re.compile(r"^#{1,6} |\\(?:sub)*section\b|\\end\{(?:proof|solution)\}|\\question\b", re.MULTILINE)
+_SECTION = re.compile(
+    r"^#{1,6} |\\(?:sub)*section\b|\\end\{(?:proof|solution)\}|\\question\b", re.MULTILINE
+)
 _SIGN = re.compile(r"[=≤≥≈<>≐≝≜←]|\\(?:[lg]eq?|approx|doteq)\b")
 _NEAR = 160
 
@@ -75,21 +77,31 @@ class Source:
     def _notebook(self, text: str) -> str:
         """Its Markdown cells. A line is reported where it stands in the file."""
         try:
-            cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+            cells = [
+                (cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]
+            ]
         except json.JSONDecodeError as error:
             raise BellmanError(f"not a notebook: {error.msg}", line=error.lineno) from None
         except (KeyError, TypeError, RecursionError):
-            raise BellmanError("not a notebook: it has no list of cells with their sources") from None
+            raise BellmanError(
+                "not a notebook: it has no list of cells with their sources"
+            ) from None
         sources = [found.end() for found in re.finditer(r'(?<!\\)"source"\s*:\s*(?:\[\s*)?', text)]
         lines, position, file_line = [], 0, 1
         for number, (kind, source) in enumerate(cells):
             start = sources[number] if len(sources) == len(cells) else position
             file_line, position = file_line + text.count("\n", position, start), start
-            one_a_line = text[:start].rstrip().endswith("[") if start < 200 else text[start - 200 : start].rstrip().endswith("[")
+            one_a_line = (
+                text[:start].rstrip().endswith("[")
+                if start < 200
+                else text[start - 200 : start].rstrip().endswith("[")
+            )
             if kind == "markdown" or source.startswith("%%latex"):
                 for n, line in enumerate([*source.removeprefix("%%latex").split("\n"), ""]):
                     lines.append(line.replace("\r", ""))
-                    self.cells.append((number + 1, file_line + n * (one_a_line and text[start - 1] in " \t\n")))
+                    self.cells.append(
+                        (number + 1, file_line + n * (one_a_line and text[start - 1] in " \t\n"))
+                    )
         return "\n".join(lines)
 
     def _found(self, text: str, is_tex: bool) -> Iterator[Formula]:
@@ -99,9 +111,18 @@ class Source:
         previous = 0
         for n, (start, end, display, plain, fault) in enumerate(spans):
             following = spans[n + 1][0] if n + 1 < len(spans) else len(text)
-            cue, remark = text[max(previous, start - _NEAR) : start], text[end : min(following, end + _NEAR)]
-            body = text[start:end] if plain or not display else _without_comments(text[start:end], spare_percentages=True)
-            yield Formula(body, start, display, cue, remark, bisect_right(self._sections, start), plain, fault)
+            cue, remark = (
+                text[max(previous, start - _NEAR) : start],
+                text[end : min(following, end + _NEAR)],
+            )
+            body = (
+                text[start:end]
+                if plain or not display
+                else _without_comments(text[start:end], spare_percentages=True)
+            )
+            yield Formula(
+                body, start, display, cue, remark, bisect_right(self._sections, start), plain, fault
+            )
             previous = end
 
 
@@ -127,8 +148,16 @@ def _delimited(text: str, is_tex: bool) -> Iterator[Span]:
             continue
         if opener == "$":
             end = _inline_end(text, start)
-            price = not is_tex and text[start : start + 1].isdigit() and (end is None or text[end + 1 : end + 2].isdigit())
-            if price or (end is None and not is_tex and not _SIGN.search(text[start : start + _NEAR].split("\n")[0])):
+            price = (
+                not is_tex
+                and text[start : start + 1].isdigit()
+                and (end is None or text[end + 1 : end + 2].isdigit())
+            )
+            if price or (
+                end is None
+                and not is_tex
+                and not _SIGN.search(text[start : start + _NEAR].split("\n")[0])
+            ):
                 continue
             closer = "$"
         else:
@@ -142,9 +171,23 @@ def _delimited(text: str, is_tex: bool) -> Iterator[Span]:
             yield start, position, True, False, f"the {opener} is never closed"
             continue
         position = end + len(closer)
-        alone = not text[text.rfind("\n", max(found.start() - 9, 0), found.start()) + 1 : found.start()].strip() if found.start() < 9 or "\n" in text[found.start() - 9 : found.start()] else False
-        display = opener not in ("$", "$`", r"\(") or r"\begin" in text[start:end] or (alone and not text[position : position + 3].split("\n")[0].strip(" .,"))
-        yield (found.start(), position, True, False, "") if found["name"] else (start, end, display, False, "")
+        alone = (
+            not text[
+                text.rfind("\n", max(found.start() - 9, 0), found.start()) + 1 : found.start()
+            ].strip()
+            if found.start() < 9 or "\n" in text[found.start() - 9 : found.start()]
+            else False
+        )
+        display = (
+            opener not in ("$", "$`", r"\(")
+            or r"\begin" in text[start:end]
+            or (alone and not text[position : position + 3].split("\n")[0].strip(" .,"))
+        )
+        yield (
+            (found.start(), position, True, False, "")
+            if found["name"]
+            else (start, end, display, False, "")
+        )
 
 
 def _inline_end(text: str, start: int) -> int | None:
@@ -169,19 +212,46 @@ def _undelimited(text: str, spans: list[Span]) -> Iterator[Span]:
     for line in re.finditer(r"[^\n]*\n?", text):
         at = bisect_right(starts, line.end() - 1)
         words = line[0].strip()
-        touched = (at and spans[at - 1][1] >= line.start()) or re.match(r"#|<\w|\||```|~~~|\\[a-z]+[{\[]|https?:", words) and not _is_formula(words)
-        has_sign = _SIGN.search(re.sub(r"`[^`]*`|<[^<>]*>|[-=]+>|^[=>\s-]+$|\w+://\S+", "", words) if not words.startswith("`") else words)
-        continues = block and words and (has_sign or words[0] in "+-−*·(⋮" or text[block[0] : block[1]].rstrip()[-1] in "+-−*·=([,")
+        touched = (
+            (at and spans[at - 1][1] >= line.start())
+            or re.match(r"#|<\w|\||```|~~~|\\[a-z]+[{\[]|https?:", words)
+            and not _is_formula(words)
+        )
+        has_sign = _SIGN.search(
+            re.sub(r"`[^`]*`|<[^<>]*>|[-=]+>|^[=>\s-]+$|\w+://\S+", "", words)
+            if not words.startswith("`")
+            else words
+        )
+        continues = (
+            block
+            and words
+            and (
+                has_sign
+                or words[0] in "+-−*·(⋮"
+                or text[block[0] : block[1]].rstrip()[-1] in "+-−*·=([,"
+            )
+        )
         if block and continues and not touched:
             block = (block[0], line.end())
             continue
         if block:
             yield block[0], block[1], True, True, ""
         # Among delimited formulas, a bare line counts only if it plainly is one.
-        block = (line.start(), line.end()) if has_sign and not touched and (not spans or _is_formula(words)) else None
+        block = (
+            (line.start(), line.end())
+            if has_sign and not touched and (not spans or _is_formula(words))
+            else None
+        )
     if block:
         yield block[0], block[1], True, True, ""
 
 
 def _is_formula(line: str) -> bool:
-    return bool(re.match(r"(?:\|*[VvQqG]\S{0,12}[(_]\S.{0,20}?|\\math\w+.{1,60}?)?\s*[=≤≥≈](?![=>])", line)) and "$" not in line
+    return (
+        bool(
+            re.match(
+                r"(?:\|*[VvQqG]\S{0,12}[(_]\S.{0,20}?|\\math\w+.{1,60}?)?\s*[=≤≥≈](?![=>])", line
+            )
+        )
+        and "$" not in line
+    )

@@ -120,7 +120,7 @@ class _Parser:
         return (
             isinstance(node, Product)
             and node.factors[-1] == Mark("…")
-            and not (node.factors[-2] in TIMES)
+            and node.factors[-2] not in TIMES
         )
 
     def product(self) -> Node:

@@ -48,8 +48,16 @@ _NOT_IN_T1 = "×ĦħĸĿŀŉŦŧ"
 # Web renderers do not read escapes inside \text, so there these stand between the pieces of text.
 _WEB_ESCAPES = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
-    **{"\\": r"\backslash ", "~": r"{\sim}", "^": r"{\wedge}", "|": r"\vert "},
-    **{"<": "{<}", ">": "{>}", "`": "{'}", "*": r"{\ast}", "[": r"\lbrack ", "]": r"\rbrack "},
+    "\\": r"\backslash ",
+    "~": r"{\sim}",
+    "^": r"{\wedge}",
+    "|": r"\vert ",
+    "<": "{<}",
+    ">": "{>}",
+    "`": "{'}",
+    "*": r"{\ast}",
+    "[": r"\lbrack ",
+    "]": r"\rbrack ",
 }
 _TEX_OPERATORS = {"argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
 _TEXT_NAMES = {**spellings.GREEK, "sum": "Σ", "prod": "Π"}

@@ -78,7 +78,9 @@ def compare(
 
 def _as_array(mdp: MDP, values: Any) -> Any:
     values = getattr(values, "V", values)
-    entries = state_entries(mdp, np.ravel(values) if hasattr(values, "shape") else values, complete=True)
+    entries = state_entries(
+        mdp, np.ravel(values) if hasattr(values, "shape") else values, complete=True
+    )
     V, read = np.zeros(len(mdp.states)), mdp.scalars()
     try:
         V[list(entries)] = [read(x) if isinstance(x, str) else x for x in entries.values()]

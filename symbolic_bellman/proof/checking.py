@@ -43,28 +43,48 @@ def check_derivation(
     with located(file or None):
         source = Source(text, Path(file).suffix.lower())
     chains = chains_in(source, declared)
-    assumptions = [(item, _chains_of(item, source, declared)) for item in ([assume] if isinstance(assume, str) else assume)]
+    assumptions = [
+        (item, _chains_of(item, source, declared))
+        for item in ([assume] if isinstance(assume, str) else assume)
+    ]
     every = [*chains, *(chain for _, own in assumptions for chain in own)]
-    nodes = [side for chain in every for side in chain.sides if not isinstance(side, UnreadableError)]
+    nodes = [
+        side for chain in every for side in chain.sides if not isinstance(side, UnreadableError)
+    ]
     survey = Survey(nodes, mdp, None if reward_index is None else int(reward_index != "t"))
-    walk = _best_walk(Job(source, chains, assumptions, survey.habits, mdp, frozenset(forbid)), survey)
+    walk = _best_walk(
+        Job(source, chains, assumptions, survey.habits, mdp, frozenset(forbid)), survey
+    )
     for repair in walk.repairs:
         repair()
-    open_choices = {name for step in walk.steps for name in step.choices if len(survey.options[name]) > 1}
+    open_choices = {
+        name for step in walk.steps for name in step.choices if len(survey.options[name]) > 1
+    }
     notes: Any = NOTES
-    said = [note for name, value in walk.reading._asdict().items() if name in open_choices and (note := notes[name].get(value))]
+    said = [
+        note
+        for name, value in walk.reading._asdict().items()
+        if name in open_choices and (note := notes[name].get(value))
+    ]
     said += [f'the assumption "{item}" could not be used' for item in walk.unread_assumptions]
     return Report(walk.steps, said, walk.unread_assumptions, file)
 
 
 def check_file(path: files.PathLike, *arguments: Any, **options: Any) -> Report:
     """`check_derivation` on a .tex, .md, .ipynb or plain text file."""
-    return check_derivation(files.read_text(files.find(path)), *arguments, file=str(path), **options)
+    return check_derivation(
+        files.read_text(files.find(path)), *arguments, file=str(path), **options
+    )
 
 
 def _names_in(mdp: MDP) -> list[str]:
     """Those that would otherwise be taken apart into letters."""
-    names = {*mdp.names, *mdp.fixed, *mdp.states[:2000], *(c.action for row in mdp.choices for c in row)}
+    names = {
+        *mdp.names,
+        *mdp.fixed,
+        *mdp.states[:2000],
+        *(c.action for row in mdp.choices for c in row),
+    }
     return [name for name in names if name.isascii() and name.isalnum() and len(name) > 2]
 
 
@@ -79,10 +99,20 @@ def _best_walk(job: Job, survey: Survey) -> Walk:
     """The reading under which most steps hold. Only choices that a failing step depends on are varied."""
     best, tried = Walk(job, survey.first), {survey.first}
     while len(tried) < 2 * MOST_READINGS:
-        doubtful = {name for step in best.steps if step.verdict in (REFUTED, UNREAD) for name in step.choices}
+        doubtful = {
+            name
+            for step in best.steps
+            if step.verdict in (REFUTED, UNREAD)
+            for name in step.choices
+        }
         names = [name for name in survey.options if name in doubtful]
-        readings = [best.reading._replace(**dict(zip(names, values, strict=True))) for values in product(*(survey.options[name] for name in names))]
-        readings.sort(key=lambda reading: sum(a != b for a, b in zip(reading, best.reading, strict=True)))
+        readings = [
+            best.reading._replace(**dict(zip(names, values, strict=True)))
+            for values in product(*(survey.options[name] for name in names))
+        ]
+        readings.sort(
+            key=lambda reading: sum(a != b for a, b in zip(reading, best.reading, strict=True))
+        )
         for reading in islice((r for r in readings if r not in tried), MOST_READINGS):
             tried.add(reading)
             if _merit(walk := Walk(job, reading)) > _merit(best):

@@ -34,7 +34,13 @@ def echo(term: Term, reward_index: int) -> Node:
         case "var" | "label":
             name = term.name.strip()
             name = _PLAIN.get(term.sort, "z") + name[1:] if name[0] in "_%" else name
-            return Mark("*") if name == "*" else Mark("·") if name in ("row", "column", "choice") else Name(name.replace("pi", "π"), "text")
+            return (
+                Mark("*")
+                if name == "*"
+                else Mark("·")
+                if name in ("row", "column", "choice")
+                else Name(name.replace("pi", "π"), "text")
+            )
         case "num":
             return Writer(decimals=True)(term.value)
         case "index":
@@ -50,7 +56,9 @@ def echo(term: Term, reward_index: int) -> Node:
             limits = Script(Name("sum"), equation(bound, show(args[1])), show(args[2]))
             return product(limits, Group("[", (show(args[0]),)))
         case "max" | "argmax" | "limit":
-            return product(Script(Name(term.op.replace("limit", "lim")), bound), Group("[", (show(args[0]),)))
+            return product(
+                Script(Name(term.op.replace("limit", "lim")), bound), Group("[", (show(args[0]),))
+            )
         case "infinity":
             return INFINITY
         case "abs":
@@ -58,7 +66,10 @@ def echo(term: Term, reward_index: int) -> Node:
         case "inv":
             return Fraction(Number("1"), show(args[0]))
         case "pow":
-            return Script(bracketed(show(args[0])) if args[0].op == "num" else Group("(", (show(args[0]),)), sup=show(args[1]))
+            return Script(
+                bracketed(show(args[0])) if args[0].op == "num" else Group("(", (show(args[0]),)),
+                sup=show(args[1]),
+            )
         case "is":
             return Group("[", (equation(*map(show, args)),))
         case "given":
@@ -66,19 +77,35 @@ def echo(term: Term, reward_index: int) -> Node:
         case "S" | "A" | "R" | "G":
             return Script(Name(term.op), show(index(args[1], reward_index * (term.op == "R"))))
         case "E":
-            return product(Script(Name("E"), show(args[0])), Group("[", (show(args[1]),), tuple(map(show, args[2].args))))
+            return product(
+                Script(Name("E"), show(args[0])),
+                Group("[", (show(args[1]),), tuple(map(show, args[2].args))),
+            )
         case "V" | "Q":
             return call(Script(Name(term.op), sup=show(args[0])), *map(show, args[1:]))
         case "pi" | "act" | "apply":
             head = Script(Name("pi"), sup=Mark("*")) if args[0].name == "*" else show(args[0])
-            return call(head, show(args[2]), given=(show(args[1]),)) if term.op == "pi" else call(head, *map(show, args[1:]))
+            return (
+                call(head, show(args[2]), given=(show(args[1]),))
+                if term.op == "pi"
+                else call(head, *map(show, args[1:]))
+            )
         case "P" | "rho":
             return call(Name("P"), show(args[-1]), given=tuple(map(show, args[:-1])))
         case "steps":
-            return call(Script(Name("P"), show(args[0]), show(args[1])), show(args[3]), given=(show(args[2]),))
+            return call(
+                Script(Name("P"), show(args[0]), show(args[1])),
+                show(args[3]),
+                given=(show(args[2]),),
+            )
         case "iterate":
-            operator = Script(Name("T"), Mark("*") if args[1] == BEST else show(args[1]), show(args[2]))
-            return call(product(operator, Group("[", (Relation(("→",), (bound, show(args[0]))),))), show(args[3]))
+            operator = Script(
+                Name("T"), Mark("*") if args[1] == BEST else show(args[1]), show(args[2])
+            )
+            return call(
+                product(operator, Group("[", (Relation(("→",), (bound, show(args[0]))),))),
+                show(args[3]),
+            )
         case "inverse":
             matrix = Group("[", (Relation(("→",), (Group("(", bound.items), show(args[0]))),))
             return call(Script(matrix, sup=Sum("-", (Number("1"),))), *map(show, args[1:]))

@@ -21,7 +21,9 @@ LIGHTER = (
 )
 
 
-def prove_equal(claim: Claim, theory: Theory, forbidden: Collection[str] = (), minimal: bool = True) -> Theorem | None:
+def prove_equal(
+    claim: Claim, theory: Theory, forbidden: Collection[str] = (), minimal: bool = True
+) -> Theorem | None:
     """With `minimal`, no rule among the theorem's reasons can be spared."""
 
     def attempt(off: Collection[str]) -> Theorem | None:
@@ -32,7 +34,12 @@ def prove_equal(claim: Claim, theory: Theory, forbidden: Collection[str] = (), m
     if theorem is None:
         if first.wanted.isdisjoint(LEAPS) or not ((full := attempt(())) or forbidden):
             return None
-        lighter = (attempt(off) for off in LIGHTER if minimal or not full if not first.wanted.intersection(LEAPS) <= set(off))
+        lighter = (
+            attempt(off)
+            for off in LIGHTER
+            if minimal or not full
+            if not first.wanted.intersection(LEAPS) <= set(off)
+        )
         theorem = next(filter(None, lighter), full)
     for rule in (*Rule, *(choice.label for choice in theory.choices)) if minimal else ():
         if theorem and rule in theorem.reasons:

@@ -54,7 +54,13 @@ def constant(term: Term, theory: Theory) -> Exact | None:
 
 
 def is_arithmetic(term: Term) -> bool:
-    return all(p.op in _ARITHMETIC or (p.op == "sum" and not p.bound) or p.sort in ("whole", "reward") and p.op == "var" for p in parts(term))
+    return all(
+        p.op in _ARITHMETIC
+        or (p.op == "sum" and not p.bound)
+        or p.sort in ("whole", "reward")
+        and p.op == "var"
+        for p in parts(term)
+    )
 
 
 def _in_view(node: Node) -> Iterator[Node]:
@@ -71,7 +77,9 @@ def numbers_in(node: Node) -> list[Number]:
 def has_figures(node: Node) -> bool:
     """Whether it has numbers such as come from an example: 0.5, 1/4, 30%."""
     return any(
-        (isinstance(x, Number) and not x.text.isdigit()) or x == Mark("%") or (isinstance(x, Fraction) and isinstance(x.top, Number) and isinstance(x.bottom, Number))
+        (isinstance(x, Number) and not x.text.isdigit())
+        or x == Mark("%")
+        or (isinstance(x, Fraction) and isinstance(x.top, Number) and isinstance(x.bottom, Number))
         for x in _in_view(node)
     )
 
@@ -85,8 +93,13 @@ def is_particular(claim: Claim, nodes: Sequence[Node], in_general_chain: bool) -
     if any(part.op == "label" for part in everything):
         return True
     if len(bare) == 2:
-        return sum(bool(constants_in(side) or side.free) for side in sides) == 1 and not in_general_chain
-    ground = not any(is_big(x) or letter_of(x) == "E" or isinstance(x, Enclosed) and x.sign == "‖" for x in seen)
+        return (
+            sum(bool(constants_in(side) or side.free) for side in sides) == 1
+            and not in_general_chain
+        )
+    ground = not any(
+        is_big(x) or letter_of(x) == "E" or isinstance(x, Enclosed) and x.sign == "‖" for x in seen
+    )
     if bare and set(constants_in(bare[0])) - {"gamma"} and claim.sign != "=":
         return False
     if bare:
@@ -97,7 +110,11 @@ def is_particular(claim: Claim, nodes: Sequence[Node], in_general_chain: bool) -
     if not ground or any(part.op != "S" or part.args[1].args for part in random):
         return False
     terms = (term for node in nodes for term in (node.terms if isinstance(node, Sum) else [node]))
-    return bool(random) or any(map(numeral, terms)) or any(isinstance(x, Number) and x.text not in "01" for x in seen)
+    return (
+        bool(random)
+        or any(map(numeral, terms))
+        or any(isinstance(x, Number) and x.text not in "01" for x in seen)
+    )
 
 
 class Equation(NamedTuple):
@@ -117,7 +134,9 @@ class Example:
         """Newer equations come first, so that an older one that contradicts them drops out."""
         if self._system is None:
             self._system = System(self.theory)
-            self.equations = [e for e in reversed(self.equations[-REMEMBERED:]) if self._take(e)][::-1]
+            self.equations = [e for e in reversed(self.equations[-REMEMBERED:]) if self._take(e)][
+                ::-1
+            ]
         return self._system
 
     def _take(self, equation: Equation) -> bool:
@@ -128,8 +147,12 @@ class Example:
             return False
 
     def add(self, claim: Claim, label: str, replacing: frozenset[str] = frozenset()) -> None:
-        self.equations = [e for e in self.equations if e.label not in replacing] + [Equation(claim, label)]
-        if self._system and (replacing or len(self.equations) > 2 * REMEMBERED or not self._take(self.equations[-1])):
+        self.equations = [e for e in self.equations if e.label not in replacing] + [
+            Equation(claim, label)
+        ]
+        if self._system and (
+            replacing or len(self.equations) > 2 * REMEMBERED or not self._take(self.equations[-1])
+        ):
             self._system = None
 
 
@@ -142,7 +165,12 @@ def is_closed(claim: Claim) -> bool:
     def timeless(part: Term) -> Term | None:
         return index(0) if part.op in RANDOM and multiple(part.args[1], t) == 1 else None
 
-    anchored = all(any(c.args[0].op == "S" for c in p.args[2].args) and all(multiple(x.args[1], t) == 1 for x in parts(p) if x.op in RANDOM) for p in parts(claim.gap) if p.op == "E" and t in p.free)
+    anchored = all(
+        any(c.args[0].op == "S" for c in p.args[2].args)
+        and all(multiple(x.args[1], t) == 1 for x in parts(p) if x.op in RANDOM)
+        for p in parts(claim.gap)
+        if p.op == "E" and t in p.free
+    )
     return anchored and t not in rewritten(claim.gap, timeless).free
 
 
@@ -151,10 +179,20 @@ def on_model(claim: Claim, model: MDP, settings: Mapping[str, Exact]) -> Iterato
     key = "world", tuple(settings.items())
     if key not in model.derived:
         with suppress(BellmanError):
-            model.derived[key] = World(model.at({n: x for n, x in settings.items() if n in model.names}))
+            model.derived[key] = World(
+                model.at({n: x for n, x in settings.items() if n in model.names})
+            )
     world = model.derived.get(key) or World(model)
     theory = Theory(world.mdp.domain)
-    summed = [rewritten(side, lambda p: num(x) if p.op == "series" and (x := constant(p, theory)) is not None else None) for side in (claim.left, claim.right)]
+    summed = [
+        rewritten(
+            side,
+            lambda p: (
+                num(x) if p.op == "series" and (x := constant(p, theory)) is not None else None
+            ),
+        )
+        for side in (claim.left, claim.right)
+    ]
     case = Case(world, theory, claim, 0, varied=False, symbolic=True)
     case.value.constants = {**settings, **case.value.constants}
     places = [v for v in claim.free if v.sort in (STATE, ACTION)]
@@ -163,7 +201,9 @@ def on_model(claim: Claim, model: MDP, settings: Mapping[str, Exact]) -> Iterato
         case.value.work = max(case.value.work, 100_000)
         with suppress(ImpossibleError):
             if len(places) != 1 or places[0].sort != STATE or world.mdp.choices[env[places[0].key]]:
-                yield Counterexample(case, claim, env, *case.sides(Claim(summed[0], claim.sign, summed[1]), env))
+                yield Counterexample(
+                    case, claim, env, *case.sides(Claim(summed[0], claim.sign, summed[1]), env)
+                )
                 found = True
     if not found:
         raise ImpossibleError("it speaks of a transition or an action that the model does not have")

@@ -21,7 +21,10 @@ from .reading.symbols import (
 from .terms import POLICY, var
 
 NOTES = {
-    "reward_index": {0: "the first reward of G_t was read as R_t", 1: "the first reward of G_t was read as R_{t+1}"},
+    "reward_index": {
+        0: "the first reward of G_t was read as R_t",
+        1: "the first reward of G_t was read as R_{t+1}",
+    },
     "bare_value": {
         "policy": "an undecorated V or Q was read as the policy's",
         "optimal": "an undecorated V or Q was read as the optimal one",
@@ -32,35 +35,70 @@ NOTES = {
         "state": "the reward was read as depending on the state alone",
         "next": "the reward was read as depending on the next state alone",
     },
-    "best_operator": {True: "an undecorated T, and the step from V_k to V_{k+1}, were read as optimal", False: "an undecorated T, and the step from V_k to V_{k+1}, were read as the policy's"},
-    "discount": {name: f"{name} was read as the discount" for name in ("beta", "lambda", "alpha", "delta")},
+    "best_operator": {
+        True: "an undecorated T, and the step from V_k to V_{k+1}, were read as optimal",
+        False: "an undecorated T, and the step from V_k to V_{k+1}, were read as the policy's",
+    },
+    "discount": {
+        name: f"{name} was read as the discount" for name in ("beta", "lambda", "alpha", "delta")
+    },
 }
 
 
 class Survey:
     def __init__(self, nodes: Sequence[Node], model: MDP | None, reward_index: int | None) -> None:
-        self.symbols: list[tuple[Symbol, int]] = [found for node in nodes for found in _symbols(node)]
+        self.symbols: list[tuple[Symbol, int]] = [
+            found for node in nodes for found in _symbols(node)
+        ]
         letters = {symbol.letter for symbol, _ in self.symbols}
-        timed = {s.letter for s, arity in self.symbols if not arity and s.sub and re.match(r"\w+_[tk0]\b", s.key.replace("+", " "))}
-        policies = {s.key for s, _ in self.symbols if s.letter in ("pi", "mu") and not is_star(s.sub) and not is_star(s.sup)}
+        timed = {
+            s.letter
+            for s, arity in self.symbols
+            if not arity and s.sub and re.match(r"\w+_[tk0]\b", s.key.replace("+", " "))
+        }
+        policies = {
+            s.key
+            for s, _ in self.symbols
+            if s.letter in ("pi", "mu") and not is_star(s.sub) and not is_star(s.sup)
+        }
         self.habits = Habits(
             var(policies.copy().pop(), POLICY) if len(policies) == 1 and not model else PI,
-            "G" if "G" in timed else "U" if "U" in timed and timed & {"r", "R"} else "R" if {"r", "R"} <= timed else "G",
+            "G"
+            if "G" in timed
+            else "U"
+            if "U" in timed and timed & {"r", "R"}
+            else "R"
+            if {"r", "R"} <= timed
+            else "G",
             STATE_VALUES if letters & {*STATE_VALUES} or {"u", "w"} & letters else ("U", "J"),
         )
-        starred = any(s.letter in (*STATE_VALUES, *ACTION_VALUES) and (is_star(s.sub) or is_star(s.sup)) for s, _ in self.symbols)
-        optimising = bool(letters & {"max", "argmax", "T", "B"}) or bool(model and model.policy is None)
-        rewards = {arity + len(script_parts(s.sub) + script_parts(s.sup)) * (not s.key.endswith("_t")) for s, arity in self.symbols if s.letter in "rR" and arity}
+        starred = any(
+            s.letter in (*STATE_VALUES, *ACTION_VALUES) and (is_star(s.sub) or is_star(s.sup))
+            for s, _ in self.symbols
+        )
+        optimising = bool(letters & {"max", "argmax", "T", "B"}) or bool(
+            model and model.policy is None
+        )
+        rewards = {
+            arity + len(script_parts(s.sub) + script_parts(s.sup)) * (not s.key.endswith("_t"))
+            for s, arity in self.symbols
+            if s.letter in "rR" and arity
+        }
         self.options: dict[str, list[Any]] = {
             "reward_index": [1, 0] if reward_index is None else [reward_index],
             "bare_value": ["policy", *["optimal"] * (optimising and not starred), "arbitrary"],
             "optimal_ambient": [False, *[True] * (not policies and (starred or optimising))],
             "reward_on": ["", *(["state", "next"] if rewards == {1} and not model else [])],
             "best_operator": [True, False],
-            "discount": ["gamma", *(x for x in NOTES["discount"] if x in letters and "gamma" not in letters)],  # type: ignore[attr-defined]
+            "discount": [
+                "gamma",
+                *(x for x in NOTES["discount"] if x in letters and "gamma" not in letters),
+            ],  # type: ignore[attr-defined]
         }
         self.first = Reading(**{name: options[0] for name, options in self.options.items()})
-        if reward_index is None and any(s.letter in "rR" and s.key in ("r_t", "R_t") and not arity for s, arity in self.symbols):
+        if reward_index is None and any(
+            s.letter in "rR" and s.key in ("r_t", "R_t") and not arity for s, arity in self.symbols
+        ):
             self.first = self.first._replace(reward_index=0)
 
 
@@ -71,7 +109,11 @@ def _symbols(node: Node) -> Iterator[tuple[Symbol, int]]:
     for part in walk(node):
         if isinstance(part, Product):
             pairs = zip(part.factors, part.factors[1:], strict=False)
-            arity |= {id(a): len(b.items + b.given) for a, b in pairs if isinstance(b, Group) and letter_of(b.items[0])}
+            arity |= {
+                id(a): len(b.items + b.given)
+                for a, b in pairs
+                if isinstance(b, Group) and letter_of(b.items[0])
+            }
         if letter_of(part) and id(part) not in inner and (symbol := symbol_of(part)):
             yield symbol, arity.get(id(part), 0)
         if hasattr(part, "base") and symbol_of(part):

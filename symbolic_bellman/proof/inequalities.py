@@ -43,10 +43,26 @@ MOST_INSTANCES, MOST_DEPTH, MOST_DETOURS = 40, 24, 4
 
 
 class Search:
-    def __init__(self, claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str] = (), written_out: bool = False) -> None:
+    def __init__(
+        self,
+        claim: Claim,
+        theory: Theory,
+        facts: Sequence[Fact],
+        forbidden: Collection[str] = (),
+        written_out: bool = False,
+    ) -> None:
         along_path = any(v.sort == PATH for v in claim.free)
-        off = {Rule.OPTIMALITY, *[Rule.AVERAGE] * (not written_out), *[Rule.RECURSION] * (not along_path), *forbidden}
-        self.claim, self.nf, self.domain = claim, Normalizer(theory, off, written_out=written_out), theory.domain
+        off = {
+            Rule.OPTIMALITY,
+            *[Rule.AVERAGE] * (not written_out),
+            *[Rule.RECURSION] * (not along_path),
+            *forbidden,
+        }
+        self.claim, self.nf, self.domain = (
+            claim,
+            Normalizer(theory, off, written_out=written_out),
+            theory.domain,
+        )
         self.facts = [*given(theory), *facts]
         self.nodes = self.widest = 0
         self.probes: Probes | None = None
@@ -105,13 +121,22 @@ class Search:
             for move, arguments in steps:
                 rests = order.MOVES[move](self.nf, rests[0], *arguments)  # type: ignore[operator]
             open_goals = [rest for rest in rests if not order.is_evident(self.nf, rest)]
-            if any(len(rest.poly) > self.widest or _likeness(rest) in self._path or (self.probes and self.probes.is_negative(rest.poly)) for rest in open_goals):
+            if any(
+                len(rest.poly) > self.widest
+                or _likeness(rest) in self._path
+                or (self.probes and self.probes.is_negative(rest.poly))
+                for rest in open_goals
+            ):
                 continue
             tried += 1
             again = coinduct and steps[0][0] != "discounted"
             if coinduct and not again:
                 self._unrolled = set(steps[0][1])
-            proofs = tuple(takewhile(bool, (self.solve(rest, detours - cost, depth - 1, again) for rest in rests)))
+            proofs = tuple(
+                takewhile(
+                    bool, (self.solve(rest, detours - cost, depth - 1, again) for rest in rests)
+                )
+            )
             if len(proofs) == len(rests):
                 for move, arguments in reversed(steps):
                     proofs = (Proof(move, arguments, tuple(filter(None, proofs))),)
@@ -119,18 +144,27 @@ class Search:
         return None
 
     def bad(self, poly: Poly) -> list[Term]:
-        return [p for p, c in poly.items() if not (self.domain.nonnegative(c) and nonnegative(self.domain, p))]
+        return [
+            p
+            for p, c in poly.items()
+            if not (self.domain.nonnegative(c) and nonnegative(self.domain, p))
+        ]
 
     def badness(self, goal: Goal) -> int:
         """What is left to cancel, and the maxima on the greater side that are still unspent."""
         score = int(goal.strict)
         for p, c in goal.poly.items():
-            has_top, greater = any(f.op in ("max", "abs") for f in p.args), self.domain.nonnegative(c)
+            has_top, greater = (
+                any(f.op in ("max", "abs") for f in p.args),
+                self.domain.nonnegative(c),
+            )
             if has_top or not (greater and nonnegative(self.domain, p)):
                 score += 10 + 2 * len(p.bound) + 9 * (has_top and not greater)
         return score
 
-    def tops(self, goal: Goal, products: Iterable[Term], greater: bool = True) -> list[tuple[Term, Term]]:
+    def tops(
+        self, goal: Goal, products: Iterable[Term], greater: bool = True
+    ) -> list[tuple[Term, Term]]:
         """The maxima and absolute values outside all sums, on one side, each with its product."""
         return [
             (p, canonical(f))
@@ -145,24 +179,47 @@ class Search:
         bad = self.bad(goal.poly) or list(goal.poly)
         now = self.badness(goal)
         # Unrolling at s gains nothing if its own bound is spent at s again.
-        uses = [(after, move) for after, move in self.uses(goal, bad) if coinduct or not self.is_circular(*move[1])]
+        uses = [
+            (after, move)
+            for after, move in self.uses(goal, bad)
+            if coinduct or not self.is_circular(*move[1])
+        ]
         uses.sort(key=lambda use: use[0])
         yield from ((False, [move]) for after, move in uses[:3] if after < now)
         lesser = self.tops(goal, bad, greater=False)
         if len(lesser) > 1:  # bound each by a term of its own, as a person would
             own, size = lesser[0][0], -goal.poly[lesser[0][0]]
-            for p in (p for p, c in goal.poly.items() if self.domain.nonnegative(c) and (p not in bad or self.tops(goal, [p]))):
+            for p in (
+                p
+                for p, c in goal.poly.items()
+                if self.domain.nonnegative(c) and (p not in bad or self.tops(goal, [p]))
+            ):
                 for share in dict.fromkeys([goal.poly[p], size * GAMMA.value, size]):
                     yield not self.probes, [("split", ({own: -size, p: share},))]
         for _, top in lesser[:2]:
-            yield False, [("cases", (top,)) if top.op == "abs" else ("attain", (top, [fresh(v.sort) for v in top.bound]))]
+            yield (
+                False,
+                [
+                    ("cases", (top,))
+                    if top.op == "abs"
+                    else ("attain", (top, [fresh(v.sort) for v in top.bound]))
+                ],
+            )
 
         # A value is unfolded when the rest of the goal already looks one step on from its state.
-        values = list(dict.fromkeys(f for p in bad for f in p.args if f.op == "EV" and f.free.isdisjoint(p.bound)))
+        values = list(
+            dict.fromkeys(
+                f for p in bad for f in p.args if f.op == "EV" and f.free.isdisjoint(p.bound)
+            )
+        )
         inside = [part for p in goal.poly for part in parts(p)]
         ahead = {part.args[0] for part in inside if part.op == "P"}
-        follows_optimal = any(part.op in ("pi", "act") and part.args[0] == OPTIMAL for part in inside)
-        unfoldings = {v: ("unfold", (v, v.args[0] == OPTIMAL and not follows_optimal)) for v in values}
+        follows_optimal = any(
+            part.op in ("pi", "act") and part.args[0] == OPTIMAL for part in inside
+        )
+        unfoldings = {
+            v: ("unfold", (v, v.args[0] == OPTIMAL and not follows_optimal)) for v in values
+        }
         yield from ((False, [move]) for v, move in unfoldings.items() if v.args[1] in ahead)
 
         weights = self.weights(bad) or self.weights(goal.poly)
@@ -175,9 +232,15 @@ class Search:
             if coinduct and s.op == "var" and self.is_general(s)
         ]
         # Values at one state, with nothing else to go on, call for the argument by unrolling.
-        bare = not ahead and len({x for p in bad for x in closed_parts(p, STATE)}) == 1 and not any(f.op == "iterate" for p in bad for f in p.args)
+        bare = (
+            not ahead
+            and len({x for p in bad for x in closed_parts(p, STATE)}) == 1
+            and not any(f.op == "iterate" for p in bad for f in p.args)
+        )
         yield from ((False, steps) for steps in unrollings if bare)
-        yield from ((not self.probes, [move]) for after, move in uses[:10] if now <= after <= now + 24)
+        yield from (
+            (not self.probes, [move]) for after, move in uses[:10] if now <= after <= now + 24
+        )
         yield from ((not self.probes, steps) for steps in unrollings if not bare)
         yield from ((True, [move]) for v, move in unfoldings.items() if v.args[1] not in ahead)
         yield from ((True, [move]) for after, move in uses[:10] if after > now + 24)
@@ -188,13 +251,25 @@ class Search:
         for p, top in self.tops(goal, goal.poly):
             if any(part.bound for part in parts(top.args[0])):
                 weight = mul(num(goal.poly[p]), *(f for f in p.args if canonical(f) != top))
-                for fact in order.lower_bounds(top) if all_nonnegative(self.domain, self.nf(weight)) else ():
-                    for values in islice(product(*(closed_parts(whole, v.sort) or [fresh(v.sort)] for v in fact.general)), 4):
+                for fact in (
+                    order.lower_bounds(top) if all_nonnegative(self.domain, self.nf(weight)) else ()
+                ):
+                    for values in islice(
+                        product(
+                            *(closed_parts(whole, v.sort) or [fresh(v.sort)] for v in fact.general)
+                        ),
+                        4,
+                    ):
                         yield "use", (fact, dict(zip(fact.general, values, strict=True)), weight)
 
     def is_circular(self, fact: Fact, at: dict[Term, Term], weight: Term) -> bool:
         own = [p for p in self.nf(fact.term) if not p.free.isdisjoint(fact.general)]
-        return not fact.reasons and not self._unrolled.isdisjoint(at.values()) and any(f.op == "EV" for p in own for f in p.args) and "abs" not in fact.term.key
+        return (
+            not fact.reasons
+            and not self._unrolled.isdisjoint(at.values())
+            and any(f.op == "EV" for p in own for f in p.args)
+            and "abs" not in fact.term.key
+        )
 
     def is_general(self, s: Term) -> bool:
         return all(s not in h.claim.free - h.general for h in self.nf.theory.hypotheses)
@@ -211,7 +286,10 @@ class Search:
                 elif f.op == "from" and f.args[1].free.isdisjoint(p.bound):
                     for power in (g for g in p.args if g.op == "exp" and g.args == f.args[0].args):
                         if nonnegative(self.domain, Term("sum", [f, power], bound=power.args)):
-                            found.setdefault(f, ("termwise", (Term("exp", [fresh(WHOLE)], power.value), f.args[1])))
+                            found.setdefault(
+                                f,
+                                ("termwise", (Term("exp", [fresh(WHOLE)], power.value), f.args[1])),
+                            )
         return list(found.values())
 
     def uses(self, goal: Goal, bad: list[Term]) -> Iterator[tuple[int, Move]]:
@@ -235,7 +313,9 @@ class Search:
                             seen.add(key)
                             yield self.badness(rest), ("use", (fact, at, weight))
 
-    def instances(self, fact: Fact, targets: dict[str, list[Term]], whole: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
+    def instances(
+        self, fact: Fact, targets: dict[str, list[Term]], whole: Term
+    ) -> Iterator[tuple[Term, dict[Term, Term]]]:
         """Values for a fact's variables under which one of its terms may be a target."""
         if fact not in self._outlines:
             self._outlines[fact] = {}
@@ -243,14 +323,19 @@ class Search:
                 self._outlines[fact].setdefault(_outline(own), []).append(own)
         for outline in (key for key in targets if key in self._outlines[fact]):
             for own, target in product(self._outlines[fact][outline], targets[outline]):
-                options = (closed_parts(target if v in own.free else whole, v.sort) or [v] for v in fact.general)
+                options = (
+                    closed_parts(target if v in own.free else whole, v.sort) or [v]
+                    for v in fact.general
+                )
                 for values in islice(product(*options), MOST_INSTANCES):
                     yield target, dict(zip(fact.general, values, strict=True))
 
     def bounds(self, top: Term) -> list[Fact]:
         """What a maximum or an absolute value on the greater side is at least."""
         if top not in self._bounds:
-            self._bounds[top] = [loose for fact in order.lower_bounds(top) for loose in self.loosenings(fact)]
+            self._bounds[top] = [
+                loose for fact in order.lower_bounds(top) for loose in self.loosenings(fact)
+            ]
         return self._bounds[top]
 
     def loosenings(self, fact: Fact) -> list[Fact]:
@@ -259,9 +344,17 @@ class Search:
             found = self._loosened[fact] = [fact]
             for half in halves(fact):
                 for p, c in self.nf(half.term).items():
-                    if not p.bound and any(f.op in ("max", "abs") for f in p.args) and self.domain.nonnegative(-c):
+                    if (
+                        not p.bound
+                        and any(f.op in ("max", "abs") for f in p.args)
+                        and self.domain.nonnegative(-c)
+                    ):
                         with suppress(GiveUpError):
-                            found += [x for loose in order.loosened(self.nf, half, p) for x in self.loosenings(loose)][:12]
+                            found += [
+                                x
+                                for loose in order.loosened(self.nf, half, p)
+                                for x in self.loosenings(loose)
+                            ][:12]
         return self._loosened[fact]
 
 
@@ -295,4 +388,8 @@ def _quotient(target: Term, divisor: Term) -> list[Term] | None:
             extra.append(atom("inv", factor))
         else:
             return None
-    return extra if all(f.op in ("exp", "inv") and f.free.isdisjoint(target.bound) for f in extra) else None
+    return (
+        extra
+        if all(f.op in ("exp", "inv") and f.free.isdisjoint(target.bound) for f in extra)
+        else None
+    )

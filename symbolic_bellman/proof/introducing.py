@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq
@@ -14,23 +13,22 @@ from ..algebra.exact import Ratio, symbol, symbols_of
 from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.chains import Chain
-from ..notation.syntax import Group, Name, Node, Relation, call, factors_of, spelled, walk
+from ..notation.syntax import Group, Node, Relation, factors_of, walk
 from . import prose
 from .equalities import prove_equal
 from .kernel.theory import Choice, Theory
 from .reading import definitions, places, vectors
 from .reading.context import CHOICE, ROW, Context, Definition, Notes
-from .reading.symbols import OPERATORS, is_policy, letter_of, symbol_of
+from .reading.symbols import is_policy, letter_of, symbol_of
 from .refuter.counterexamples import symbols_in
 from .setting import USUAL_DOMAIN, Setting
-from .sides import Side, is_action, read_side
+from .sides import Side, read_side
 from .terms import (
     ACTION,
     BEST,
     OPTIMAL,
     POLICY,
     STATE,
-    WHOLE,
     Claim,
     Term,
     atom,
@@ -44,43 +42,84 @@ from .terms import (
 )
 
 
-def is_new(cx: Context, setting: Setting, left: Node, right: Node, meaning: Side, insisted: bool) -> bool:
+def is_new(
+    cx: Context, setting: Setting, left: Node, right: Node, meaning: Side, insisted: bool
+) -> bool:
     """Whether `left` is a name that has no meaning yet or, if `insisted`, none that is standard."""
     head = definitions.head_of(cx, left)
     if not head:
         return False
     own, operand, bracket = head
-    recurs = [x for part in walk(right) if (x := symbol_of(part)) and x.stem == own.stem and x.font == own.font]
-    if own.key == "gamma" or (own.key in (x.key for x in recurs) and not (own.key == own.letter and any(x.sub or x.sup for x in recurs))):
+    recurs = [
+        x
+        for part in walk(right)
+        if (x := symbol_of(part)) and x.stem == own.stem and x.font == own.font
+    ]
+    if own.key == "gamma" or (
+        own.key in (x.key for x in recurs)
+        and not (own.key == own.letter and any(x.sub or x.sup for x in recurs))
+    ):
         return False
     found = definitions.find(cx, own, bracket, customary=False)
     if found and not found[0].is_sequence:
         return insisted
     if operand:
-        return not found and symbol_of(right) is None and (isinstance(meaning, UnreadableError) or letter_of(own.node) not in ("P", "p", "E", "I", "r", "R", "gamma", "max", "sum") and own.letter != "alpha")
-    if any((n := places.whole(cx, x)) and n.args for where, x in definitions.slots_of(own)) and own.letter in definitions.OPERANDS and recurs:
+        return (
+            not found
+            and symbol_of(right) is None
+            and (
+                isinstance(meaning, UnreadableError)
+                or letter_of(own.node) not in ("P", "p", "E", "I", "r", "R", "gamma", "max", "sum")
+                and own.letter != "alpha"
+            )
+        )
+    if (
+        any((n := places.whole(cx, x)) and n.args for where, x in definitions.slots_of(own))
+        and own.letter in definitions.OPERANDS
+        and recurs
+    ):
         return insisted or not found
     if isinstance(meaning, UnreadableError):
-        return "is not defined" in meaning.cause and own.letter not in ("s", "S", "E", "P", "p", "Pr")
+        return "is not defined" in meaning.cause and own.letter not in (
+            "s",
+            "S",
+            "E",
+            "P",
+            "p",
+            "Pr",
+        )
     if own.stem in definitions.CUSTOMARY and definitions.find(cx, own, bracket):
         return True
     lone = meaning.op == "apply" or (meaning.op == "num" and isinstance(meaning.value, Ratio))
     in_model = bool(cx.model and symbols_in(meaning) & {*cx.model.names, *cx.model.fixed})
-    return lone and not in_model and own.key not in (*cx.habits.value_letters, "Q", "q") and (insisted or not symbols_in(meaning) & setting.seen)
+    return (
+        lone
+        and not in_model
+        and own.key not in (*cx.habits.value_letters, "Q", "q")
+        and (insisted or not symbols_in(meaning) & setting.seen)
+    )
 
 
 def definition_of(cx: Context, left: Node, right: Node, sort: str = "number") -> Definition:
     head = definitions.head_of(cx, left)
     assert head
-    definition = definitions.define(cx, left, right, f"definition of {printer.text(head[0].node)}", sort)
+    definition = definitions.define(
+        cx, left, right, f"definition of {printer.text(head[0].node)}", sort
+    )
     return definition._replace(standard=_as_bellman_operator(definition))
 
 
 def _as_bellman_operator(definition: Definition) -> Term | None:
     body, operand = definition.body, definition.operand
-    if operand is None or vectors.indices(body) != [ROW] or any(p.op == "apply" and p.args[0] == operand and len(p.args) > 2 for p in parts(body)):
+    if (
+        operand is None
+        or vectors.indices(body) != [ROW]
+        or any(p.op == "apply" and p.args[0] == operand and len(p.args) > 2 for p in parts(body))
+    ):
         return None
-    theory = Theory(USUAL_DOMAIN, deterministic=frozenset(p.args[0] for p in parts(body) if p.op == "act"))
+    theory = Theory(
+        USUAL_DOMAIN, deterministic=frozenset(p.args[0] for p in parts(body) if p.op == "act")
+    )
     for policy in [v for v in body.free if v.sort == POLICY] or [BEST]:
         standard = definitions.iterated(policy, index(1), atom("apply", operand, ROW))
         if prove_equal(Claim(body, "=", standard), theory, minimal=False):
@@ -91,32 +130,59 @@ def _as_bellman_operator(definition: Definition) -> Term | None:
 def is_standard_operator(cx: Context, left: Node) -> bool:
     """T^π and T* have a meaning, so a formula for them is a claim."""
     head = definitions.head_of(cx, left)
-    return bool(head and head[1] and head[0].letter == "T" and any(map(is_policy, (head[0].sub, head[0].sup))))
+    return bool(
+        head
+        and head[1]
+        and head[0].letter == "T"
+        and any(map(is_policy, (head[0].sub, head[0].sup)))
+    )
 
 
 def greedy_choice(left: Side, right: Side, label: str) -> Choice | None:
     """From π'(s) = argmax_a f(s, a)."""
-    if not (isinstance(left, Term) and isinstance(right, Term) and left.op == "act" and right.op == "argmax"):
+    if not (
+        isinstance(left, Term)
+        and isinstance(right, Term)
+        and left.op == "act"
+        and right.op == "argmax"
+    ):
         return None
     policy, s = left.args
-    if policy == OPTIMAL or policy in right.free or s.op != "var" or any(v.sort in (STATE, ACTION) for v in right.free - {s}):
+    if (
+        policy == OPTIMAL
+        or policy in right.free
+        or s.op != "var"
+        or any(v.sort in (STATE, ACTION) for v in right.free - {s})
+    ):
         return None
     return Choice(left, right.bound[0], right.args[0], s, label)
 
 
-def range_of(cx: Context, setting: Setting, nodes: Sequence[Node | UnreadableError], signs: Sequence[str]) -> bool:
+def range_of(
+    cx: Context, setting: Setting, nodes: Sequence[Node | UnreadableError], signs: Sequence[str]
+) -> bool:
     """Take in 0 < α < 1 or n ≥ 4, if that is what the chain is."""
-    if any(isinstance(node, UnreadableError) for node in nodes) or not signs or not set(signs) <= set("<≤>≥"):
+    if (
+        any(isinstance(node, UnreadableError) for node in nodes)
+        or not signs
+        or not set(signs) <= set("<≤>≥")
+    ):
         return False
     sides = [read_side(replace(cx, notes=Notes()), node) for node in nodes]
-    pairs = [(a, b, sign) if sign in "<≤" else (b, a, sign) for a, b, sign in zip(sides, sides[1:], signs, strict=False)]
+    pairs = [
+        (a, b, sign) if sign in "<≤" else (b, a, sign)
+        for a, b, sign in zip(sides, sides[1:], signs, strict=False)
+    ]
     if all(isinstance(side, Term) and side.op == "num" for side in sides):
         constraints = [Constraint(b.value - a.value, sign in "<>") for a, b, sign in pairs]  # type: ignore[union-attr]
         return all(symbols_of(c.value) for c in constraints) and setting.narrow(constraints)
     times = [places.whole(cx, node) for node in nodes]  # type: ignore[arg-type]
     if not all(times) or not any(t and t.args for t in times):
         return False
-    for low, high, sign in ((a, b, s) if s in "<≤" else (b, a, s) for a, b, s in zip(times, times[1:], signs, strict=False)):
+    for low, high, sign in (
+        (a, b, s) if s in "<≤" else (b, a, s)
+        for a, b, s in zip(times, times[1:], signs, strict=False)
+    ):
         assert low and high
         gap = gap_between(high, low)
         if gap.value[1:] == (1,):
@@ -124,12 +190,19 @@ def range_of(cx: Context, setting: Setting, nodes: Sequence[Node | UnreadableErr
     return True
 
 
-def number_for(cx: Context, left: Node | UnreadableError, right: Node | UnreadableError) -> tuple[str, fmpq] | None:
+def number_for(
+    cx: Context, left: Node | UnreadableError, right: Node | UnreadableError
+) -> tuple[str, fmpq] | None:
     """From γ = 0.9."""
     if isinstance(left, UnreadableError) or not symbol_of(left):
         return None
     name, value = (read_side(replace(cx, notes=Notes()), node) for node in (left, right))
-    if isinstance(name, Term) and isinstance(value, Term) and name.op == value.op == "num" and isinstance(value.value, fmpq):
+    if (
+        isinstance(name, Term)
+        and isinstance(value, Term)
+        and name.op == value.op == "num"
+        and isinstance(value.value, fmpq)
+    ):
         names = symbols_of(name.value)
         if len(names) == 1 and name.value == symbol(names[0]):
             return names[0], value.value
@@ -145,36 +218,69 @@ def aside(cx: Context, setting: Setting, chain: Chain, following: Chain | None, 
         return True
     if isinstance(node, Relation) and node.signs == ("∈",):
         left, right = (read_side(cx, side, as_action=True) for side in node.sides)
-        if choice := greedy_choice(left, right, f"{printer.text(factors_of(node.sides[0])[0])} is greedy ({label})"):
+        if choice := greedy_choice(
+            left, right, f"{printer.text(factors_of(node.sides[0])[0])} is greedy ({label})"
+        ):
             setting.choose(choice)
-        elif isinstance(span := node.sides[1], Group) and len(span.items) == 2 and span.bracket in "([":
-            return range_of(cx, setting, [span.items[0], node.sides[0], span.items[1]], "≤≤" if span.bracket == "[" else "<<")
+        elif (
+            isinstance(span := node.sides[1], Group)
+            and len(span.items) == 2
+            and span.bracket in "(["
+        ):
+            return range_of(
+                cx,
+                setting,
+                [span.items[0], node.sides[0], span.items[1]],
+                "≤≤" if span.bracket == "[" else "<<",
+            )
         return bool(choice)
-    if isinstance(node, UnreadableError) or letter_of(node) not in ("pi", "mu", *definitions.OPERANDS):
+    if isinstance(node, UnreadableError) or letter_of(node) not in (
+        "pi",
+        "mu",
+        *definitions.OPERANDS,
+    ):
         return False
     before, after = prose.sentence_before(chain), prose.sentence_after(chain)
     said = " ".join(before.split()[-3:]) + " @ " + after
     if letter_of(node) in definitions.OPERANDS:
-        if re.search(r"fixed points?(?: \w+)? @|@ (?:be|is|are) .{0,20}(?:fixed point|solution|limit)", said) and (own := symbol_of(node)):
+        if re.search(
+            r"fixed points?(?: \w+)? @|@ (?:be|is|are) .{0,20}(?:fixed point|solution|limit)", said
+        ) and (own := symbol_of(node)):
             setting.doubtful[own.key] = f"{label} describes {printer.text(node)} only in words"
         return False
     policy = places.policy(cx, node)
     if re.search(r"deterministic (?:\w+ )?polic\w+ @|@ (?:be|is) (?:a |any )?deterministic", said):
         setting.deterministic.add(policy)
-    if policy != OPTIMAL and re.search(r"(?:greedy|optimal|improved) polic\w+ @|@ (?:be|is|acts?) .{0,24}(?:greed|optimal)", said):
-        table = following and not following.signs and re.search(r"(?<!-)greed.*(?:respect to|w\.r\.t\.?|wrt|for|in|on)$", said)
+    if policy != OPTIMAL and re.search(
+        r"(?:greedy|optimal|improved) polic\w+ @|@ (?:be|is|acts?) .{0,24}(?:greed|optimal)", said
+    ):
+        table = (
+            following
+            and not following.signs
+            and re.search(r"(?<!-)greed.*(?:respect to|w\.r\.t\.?|wrt|for|in|on)$", said)
+        )
         if not (table and following and _greedy_for(cx, setting, node, following.sides[0], label)):
             setting.doubtful[policy.name] = f"{label} describes {printer.text(node)} only in words"
     return False
 
 
-def _greedy_for(cx: Context, setting: Setting, policy: Node, table: Node | UnreadableError, label: str) -> bool:
+def _greedy_for(
+    cx: Context, setting: Setting, policy: Node, table: Node | UnreadableError, label: str
+) -> bool:
     values = read_side(cx, table)
     if not isinstance(values, Term) or vectors.indices(values) not in ([ROW], [ROW, CHOICE]):
         return False
     s, a = var("s", STATE), var("a", ACTION)
-    Q = substitute(values, {ROW: s, CHOICE: a}) if CHOICE in values.free else lookahead(s, a, ROW, values)
-    choice = greedy_choice(atom("act", places.policy(cx, policy), s), Term("argmax", [Q], bound=[a]), f"{printer.text(policy)} is greedy ({label})")
+    Q = (
+        substitute(values, {ROW: s, CHOICE: a})
+        if CHOICE in values.free
+        else lookahead(s, a, ROW, values)
+    )
+    choice = greedy_choice(
+        atom("act", places.policy(cx, policy), s),
+        Term("argmax", [Q], bound=[a]),
+        f"{printer.text(policy)} is greedy ({label})",
+    )
     if choice:
         setting.choose(choice)
     return bool(choice)

@@ -18,8 +18,16 @@ from .terms import OPTIMAL, POLICY, Claim, parts
 PROVED, DEFINED, REFUTED = "proved", "defined", "refuted"
 TESTED, ASSUMED, UNREAD = "tested", "assumed", "unread"
 BELLMAN, ALGEBRA = "Bellman equation", "algebra"
-TRIANGLE, JENSEN, MAXIMA = "triangle inequality", "Jensen's inequality", "|max f - max g| ≤ max |f - g|"
-BELOW_MAX, ONE_TERM, COMPARING = "an average lies below its maximum", "a maximum bounds each term", "comparing maxima"
+TRIANGLE, JENSEN, MAXIMA = (
+    "triangle inequality",
+    "Jensen's inequality",
+    "|max f - max g| ≤ max |f - g|",
+)
+BELOW_MAX, ONE_TERM, COMPARING = (
+    "an average lies below its maximum",
+    "a maximum bounds each term",
+    "comparing maxima",
+)
 MONOTONE = "monotone sums"
 QUICK_NODES, PATIENT_NODES = 60, 250
 ENOUGH_CASES = 3
@@ -33,7 +41,13 @@ class Judgement(NamedTuple):
     counterexample: Counterexample | None = None
 
 
-def judge(claim: Claim, theory: Theory, facts: Sequence[Fact] = (), forbidden: Collection[str] = (), model: MDP | None = None) -> Judgement:
+def judge(
+    claim: Claim,
+    theory: Theory,
+    facts: Sequence[Fact] = (),
+    forbidden: Collection[str] = (),
+    model: MDP | None = None,
+) -> Judgement:
     """`facts` are earlier results. With a `model`, counterexamples are sought in that one only."""
     if claim.sign == "=" and (theorem := _by_algebra(claim, theory, forbidden)):
         return proved(theorem)
@@ -48,18 +62,26 @@ def judge(claim: Claim, theory: Theory, facts: Sequence[Fact] = (), forbidden: C
     if found := trial.thorough():
         return Judgement(REFUTED, counterexample=found)
     if trial.passed >= (1 if model else ENOUGH_CASES):
-        return Judgement(TESTED, message=f"no proof found; it holds exactly in all {trial.passed} cases tried")
-    return Judgement(UNREAD, message=f"no proof found, and it could not be tried on examples: {trial.obstacle}")
+        return Judgement(
+            TESTED, message=f"no proof found; it holds exactly in all {trial.passed} cases tried"
+        )
+    return Judgement(
+        UNREAD, message=f"no proof found, and it could not be tried on examples: {trial.obstacle}"
+    )
 
 
 def _by_algebra(claim: Claim, theory: Theory, forbidden: Collection[str]) -> Theorem | None:
     if BELLMAN not in forbidden:
         return prove_equal(claim, theory, forbidden)
-    halves = (prove_equal(claim, theory, {*forbidden, half}) for half in (Rule.AVERAGE, Rule.LOOKAHEAD))
+    halves = (
+        prove_equal(claim, theory, {*forbidden, half}) for half in (Rule.AVERAGE, Rule.LOOKAHEAD)
+    )
     return next(filter(None, halves), None)
 
 
-def by_search(claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str], nodes: int) -> Theorem | None:
+def by_search(
+    claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str], nodes: int
+) -> Theorem | None:
     ordered = any(part.op in ("max", "abs", "iterate") for part in parts(claim.gap))
     if claim.sign == "=" and not (ordered or theory.hypotheses or theory.choices or facts):
         return None
@@ -70,10 +92,17 @@ def by_search(claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Co
     coinduct = _name_of_unrolling(claim) not in forbidden
     operations = {part.op for part in parts(claim.gap)}
     # Operators are first left whole, as the lemmas speak of them; returns are last written out.
-    views: list[tuple[Collection[str], bool]] = [({*forbidden, Rule.OPERATOR}, False)] * ("iterate" in operations)
-    views += [(forbidden, False), *[(forbidden, True)] * bool(operations & {"series", "G", "inverse"})]
+    views: list[tuple[Collection[str], bool]] = [({*forbidden, Rule.OPERATOR}, False)] * (
+        "iterate" in operations
+    )
+    views += [
+        (forbidden, False),
+        *[(forbidden, True)] * bool(operations & {"series", "G", "inverse"}),
+    ]
     for off, written_out in views:
-        if theorem := Search(claim, theory, [*cited, *facts], off, written_out).run(nodes, coinduct):
+        if theorem := Search(claim, theory, [*cited, *facts], off, written_out).run(
+            nodes, coinduct
+        ):
             return theorem
     return None
 
@@ -81,9 +110,20 @@ def by_search(claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Co
 def proved(theorem: Theorem) -> Judgement:
     reasons = set(theorem.reasons)
     if {Rule.AVERAGE, Rule.LOOKAHEAD} <= reasons:
-        implied = {Rule.AVERAGE, Rule.LOOKAHEAD, Rule.GEOMETRIC, Rule.SHIFT, Rule.DEFINITION_OF_V, Rule.DEFINITION_OF_Q}
+        implied = {
+            Rule.AVERAGE,
+            Rule.LOOKAHEAD,
+            Rule.GEOMETRIC,
+            Rule.SHIFT,
+            Rule.DEFINITION_OF_V,
+            Rule.DEFINITION_OF_Q,
+        }
         reasons = reasons - implied | {BELLMAN}
-    named = [*_names_of_moves(theorem), *(r for r in (BELLMAN, *Rule) if r in reasons), *sorted(reasons)]
+    named = [
+        *_names_of_moves(theorem),
+        *(r for r in (BELLMAN, *Rule) if r in reasons),
+        *sorted(reasons),
+    ]
     return Judgement(PROVED, tuple(dict.fromkeys(map(str, named))) or (ALGEBRA,), theorem=theorem)
 
 
@@ -114,7 +154,9 @@ def _names_of_moves(theorem: Theorem) -> Iterator[str]:
         return
     if "unfold" in moves:
         yield BELLMAN
-    states_only = all(v.sort != "action" for p in parts(theorem.claim.gap) if p.op == "max" for v in p.bound)
+    states_only = all(
+        v.sort != "action" for p in parts(theorem.claim.gap) if p.op == "max" for v in p.bound
+    )
     if {"attain", "choose"} <= moves and not states_only:
         yield MAXIMA if "cases" in moves else JENSEN if averaged else COMPARING
     elif "choose" in moves and (averaged or "attain" not in moves):

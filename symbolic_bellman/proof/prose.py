@@ -15,10 +15,14 @@ _SUPPOSING = re.compile(
     r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|hypothesis|premise|let|if|iff|when|whenever|once|until|provided|"
     rf"given|such that|s\.t\.|satisf(?:y|ies|ying)|with|solve|solving|setting)\b{_FILLER}"
 )
-_SUPPOSING_SENTENCE = re.compile(r"^ ?(?:now |first )?(?:suppose|assume)\b(?!.*\b(?:then|so|hence|show|prove|get|gives?|thus|therefore)\b)")
+_SUPPOSING_SENTENCE = re.compile(
+    r"^ ?(?:now |first )?(?:suppose|assume)\b(?!.*\b(?:then|so|hence|show|prove|get|gives?|thus|therefore)\b)"
+)
 _DEFINING = re.compile(r"\b(?:defin\w+|let|denote|write|set|where|put)\b(?! it follows)")
 _BY_DEFINITION = re.compile(r"\b(?:by|from|using|use|with) (?:the |its )?definition")
-_CONCLUDING = re.compile(r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$")
+_CONCLUDING = re.compile(
+    r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$"
+)
 _VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 
 
@@ -36,7 +40,9 @@ def sentence_after(chain: Chain) -> str:
 
 def supposes(chain: Chain, after_hypothesis: bool) -> bool:
     lead = sentence_before(chain)
-    goes_on = after_hypothesis and bool(re.fullmatch(r"[ ,]*(?:for (?:all|every|each)[\w ]*)?[ ,]*and(?: that)?", words(chain.cue)))
+    goes_on = after_hypothesis and bool(
+        re.fullmatch(r"[ ,]*(?:for (?:all|every|each)[\w ]*)?[ ,]*and(?: that)?", words(chain.cue))
+    )
     return goes_on or bool(_SUPPOSING.search(lead) or _SUPPOSING_SENTENCE.search(lead))
 
 
@@ -47,13 +53,17 @@ def is_local(chain: Chain) -> bool:
 
 def defines(chain: Chain) -> bool:
     lead = sentence_before(chain)
-    return chain.signs[0].kind in "≐≕" or bool(_DEFINING.search(lead) and not _BY_DEFINITION.search(lead))
+    return chain.signs[0].kind in "≐≕" or bool(
+        _DEFINING.search(lead) and not _BY_DEFINITION.search(lead)
+    )
 
 
 def follows(chain: Chain) -> bool:
     """Whether it is put as a consequence of the formula before it."""
     lead = words(chain.cue)
-    return chain.follows or not lead.strip(" ,.:") or bool(_CONCLUDING.search(lead) and len(lead) < 80)
+    return (
+        chain.follows or not lead.strip(" ,.:") or bool(_CONCLUDING.search(lead) and len(lead) < 80)
+    )
 
 
 def is_mention(chain: Chain) -> bool:
@@ -61,7 +71,9 @@ def is_mention(chain: Chain) -> bool:
     left, *others = chain.sides
     if chain.formula.display or isinstance(left, Exception):
         return False
-    if not any(isinstance(side, Exception) or any(map(_is_substantial, walk(side))) for side in chain.sides):
+    if not any(
+        isinstance(side, Exception) or any(map(_is_substantial, walk(side))) for side in chain.sides
+    ):
         named = [side for side in chain.sides if symbol_of(side)]  # type: ignore[arg-type]
         if len(named) == 1 and set(sign.kind for sign in chain.signs) <= set("<≤>≥"):
             return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")  # type: ignore[arg-type]
@@ -71,10 +83,17 @@ def is_mention(chain: Chain) -> bool:
     (right,) = others
     if isinstance(right, Exception) or (isinstance(right, Group) and len(right.items) > 1):
         return not symbol.sub or SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE)
-    if SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE) and not (symbol.letter in "AT" and (symbol.sup or "pi" in symbol.key)):
+    if SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE) and not (
+        symbol.letter in "AT" and (symbol.sup or "pi" in symbol.key)
+    ):
         return not any(map(is_big, walk(right)))
     names = [x for x in walk(right) if isinstance(x, Name)]
-    return not names and len([x for x in walk(right) if isinstance(x, Number)]) < 3 or bool(symbol_of(right)) and letter_of(right) not in ("G", "R", "r", *_VALUES)
+    return (
+        not names
+        and len([x for x in walk(right) if isinstance(x, Number)]) < 3
+        or bool(symbol_of(right))
+        and letter_of(right) not in ("G", "R", "r", *_VALUES)
+    )
 
 
 def _is_substantial(node: object) -> bool:

@@ -46,7 +46,9 @@ class Step:
 
     @property
     def read_as(self) -> str:
-        return f" {self.sign} ".join(printer.text(echo(term, self.reward_index)) for term in self.terms)
+        return f" {self.sign} ".join(
+            printer.text(echo(term, self.reward_index)) for term in self.terms
+        )
 
     def to_dict(self, reading: bool = False) -> dict[str, Any]:
         return {
@@ -68,8 +70,15 @@ class Step:
 class Report(Shown):
     """`notes` say how ambiguous notation was read."""
 
-    def __init__(self, steps: list[Step], notes: list[str], unread_assumptions: list[str], file: str = "") -> None:
-        self.steps, self.notes, self.unread_assumptions, self.file = steps, notes, unread_assumptions, file
+    def __init__(
+        self, steps: list[Step], notes: list[str], unread_assumptions: list[str], file: str = ""
+    ) -> None:
+        self.steps, self.notes, self.unread_assumptions, self.file = (
+            steps,
+            notes,
+            unread_assumptions,
+            file,
+        )
 
     @property
     def status(self) -> int:
@@ -84,10 +93,18 @@ class Report(Shown):
     def summary(self) -> str:
         counts = Counter(step.verdict for step in self.steps)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in MARKS if counts[verdict])
-        return f"{len(self.steps)} step{'s' * (len(self.steps) > 1)}: {tally}." if self.steps else "No steps were found."
+        return (
+            f"{len(self.steps)} step{'s' * (len(self.steps) > 1)}: {tally}."
+            if self.steps
+            else "No steps were found."
+        )
 
     def to_dict(self, reading: bool = False) -> dict[str, Any]:
-        return {"steps": [step.to_dict(reading) for step in self.steps], "notes": self.notes, "summary": self.summary}
+        return {
+            "steps": [step.to_dict(reading) for step in self.steps],
+            "notes": self.notes,
+            "summary": self.summary,
+        }
 
     def save_counterexample(self, path: files.PathLike) -> None:
         """The first one, as a model file."""
@@ -96,16 +113,24 @@ class Report(Shown):
             raise BellmanError("no step has a counterexample")
         note = f"# A counterexample to line {step.line}: {printer.printable(step.message)}\n"
         fields = step.counterexample.model.to_dict()
-        files.write(path, note + yaml.safe_dump(fields, default_flow_style=None, sort_keys=False, allow_unicode=True))
+        files.write(
+            path,
+            note
+            + yaml.safe_dump(fields, default_flow_style=None, sort_keys=False, allow_unicode=True),
+        )
 
     def text(self, reading: bool = False) -> str:
         lines = []
         for step in self.steps:
             place = f"{self.file}:{step.line}" if self.file else f"line {step.line}"
-            lines.append(f"{place}: {MARKS[step.verdict]} {step.verdict}: {printer.printable(step.message)}")
+            lines.append(
+                f"{place}: {MARKS[step.verdict]} {step.verdict}: {printer.printable(step.message)}"
+            )
             if step.left and step.right and (step.verdict != PROVED or reading):
                 shown = printer.text(Relation((step.sign,), (step.left, step.right)))
-                lines.append(f"      {shown if len(shown) < LONGEST_ECHO else shown[:LONGEST_ECHO] + ' ...'}")
+                lines.append(
+                    f"      {shown if len(shown) < LONGEST_ECHO else shown[:LONGEST_ECHO] + ' ...'}"
+                )
             if reading and step.terms:
                 lines.append(f"      read as: {step.read_as}")
             if step.suggestion:
@@ -122,14 +147,23 @@ class Report(Shown):
         lines: list[Line] = []
         for step, following in zip(self.steps, [*self.steps[1:], None], strict=False):
             is_fine = step.verdict in (PROVED, DEFINED)
-            lines.append(step.as_line(", ".join(step.rules[:2]) if is_fine else f"line {step.line}"))
+            lines.append(
+                step.as_line(", ".join(step.rules[:2]) if is_fine else f"line {step.line}")
+            )
             if not is_fine or following is None or following.first:
                 blocks.append(Equations(lines))
                 lines = []
             if not is_fine:
                 repair = [" It would be true as ", step.suggestion, "."] if step.suggestion else []
-                blocks += [paragraph(f"Line {step.line}, {step.verdict}: {step.message}.", *repair), *_model_table(step)]
-        return [*blocks, *(paragraph(f"Note: {note}.") for note in self.notes), paragraph(self.summary)]
+                blocks += [
+                    paragraph(f"Line {step.line}, {step.verdict}: {step.message}.", *repair),
+                    *_model_table(step),
+                ]
+        return [
+            *blocks,
+            *(paragraph(f"Note: {note}.") for note in self.notes),
+            paragraph(self.summary),
+        ]
 
 
 def _model_table(step: Step) -> list[Block]:

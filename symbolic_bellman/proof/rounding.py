@@ -50,12 +50,19 @@ def numeral(node: Node) -> Numeral | None:
     match unwrapped(node):
         case Number(text):
             _, digits, exponent = Decimal(text).as_tuple()
-            return Numeral(decimal(text), fmpq(10) ** int(exponent), len(digits) * any(digits), not text.isdigit())
+            return Numeral(
+                decimal(text),
+                fmpq(10) ** int(exponent),
+                len(digits) * any(digits),
+                not text.isdigit(),
+            )
         case Sum("-", (inner,)) if found := numeral(inner):
             return found.times(fmpq(-1))
         case Product((Number() as first, Mark("%"))) if found := numeral(first):
             return found.times(fmpq(1, 100))._replace(has_point=True)
-        case Product((Number() as first, sign, Script(Number("10"), None, power, 0))) if sign in TIMES and power:
+        case Product((Number() as first, sign, Script(Number("10"), None, power, 0))) if (
+            sign in TIMES and power
+        ):
             exponent = spelled(unwrapped(power))
             if exponent.lstrip("-").isdigit() and len(exponent) < 5 and (found := numeral(first)):
                 return found.times(fmpq(10) ** int(exponent))._replace(has_point=True)
@@ -67,8 +74,17 @@ def with_exact_values(node: Node, known: Iterable[fmpq]) -> Iterator[Node]:
     known = list(dict.fromkeys(map(abs, known)))
     options: dict[Node, list[Node]] = {}
     for part in walk(node):
-        if isinstance(part, Number) and (found := numeral(part)) and found.has_point and found.digits > 1:
-            exact = [bracketed(Sum("+", (write(x),))) for x in known if x != found.value and found.rounds(x)]
+        if (
+            isinstance(part, Number)
+            and (found := numeral(part))
+            and found.has_point
+            and found.digits > 1
+        ):
+            exact = [
+                bracketed(Sum("+", (write(x),)))
+                for x in known
+                if x != found.value and found.rounds(x)
+            ]
             options |= {part: [*exact, part]} if exact else {}
     for _, picks in zip(range(MOST_READINGS), product(*options.values()), strict=False):
         if (restored := _put(node, dict(zip(options, picks, strict=True)))) != node:

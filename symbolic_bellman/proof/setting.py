@@ -32,7 +32,11 @@ from .terms import (
     var,
 )
 
-R_MAX, ARGMAX, EPISODE = "R_max bounds every reward", "definition of argmax", "the episode ends at T"
+R_MAX, ARGMAX, EPISODE = (
+    "R_max bounds every reward",
+    "definition of argmax",
+    "the episode ends at T",
+)
 REMEMBERED_RESULTS = 6
 _gamma, _lambda, _alpha, _epsilon = map(symbol, ("gamma", "lambda", "alpha", "epsilon"))
 USUAL_RANGES = (
@@ -54,11 +58,15 @@ class Setting:
     values: dict[str, Exact] = field(default_factory=dict)  # from "γ = 0.9"
     results: list[tuple[Theorem, Theory, str]] = field(default_factory=list)
     seen: set[object] = field(default_factory=set)  # arbitrary symbols that claims have used
-    doubtful: dict[object, str] = field(default_factory=dict)  # symbols set up in a way not understood
+    doubtful: dict[object, str] = field(
+        default_factory=dict
+    )  # symbols set up in a way not understood
 
     def define(self, definition: Definition) -> None:
         others = self.definitions.get(definition.stem, [])
-        self.definitions[definition.stem] = [d for d in others if d.slots != definition.slots] + [definition]
+        self.definitions[definition.stem] = [d for d in others if d.slots != definition.slots] + [
+            definition
+        ]
 
     def choose(self, choice: Choice) -> None:
         policy = choice.action.args[0]
@@ -95,7 +103,11 @@ class Setting:
             if set(earlier.hypotheses) <= set(theory.hypotheses)
             and {c for c in earlier.choices if c.label != ARGMAX} <= set(theory.choices)
             and earlier.deterministic <= theory.deterministic
-            and all(dict(theory.least).get(k, 0) >= n for k, n in earlier.least if k in theorem.claim.free)
+            and all(
+                dict(theory.least).get(k, 0) >= n
+                for k, n in earlier.least
+                if k in theorem.claim.free
+            )
             and set(earlier.domain.constraints) <= set(theory.domain.constraints)
         ]
 
@@ -103,19 +115,38 @@ class Setting:
         """With what notation implies: π(s) is deterministic, T ends the episode, R_max is a bound."""
         whole = Term("add", terms)
         own = list(parts(whole))
-        related = [p for term in (*chain, *(h.claim.gap for h in self.hypotheses)) for p in parts(term)]
-        hypotheses = [*self.hypotheses, *(_episode_ends(own) if {END, FREE_PATH} <= whole.free else ())]
-        if "R_max" in constants_in(whole) and not any("R_max" in constants_in(h.claim.gap) for h in hypotheses):
+        related = [
+            p for term in (*chain, *(h.claim.gap for h in self.hypotheses)) for p in parts(term)
+        ]
+        hypotheses = [
+            *self.hypotheses,
+            *(_episode_ends(own) if {END, FREE_PATH} <= whole.free else ()),
+        ]
+        if "R_max" in constants_in(whole) and not any(
+            "R_max" in constants_in(h.claim.gap) for h in hypotheses
+        ):
             paid = atom("abs", atom("R", FREE_PATH, index(var("t", WHOLE))))
             hypotheses += _hypotheses(Claim(paid, "≤", num(symbol("R_max"))), R_MAX)
-        choices = [*self.choices, *(_attained(part) for part in dict.fromkeys(own) if part.op == "argmax")]
+        choices = [
+            *self.choices,
+            *(_attained(part) for part in dict.fromkeys(own) if part.op == "argmax"),
+        ]
         deterministic = self.deterministic | {p.args[0] for p in own + related if p.op == "act"}
-        return Theory(self.domain, tuple(hypotheses), tuple(choices), frozenset(deterministic), self._least(whole, own), self.reward_on)
+        return Theory(
+            self.domain,
+            tuple(hypotheses),
+            tuple(choices),
+            frozenset(deterministic),
+            self._least(whole, own),
+            self.reward_on,
+        )
 
     def _least(self, whole: Term, own: list[Term]) -> tuple[tuple[Term, int], ...]:
         """n counts from 1, and any k from where T^{k−1} or P^{k−1} makes sense."""
         least = {k: self.least.get(k, int(k.name == "n")) for k in whole.free if k.sort == WHOLE}
-        counts = (p.args[2 if p.op == "iterate" else 1] for p in own if p.op in ("iterate", "steps"))
+        counts = (
+            p.args[2 if p.op == "iterate" else 1] for p in own if p.op in ("iterate", "steps")
+        )
         for n in counts:
             if len(n.args) == 1 and n.args[0] in least and multiple(n, n.args[0]) == 1:
                 least[n.args[0]] = max(least[n.args[0]], -offset(n))
@@ -129,21 +160,44 @@ class Setting:
 
 def _attained(argmax: Term) -> Choice:
     states = [v for v in argmax.free if v.sort == STATE]
-    return Choice(argmax, argmax.bound[0], argmax.args[0], states[0] if len(states) == 1 else None, ARGMAX)
+    return Choice(
+        argmax, argmax.bound[0], argmax.args[0], states[0] if len(states) == 1 else None, ARGMAX
+    )
 
 
 def _hypotheses(claim: Claim, label: str, for_all: bool = True) -> Iterator[Hypothesis]:
     """A bound on R_t is a bound on every reward, and so on every mean of rewards."""
-    rewards = {p for p in parts(claim.gap) if p.op == "R" and END not in p.free or p.op == "var" and p.sort == REWARD and p in claim.free}
-    sides = {side.args[0] if side.op == "abs" and side is claim.left else side for side in (claim.left, claim.right)}
-    if claim.sign != "=" and len(rewards) == 1 and rewards <= sides and any(side.op == "num" for side in sides):
+    rewards = {
+        p
+        for p in parts(claim.gap)
+        if p.op == "R"
+        and END not in p.free
+        or p.op == "var"
+        and p.sort == REWARD
+        and p in claim.free
+    }
+    sides = {
+        side.args[0] if side.op == "abs" and side is claim.left else side
+        for side in (claim.left, claim.right)
+    }
+    if (
+        claim.sign != "="
+        and len(rewards) == 1
+        and rewards <= sides
+        and any(side.op == "num" for side in sides)
+    ):
         r = var("_r", REWARD)
         places = var("_s", STATE), var("_a", ACTION), var("_n", STATE)
         for reward in (r, atom("reward", *places)):
-            left, right = (rewritten(side, dict.fromkeys(rewards, reward).get) for side in (claim.left, claim.right))
+            left, right = (
+                rewritten(side, dict.fromkeys(rewards, reward).get)
+                for side in (claim.left, claim.right)
+            )
             yield Hypothesis(Claim(left, claim.sign, right), reward.free, label)
         return
-    yield Hypothesis(claim, frozenset(v for v in claim.free if v.sort in (STATE, ACTION) and for_all), label)
+    yield Hypothesis(
+        claim, frozenset(v for v in claim.free if v.sort in (STATE, ACTION) and for_all), label
+    )
 
 
 def _episode_ends(own: list[Term]) -> Iterator[Hypothesis]:

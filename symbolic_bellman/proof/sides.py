@@ -41,7 +41,11 @@ _ENTRIES = {ROW: "s", CHOICE: "a", COLUMN: "s'"}
 def is_action(node: Node) -> bool:
     first, *rest = factors_of(unwrapped(node))
     if is_policy(first) and letter_of(first) in ("pi", "mu"):
-        return len(rest) == 1 and isinstance(rest[0], Group) and len(rest[0].items + rest[0].given) == 1
+        return (
+            len(rest) == 1
+            and isinstance(rest[0], Group)
+            and len(rest[0].items + rest[0].given) == 1
+        )
     return letter_of(first) in ("argmax", "argmin") or (letter_of(first) == "a" and not rest)
 
 
@@ -63,12 +67,18 @@ def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> tuple[Co
     as_action = not isinstance(nodes[0], UnreadableError) and is_action(nodes[0])
     first = read_side(cx, nodes[0], as_action)
     if isinstance(first, Term):
-        about = closed_parts(first, STATE) + closed_parts(first, ACTION) + [v for v in first.free if v.sort == "reward"]
+        about = (
+            closed_parts(first, STATE)
+            + closed_parts(first, ACTION)
+            + [v for v in first.free if v.sort == "reward"]
+        )
         cx = replace(cx, fixed=frozenset(x for x in about if x not in _ENTRIES))
     return cx, [first, *(read_side(cx, node, as_action) for node in nodes[1:])]
 
 
-def read_in_context(cx: Context, nodes: Sequence[Node | UnreadableError], ordered: bool) -> tuple[Context, list[Side]]:
+def read_in_context(
+    cx: Context, nodes: Sequence[Node | UnreadableError], ordered: bool
+) -> tuple[Context, list[Side]]:
     """Where a chain compares functions, an undecorated V is one of them."""
     cx, sides = read_chain(cx, nodes)
     seen = [x for node in nodes if not isinstance(node, UnreadableError) for x in walk(node)]
@@ -76,12 +86,34 @@ def read_in_context(cx: Context, nodes: Sequence[Node | UnreadableError], ordere
     if "bare_value" not in cx.notes.choices and not any(letter_of(x) in VECTORS for x in seen):
         return cx, sides
     terms = Term("add", [side for side in sides if isinstance(side, Term)])
-    others = any(v.sort == FUNCTION and v.name[0] in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES) and not v.name.endswith("_0") for v in terms.free)
-    named = any((own := symbol_of(x)) and own.letter in (*STATE_VALUES, *ACTION_VALUES) and (is_policy(own.sub) or is_policy(own.sup)) for x in seen)
+    others = any(
+        v.sort == FUNCTION
+        and v.name[0] in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
+        and not v.name.endswith("_0")
+        for v in terms.free
+    )
+    named = any(
+        (own := symbol_of(x))
+        and own.letter in (*STATE_VALUES, *ACTION_VALUES)
+        and (is_policy(own.sub) or is_policy(own.sup))
+        for x in seen
+    )
     episodic = END in terms.free and any(v.sort == PATH for v in terms.free)
-    vectorial = measured and any(letter_of(x) in VECTORS for x in seen) and any(isinstance(x, Enclosed) and x.sign == "‖" for x in seen)
-    if others or episodic or vectorial or (cx.notes.operator and (measured or ordered)) or (measured and named):
-        return read_chain(replace(cx, about_functions=True, notes=Notes(), fixed=frozenset()), nodes)
+    vectorial = (
+        measured
+        and any(letter_of(x) in VECTORS for x in seen)
+        and any(isinstance(x, Enclosed) and x.sign == "‖" for x in seen)
+    )
+    if (
+        others
+        or episodic
+        or vectorial
+        or (cx.notes.operator and (measured or ordered))
+        or (measured and named)
+    ):
+        return read_chain(
+            replace(cx, about_functions=True, notes=Notes(), fixed=frozenset()), nodes
+        )
     return cx, sides
 
 
@@ -89,11 +121,22 @@ def _has_bare(nodes: Sequence[Node], letters: Sequence[str]) -> bool:
     """Whether one of the letters stands with no arguments."""
     for node in nodes:
         inside = list(walk(node))
-        called = {id(a) for x in inside if isinstance(x, Product) for a, b in zip(x.factors, x.factors[1:], strict=False) if isinstance(b, Group) and (b.given or len(b.items) > 1)}
+        called = {
+            id(a)
+            for x in inside
+            if isinstance(x, Product)
+            for a, b in zip(x.factors, x.factors[1:], strict=False)
+            if isinstance(b, Group) and (b.given or len(b.items) > 1)
+        }
         bases = {id(x.base) for x in inside if hasattr(x, "base")}
         for x in inside:
             own = symbol_of(x)
-            if own and own.letter in letters and id(x) not in called | bases and (own.sub is None or is_policy(own.sub) or own.letter != "P"):
+            if (
+                own
+                and own.letter in letters
+                and id(x) not in called | bases
+                and (own.sub is None or is_policy(own.sub) or own.letter != "P")
+            ):
                 return True
     return False
 
@@ -105,11 +148,20 @@ def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
     if ROW in left.free | right.free:
         left, right = vectors.as_vector(cx, left), vectors.as_vector(cx, right)
     for vector, other in ((left, right), (right, left)):
-        missing = {v.sort for v in vectors.indices(vector)} - {v.sort for v in vectors.indices(other)}
-        if any(closed_parts(other, sort) for sort in missing) or (COLUMN in vector.free and vectors.indices(other) and COLUMN not in other.free):
-            raise UnreadableError("one side is a vector or a matrix and the other is not; is an argument missing?")
+        missing = {v.sort for v in vectors.indices(vector)} - {
+            v.sort for v in vectors.indices(other)
+        }
+        if any(closed_parts(other, sort) for sort in missing) or (
+            COLUMN in vector.free and vectors.indices(other) and COLUMN not in other.free
+        ):
+            raise UnreadableError(
+                "one side is a vector or a matrix and the other is not; is an argument missing?"
+            )
     taken = left.free | right.free
-    names = {v: var(name if var(name, v.sort) not in taken else f"{name}''", v.sort) for v, name in _ENTRIES.items()}
+    names = {
+        v: var(name if var(name, v.sort) not in taken else f"{name}''", v.sort)
+        for v, name in _ENTRIES.items()
+    }
     left, right = substitute(left, names), substitute(right, names)
     if sign in "≥>":
         return Claim(right, "≤" if sign == "≥" else "<", left)

@@ -46,7 +46,9 @@ class Term:
     free: frozenset[Term]
     key: str
 
-    def __init__(self, op: str, args: Iterable[Term] = (), value: Any = None, bound: Iterable[Term] = ()) -> None:
+    def __init__(
+        self, op: str, args: Iterable[Term] = (), value: Any = None, bound: Iterable[Term] = ()
+    ) -> None:
         self.op, self.args, self.value, self.bound = op, tuple(args), value, tuple(bound)
         if op == "var":
             self.key = f"{value[0]!r}{value[1][:3]}"
@@ -189,7 +191,9 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         renamed: dict[Term, Term] = {}
         for v in bound:
             if any(v in value.free for value in values.values()):
-                renamed[v] = unused(v.sort, *term.args, *bound, *values, *values.values(), *renamed.values())
+                renamed[v] = unused(
+                    v.sort, *term.args, *bound, *values, *values.values(), *renamed.values()
+                )
         values, bound = {**values, **renamed}, tuple(renamed.get(v, v) for v in bound)
     return rebuilt(term, [substitute(arg, values) for arg in term.args], bound)
 
@@ -199,7 +203,11 @@ def rewritten(term: Term, change: Callable[[Term], Term | None]) -> Term:
     if (new := change(term)) is not None:
         return new
     args = [rewritten(arg, change) for arg in term.args]
-    return term if all(a is b for a, b in zip(args, term.args, strict=True)) else rebuilt(term, args, term.bound)
+    return (
+        term
+        if all(a is b for a, b in zip(args, term.args, strict=True))
+        else rebuilt(term, args, term.bound)
+    )
 
 
 def parts(term: Term) -> Iterator[Term]:
@@ -230,13 +238,20 @@ def mean_reward(s: Term, a: Term) -> Term:
 def lookahead(s: Term, a: Term, state: Term, value: Term) -> Term:
     """R(s,a) + γ Σ P(s'|s,a) v(s'), where v is `value` as a function of `state`."""
     after = unused(STATE, s, a, value)
-    return add(mean_reward(s, a), total([after], GAMMA, atom("P", s, a, after), substitute(value, {state: after})))
+    return add(
+        mean_reward(s, a),
+        total([after], GAMMA, atom("P", s, a, after), substitute(value, {state: after})),
+    )
 
 
 def under_policy(policy: Term, s: Term, of_action: Callable[[Term], Term], *others: Term) -> Term:
     """Σ π(a|s) f(a) or, for BEST, max f(a). `others` are the terms that f draws on."""
     a = unused(ACTION, policy, s, *others)
-    return binder("max", a, of_action(a)) if policy == BEST else total([a], atom("pi", policy, s, a), of_action(a))
+    return (
+        binder("max", a, of_action(a))
+        if policy == BEST
+        else total([a], atom("pi", policy, s, a), of_action(a))
+    )
 
 
 def fixed_point(policy: Term, s: Term) -> Term:

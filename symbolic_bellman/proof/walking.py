@@ -15,7 +15,6 @@ from ..notation.finding import Source
 from ..notation.syntax import DOTS, Mark, Node, factors_of, place, walk
 from . import introducing, prose
 from .deciding import Decider
-from .examples import has_figures
 from .judging import ASSUMED, DEFINED, PROVED, REFUTED, UNREAD, Judgement
 from .kernel.theorems import Theorem, chained
 from .reading import definitions, grids
@@ -54,14 +53,20 @@ class Walk:
             self.arbitrary = True
             self.start()
         given = replace(self.setting, least=dict(self.setting.least))
-        order = sorted(range(len(job.chains)), key=lambda n: n - 1.5 * _explains_previous(job.chains[n]))
+        order = sorted(
+            range(len(job.chains)), key=lambda n: n - 1.5 * _explains_previous(job.chains[n])
+        )
         found: dict[int, list[Step]] = {}
         section = 0
         for n in order:
             chain = job.chains[n]
             if chain.formula.section != section:  # suppositions end with their section
                 section = chain.formula.section
-                self.setting.hypotheses, self.setting.domain, self.setting.least = given.hypotheses, given.domain, dict(given.least)
+                self.setting.hypotheses, self.setting.domain, self.setting.least = (
+                    given.hypotheses,
+                    given.domain,
+                    dict(given.least),
+                )
             found[n] = self.take(chain, job.chains[n + 1] if n + 1 < len(job.chains) else None)
         self.steps = [step for n in sorted(found) for step in found[n]]
 
@@ -77,15 +82,27 @@ class Walk:
 
     def context(self) -> Context:
         """An undecorated V that a hypothesis has made an arbitrary function stays one."""
-        restricted = (v for h in self.setting.hypotheses for v in h.claim.free if v.sort == FUNCTION)
+        restricted = (
+            v for h in self.setting.hypotheses for v in h.claim.free if v.sort == FUNCTION
+        )
         arbitrary = self.arbitrary or any(v.name in ("V", "v", "Q", "q") for v in restricted)
-        return Context(self.reading, self.job.habits, self.setting.definitions, self.job.model, about_functions=arbitrary)
+        return Context(
+            self.reading,
+            self.job.habits,
+            self.setting.definitions,
+            self.job.model,
+            about_functions=arbitrary,
+        )
 
     def assume(self, text: str, chains: list[Chain]) -> None:
         understood = bool(chains)
         for chain in chains:
             if not chain.signs:
-                understood &= introducing.aside(self.context(), self.setting, chain, None, "assumed") or "determin" in text or "greedy" in text
+                understood &= (
+                    introducing.aside(self.context(), self.setting, chain, None, "assumed")
+                    or "determin" in text
+                    or "greedy" in text
+                )
             elif not self.sets_up(chain, "assumed", given=True):
                 steps = self.judged(chain, label=f"assumed: {text}", given=True)
                 understood &= all(step.verdict in (PROVED, DEFINED, ASSUMED) for step in steps)
@@ -95,7 +112,9 @@ class Walk:
             self.setting.doubtful[None] = f'the assumption "{text}" could not be used'
 
     def take(self, chain: Chain, following: Chain | None) -> list[Step]:
-        label = f"line {self.job.source.line(chain.signs[0].at if chain.signs else chain.formula.at)}"
+        label = (
+            f"line {self.job.source.line(chain.signs[0].at if chain.signs else chain.formula.at)}"
+        )
         if not chain.signs:
             cx = self.context()
             with suppress(UnreadableError):
@@ -113,39 +132,80 @@ class Walk:
         if signs == ["="] and (found := introducing.number_for(cx, *chain.sides)):
             self.decider.set_value(*found, label)
             return True
-        if given and len({printer.text(side) for side in chain.sides if not isinstance(side, Exception)}) == 1 < len(chain.sides) and not any(isinstance(side, Exception) for side in chain.sides):
+        if (
+            given
+            and len({printer.text(side) for side in chain.sides if not isinstance(side, Exception)})
+            == 1
+            < len(chain.sides)
+            and not any(isinstance(side, Exception) for side in chain.sides)
+        ):
             return True
-        wanted = given or prose.supposes(chain, self.supposing) or prose.sentence_before(chain).endswith(("for", "where", "any", "all"))
+        wanted = (
+            given
+            or prose.supposes(chain, self.supposing)
+            or prose.sentence_before(chain).endswith(("for", "where", "any", "all"))
+        )
         return wanted and introducing.range_of(cx, self.setting, chain.sides, signs)
 
     def judged(self, chain: Chain, label: str, given: bool = False) -> list[Step]:
         nodes = [None if isinstance(side, UnreadableError) else side for side in chain.sides]
         steps = [
-            Step(self.job.source.line(sign.at), sign.kind, nodes[n], nodes[n + 1], n == 0, reward_index=self.reading.reward_index)
+            Step(
+                self.job.source.line(sign.at),
+                sign.kind,
+                nodes[n],
+                nodes[n + 1],
+                n == 0,
+                reward_index=self.reading.reward_index,
+            )
             for n, sign in enumerate(chain.signs)
         ]
-        supposed = self.supposing = given or (prose.supposes(chain, self.supposing) and (len(steps) == 1 or not chain.formula.display or steps[0].sign != "="))
-        if not given and (supposed or steps[0].sign == "=") and self.sets_up(chain, label, given=False):
+        supposed = self.supposing = given or (
+            prose.supposes(chain, self.supposing)
+            and (len(steps) == 1 or not chain.formula.display or steps[0].sign != "=")
+        )
+        if (
+            not given
+            and (supposed or steps[0].sign == "=")
+            and self.sets_up(chain, label, given=False)
+        ):
             for step in steps:
                 step.verdict, step.message = DEFINED, "sets a value or a range"
             return steps
         ordered = any(step.sign in "<≤>≥" for step in steps)
         if any(node and grids.is_concrete(node) for node in nodes):
             return self.entrywise(chain, steps)
-        cx, sides = read_in_context(self.context(), chain.sides, ordered or (supposed and len(steps) == 1))
+        cx, sides = read_in_context(
+            self.context(), chain.sides, ordered or (supposed and len(steps) == 1)
+        )
         if self.introduces(cx, chain, steps[0], sides, label, given) and len(steps) > 1:
             cx, sides = read_in_context(self.context(), chain.sides, ordered)
         least, domain = dict(self.setting.least), self.setting.domain
-        doubt = next((why for proviso in chain.provisos if (why := self.proviso(cx, proviso))), None)
+        doubt = next(
+            (why for proviso in chain.provisos if (why := self.proviso(cx, proviso))), None
+        )
         self.decider.begin(chain, [side for side in sides if isinstance(side, Term)], doubt)
         for n, step in enumerate(steps):
-            step.choices = cx.notes.choices | (self.set_up_by if cx.notes.definitions or self.setting.hypotheses or self.setting.choices else set())
+            step.choices = cx.notes.choices | (
+                self.set_up_by
+                if cx.notes.definitions or self.setting.hypotheses or self.setting.choices
+                else set()
+            )
             if not step.verdict:
                 # Dots stand for more steps like the others, so the sides around them are compared.
                 low = next((k for k in range(n, -1, -1) if nodes[k] not in GAPS), n)
                 high = next((k for k in range(n + 1, len(nodes)) if nodes[k] not in GAPS), n + 1)
                 sign = max((s.sign for s in steps[low:high]), key=lambda s: (s != "=", s in "<>"))
-                self.decide(cx, chain, step, (nodes[low], nodes[high]), sides[low], sign, sides[high], label if supposed else None)
+                self.decide(
+                    cx,
+                    chain,
+                    step,
+                    (nodes[low], nodes[high]),
+                    sides[low],
+                    sign,
+                    sides[high],
+                    label if supposed else None,
+                )
         self.setting.least, self.setting.domain = least, domain
         self.keep_result(steps, label)
         self.setting.seen.update(*(symbols_in(side) for side in sides if isinstance(side, Term)))
@@ -155,24 +215,42 @@ class Walk:
         signs, sides = getattr(node, "signs", ()), getattr(node, "sides", ())
         if introducing.range_of(cx, self.setting, sides, signs):
             return None
-        letters = {letter_of(x) for x in walk(node)} if not isinstance(node, UnreadableError) else {"?"}
-        harmless = letters <= {"", "t", "k", "n", "T"} and signs or isinstance(node, UnreadableError) and "," in node.cause
+        letters = (
+            {letter_of(x) for x in walk(node)} if not isinstance(node, UnreadableError) else {"?"}
+        )
+        harmless = (
+            letters <= {"", "t", "k", "n", "T"}
+            and signs
+            or isinstance(node, UnreadableError)
+            and "," in node.cause
+        )
         return None if harmless else "it comes with a condition that was not taken into account"
 
-    def introduces(self, cx: Context, chain: Chain, step: Step, sides: list[Side], label: str, given: bool) -> bool:
+    def introduces(
+        self, cx: Context, chain: Chain, step: Step, sides: list[Side], label: str, given: bool
+    ) -> bool:
         """If the first step gives a name its meaning, take that in."""
         left, right = (step.right, step.left) if step.sign == "≕" else (step.left, step.right)
         meaning, other = sides[1::-1] if step.sign == "≕" else sides[:2]
         if step.sign not in "=≐≕←" or left is None:
             return False
-        head, insisted = definitions.head_of(cx, left), given or step.sign == "←" or prose.defines(chain)
+        head, insisted = (
+            definitions.head_of(cx, left),
+            given or step.sign == "←" or prose.defines(chain),
+        )
         if right is None:
             self.doubt(left, label)
             return False
         cx = replace(cx, notes=Notes())
         try:
-            if choice := introducing.greedy_choice(meaning, other, f"{printer.text(factors_of(left)[0])} is greedy ({label.partition(':')[0]})"):
-                known = [c for c in self.setting.choices if c.action.args[0] == choice.action.args[0]]
+            if choice := introducing.greedy_choice(
+                meaning,
+                other,
+                f"{printer.text(factors_of(left)[0])} is greedy ({label.partition(':')[0]})",
+            ):
+                known = [
+                    c for c in self.setting.choices if c.action.args[0] == choice.action.args[0]
+                ]
                 if known and not insisted:
                     sides[0] = self.decider.as_argmax(known[0], choice.action.args[1])
                     return False
@@ -182,7 +260,9 @@ class Walk:
                     self.set_up_by.add("bare_value")
             elif head and letter_of(left) == "a" and is_action(right) and head[0].key != "a":
                 self.setting.define(introducing.definition_of(cx, left, right, ACTION))
-            elif head and self.decider.is_definition(cx, left, right, meaning, other, insisted, given):
+            elif head and self.decider.is_definition(
+                cx, left, right, meaning, other, insisted, given
+            ):
                 self.setting.define(introducing.definition_of(cx, left, right))
                 self.set_up_by |= cx.notes.choices
             elif step.sign != "←":
@@ -201,15 +281,35 @@ class Walk:
         """Nothing is refuted that uses a symbol whose definition or hypothesis was not read."""
         for own in filter(None, map(symbol_of, walk(node))):
             if own.key not in ("gamma", "pi", "s", "a", "s'", "t"):
-                self.setting.doubtful[own.key] = f"{label} says something of {printer.text(own.node)} that was not read"
+                self.setting.doubtful[own.key] = (
+                    f"{label} says something of {printer.text(own.node)} that was not read"
+                )
 
     def unread(self, step: Step, error: UnreadableError) -> None:
         source, at = self.job.source, error.offset
-        where = "" if at is None else f" (line {source.line(at)}, column {source.column(at)})" if not source.cells else f" (line {source.line(at)})"
+        where = (
+            ""
+            if at is None
+            else f" (line {source.line(at)}, column {source.column(at)})"
+            if not source.cells
+            else f" (line {source.line(at)})"
+        )
         wrong = isinstance(error, IllTypedError)
-        step.verdict, step.message = (REFUTED, f"ill-typed: {error.cause}") if wrong else (UNREAD, error.cause + where)
+        step.verdict, step.message = (
+            (REFUTED, f"ill-typed: {error.cause}") if wrong else (UNREAD, error.cause + where)
+        )
 
-    def decide(self, cx: Context, chain: Chain, step: Step, nodes: Sequence[Node | None], left: Side, sign: str, right: Side, supposed: str | None) -> None:
+    def decide(
+        self,
+        cx: Context,
+        chain: Chain,
+        step: Step,
+        nodes: Sequence[Node | None],
+        left: Side,
+        sign: str,
+        right: Side,
+        supposed: str | None,
+    ) -> None:
         try:
             if isinstance(left, IllTypedError) and not step.first:
                 left = UnreadableError("the line before it is ill-typed")
@@ -220,14 +320,22 @@ class Walk:
             if sign in "≠←":
                 raise UnreadableError(f"a step with {sign} is not checked")
             step.terms = left, right
-            if left.op == "act" and right.op == "argmax" and (known := [c for c in self.setting.choices if c.action.args[0] == left.args[0]]):
+            if (
+                left.op == "act"
+                and right.op == "argmax"
+                and (known := [c for c in self.setting.choices if c.action.args[0] == left.args[0]])
+            ):
                 left = self.decider.as_argmax(known[0], left.args[1])
             claim = claim_of(cx, left, sign, right)
-            self.decider.decide(cx, step, claim, (nodes[0], nodes[1]), supposed, prose.is_local(chain))
+            self.decider.decide(
+                cx, step, claim, (nodes[0], nodes[1]), supposed, prose.is_local(chain)
+            )
         except UnreadableError as error:
             self.unread(step, error)
         if step.verdict == REFUTED and step.left and step.right:
-            self.repairs.append(self.decider.repairer(replace(cx, definitions=dict(cx.definitions)), step))
+            self.repairs.append(
+                self.decider.repairer(replace(cx, definitions=dict(cx.definitions)), step)
+            )
         elif step.verdict == UNREAD and supposed:
             for node in filter(None, nodes):
                 self.doubt(node, supposed)
@@ -236,25 +344,46 @@ class Walk:
         """A step between lists or matrices has the worst verdict of its entries."""
         cx = self.context()
         self.decider.begin(chain, [], None)
-        size = max(grids.size_of(side) for side in chain.sides if not isinstance(side, UnreadableError))
+        size = max(
+            grids.size_of(side) for side in chain.sides if not isinstance(side, UnreadableError)
+        )
         for step, pair in zip(steps, zip(chain.sides, chain.sides[1:], strict=False), strict=True):
             try:
                 for side in pair:
                     if isinstance(side, UnreadableError):
                         raise side
                 assert step.left and step.right
-                if step.first and (own := symbol_of(step.left)) and (not cx.model or own.letter not in "VvrRP"):
-                    step.verdict, step.message = ASSUMED if own.letter in "VvQqrRP" else DEFINED, "gives the entries of one particular model"
+                if (
+                    step.first
+                    and (own := symbol_of(step.left))
+                    and (not cx.model or own.letter not in "VvrRP")
+                ):
+                    step.verdict, step.message = (
+                        ASSUMED if own.letter in "VvQqrRP" else DEFINED,
+                        "gives the entries of one particular model",
+                    )
                     continue
-                (left, _), (right, cells) = (grids.flat(cx, node, size) for node in (step.left, step.right))
+                (left, _), (right, cells) = (
+                    grids.flat(cx, node, size) for node in (step.left, step.right)
+                )
                 if len(left) != len(right):
                     raise UnreadableError("the two sides differ in size", place(step.right))
                 results = [replace(step) for _ in left]
                 for result, a, b, cell in zip(results, left, right, cells, strict=True):
-                    self.decider.decide(cx, result, claim_of(cx, a, step.sign, b), (step.left, cell or step.right), None, False)
+                    self.decider.decide(
+                        cx,
+                        result,
+                        claim_of(cx, a, step.sign, b),
+                        (step.left, cell or step.right),
+                        None,
+                        False,
+                    )
                 worst = max(results, key=lambda result: SEVERITY.index(result.verdict))
                 step.__dict__.update(worst.__dict__)
-                step.message = f"entry {results.index(worst) + 1}: " * (worst.verdict != PROVED) + worst.message
+                step.message = (
+                    f"entry {results.index(worst) + 1}: " * (worst.verdict != PROVED)
+                    + worst.message
+                )
             except UnreadableError as error:
                 self.unread(step, error)
             step.choices = cx.notes.choices
@@ -264,7 +393,15 @@ class Walk:
         """What a chain of inequalities shows from end to end may be used later."""
         theorem: Theorem | None = steps[0].theorem
         for step in steps[1:]:
-            theorem = theorem and step.theorem and (chained(theorem, step.theorem) if step.theorem.claim != theorem.claim and step.left not in GAPS else theorem)
+            theorem = (
+                theorem
+                and step.theorem
+                and (
+                    chained(theorem, step.theorem)
+                    if step.theorem.claim != theorem.claim and step.left not in GAPS
+                    else theorem
+                )
+            )
         if theorem and (theorem.claim.sign != "=" or any(step.hypotheses for step in steps)):
             terms = [term for step in steps for term in step.terms]
             self.setting.remember(theorem, self.setting.theory_for(terms), label)
@@ -272,4 +409,6 @@ class Walk:
 
 def _explains_previous(chain: Chain) -> bool:
     """`..., where δ = ...` is needed before the formula that it follows."""
-    return prose.words(chain.cue).strip(" ,.") in ("where", "with", "here") and len(chain.signs) == 1
+    return (
+        prose.words(chain.cue).strip(" ,.") in ("where", "with", "here") and len(chain.signs) == 1
+    )

@@ -304,7 +304,10 @@ class Cases(Shown):
         if not self.cases or not all(self.cases):
             return [paragraph(f"{lead} {'always' if self.cases else 'never'} optimal.")]
         joined = ([part for c in case for part in (" and ", c)][1:] for case in self.cases)
-        return [paragraph("or when " if n else f"{lead} optimal when ", *case) for n, case in enumerate(joined)]
+        return [
+            paragraph("or when " if n else f"{lead} optimal when ", *case)
+            for n, case in enumerate(joined)
+        ]
 
 
 def _in_numbers(mdp: MDP) -> Region:

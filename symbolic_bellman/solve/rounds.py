@@ -109,5 +109,6 @@ class Rounds(Shown):
             blocks += [
                 Heading(f"Round {number}"),
                 values.policy_table(policy, "Policy"),
-                *values.blocks(q)]
+                *values.blocks(q),
+            ]
         return [*blocks, paragraph("No action improves on this policy, so it is optimal.")]

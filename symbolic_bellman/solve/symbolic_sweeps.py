@@ -54,8 +54,15 @@ class ClosedSweep(Shown):
 
     def blocks(self, q: bool = False) -> list[Block]:
         function = Script(Name("V"), Name(str(self.k)))
-        trees = {state: read(str(formula).replace("KroneckerDelta", "delta"), self.names) for state, formula in self.V.items()}
-        return [Equations([Line(call(function, label(state)), "=", tree) for state, tree in trees.items()])]
+        trees = {
+            state: read(str(formula).replace("KroneckerDelta", "delta"), self.names)
+            for state, formula in self.V.items()
+        }
+        return [
+            Equations(
+                [Line(call(function, label(state)), "=", tree) for state, tree in trees.items()]
+            )
+        ]
 
 
 def _coefficient(series: Any, z: Any, k: Any) -> Any:

@@ -237,7 +237,9 @@ class ValueTables(Shown):
     def v_blocks(self) -> list[Block]:
         if self.mdp.layout and not any(isinstance(v, Ratio) for v in self.values):
             cells = [self.formulas.cell(value) for value in self.values]
-            rounded = any(isinstance(v, fmpq) and v.q != 1 and bits(v) > SHORT_BITS for v in self.values)
+            rounded = any(
+                isinstance(v, fmpq) and v.q != 1 and bits(v) > SHORT_BITS for v in self.values
+            )
             note = paragraph("Long fractions are rounded here; the JSON form has them exactly.")
             return [self.grid(cells), *[note] * rounded]
         return [Equations([self.formulas.line(self.name(s), v) for s, v in enumerate(self.values)])]

@@ -16,7 +16,11 @@ def canonical(term: Term, names: Mapping[Term, Term] = {}, depth: int = 0) -> Te
     if term.op == "var":
         return names.get(term, term)
     if not term.args:
-        return Term(term.op, bound=_numbered(sorted(term.bound, key=_sort), depth)) if term.bound else term
+        return (
+            Term(term.op, bound=_numbered(sorted(term.bound, key=_sort), depth))
+            if term.bound
+            else term
+        )
     bound: list[Term] = []
     if term.bound:
         old = _ordered(term, names) if term.op in ("sum", "max") else list(term.bound)
@@ -53,7 +57,10 @@ def _ordered(term: Term, names: Mapping[Term, Term]) -> list[Term]:
     labels = {**{old: new.key for old, new in names.items()}, **dict.fromkeys(left, "?")}
     while left:
         places = {
-            v: (v.sort, sorted(_outline(arg, {**labels, v: "@"}) for arg in term.args if v in arg.free))
+            v: (
+                v.sort,
+                sorted(_outline(arg, {**labels, v: "@"}) for arg in term.args if v in arg.free),
+            )
             for v in left
         }
         left.sort(key=places.__getitem__)

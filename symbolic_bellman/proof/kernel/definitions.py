@@ -59,7 +59,10 @@ def unfold(nf: Normalizer, term: Term) -> Term | Poly | None:
         case "steps" if not args[1].args and offset(args[1]) >= 0:
             return _chain(*args)
         case "index":
-            return add(num(offset(term)), *(mul(num(c), k) for c, k in zip(term.value[1:], args, strict=True)))
+            return add(
+                num(offset(term)),
+                *(mul(num(c), k) for c, k in zip(term.value[1:], args, strict=True)),
+            )
         case "exp" if args[0].op == "index":
             return _power(nf, num(term.value), args[0])
         case "pow":
@@ -90,7 +93,9 @@ def _value(nf: Normalizer, policy: Term, s: Term) -> Term:
     k, x = fresh(WHOLE), fresh(STATE)
     reward = under_policy(policy, x, lambda a: mean_reward(x, a))
     reach = atom("steps", policy, index(k), s, x)
-    return total([k, x], atom("from", index(k), index(0)), Term("exp", [k], GAMMA.value), reach, reward)
+    return total(
+        [k, x], atom("from", index(k), index(0)), Term("exp", [k], GAMMA.value), reach, reward
+    )
 
 
 def _return_nearer_zero(path: Term, t: Term) -> Term:
@@ -118,7 +123,10 @@ def constant_of(poly: Poly) -> exact.Exact | None:
 def _power(nf: Normalizer, base: Term, n: Term) -> Term | Poly:
     poly = nf(base)
     if value := constant_of(poly):
-        powers = (Term("exp", [k], exact.bounded_power(value, c)) for c, k in zip(n.value[1:], n.args, strict=True))
+        powers = (
+            Term("exp", [k], exact.bounded_power(value, c))
+            for c, k in zip(n.value[1:], n.args, strict=True)
+        )
         return mul(num(exact.bounded_power(value, offset(n))), *powers)
     if n.args:
         return alone(atom("pow", term_of(poly), n))
@@ -135,11 +143,17 @@ def _reciprocal(nf: Normalizer, body: Term) -> Term | Poly:
         return alone(atom("inv", term_of(poly)))
     ((product, c),) = poly.items()
     if product.bound or (len(product.args) == 1 and product.args[0].op not in ("exp", "inv")):
-        return dict.fromkeys(alone(atom("inv", product if product.bound else product.args[0])), 1 / c)
+        return dict.fromkeys(
+            alone(atom("inv", product if product.bound else product.args[0])), 1 / c
+        )
     return mul(
         num(1 / c),
         *(
-            Term("exp", f.args, 1 / f.value) if f.op == "exp" else f.args[0] if f.op == "inv" else atom("inv", f)
+            Term("exp", f.args, 1 / f.value)
+            if f.op == "exp"
+            else f.args[0]
+            if f.op == "inv"
+            else atom("inv", f)
             for f in product.args
         ),
     )
@@ -156,7 +170,11 @@ def _inverse(nf: Normalizer, term: Term) -> Term | None:
         if set(poly) == {identity, step}:
             base, k = -poly[step] / poly[identity], fresh(WHOLE)
             if shrinks(nf.theory.domain, base) and nf.may(Rule.NEUMANN):
-                body = mul(num(1 / poly[identity]), Term("exp", [k], base), atom("steps", policy, index(k), s, end))
+                body = mul(
+                    num(1 / poly[identity]),
+                    Term("exp", [k], base),
+                    atom("steps", policy, index(k), s, end),
+                )
                 return binder("series", k, body, index(0), INFINITY)
     return None
 
@@ -170,7 +188,9 @@ def _iterate(nf: Normalizer, term: Term) -> Term | Poly:
         return substitute(v, {x: s})
     if v.op == "iterate" and v.args[1] == policy and v.args[3] == x and x not in v.args[0].free:
         y = fresh(STATE)
-        return binder("iterate", y, substitute(v.args[0], {v.bound[0]: y}), policy, index(n, v.args[2]), s)
+        return binder(
+            "iterate", y, substitute(v.args[0], {v.bound[0]: y}), policy, index(n, v.args[2]), s
+        )
     if nf(v) == nf(fixed_point(policy, x)) and nf.may(Rule.FIXED_POINT):
         return fixed_point(policy, s)
     if offset(n) > 0 and nf.may(Rule.OPERATOR):

@@ -20,7 +20,6 @@ from ..terms import (
     mul,
     multiple,
     num,
-    offset,
     parts,
     rewritten,
     substitute,
@@ -39,12 +38,19 @@ def expectation(nf: Normalizer, term: Term) -> Term | Poly | None:
     if len(set(given)) < len(given) or any(x.op == "G" for x in given):
         return None
     # The process is the same at all times, so put the first given state at time 0.
-    first = (x.args[1] for x in given if x.op == "S" and all(_not_before(y.args[1], x.args[1]) for y in given))
+    first = (
+        x.args[1]
+        for x in given
+        if x.op == "S" and all(_not_before(y.args[1], x.args[1]) for y in given)
+    )
     origin = next(first, index(0))
     body, conditions = (_later(x, path, index((-1, origin))) for x in (body, conditions))
     world = _Trajectory(nf, policy, path, {c.args[0]: c.args[1] for c in conditions.args}, origin)
     poly = nf(body)
-    plain = len(poly) == 1 and all(c == 1 and not p.bound and all(path in f.free for f in p.args) and p.args for p, c in poly.items())
+    plain = len(poly) == 1 and all(
+        c == 1 and not p.bound and all(path in f.free for f in p.args) and p.args
+        for p, c in poly.items()
+    )
     if not plain and not nf.may(Rule.LINEARITY):
         return alone(world.left_whole(term_of(poly), world.known, origin))
     return add(*(mul(num(c), world.mean(Product.opened(product))) for product, c in poly.items()))
@@ -69,17 +75,27 @@ def _done_at(x: Term) -> Term:
 
 
 class _Trajectory:
-    def __init__(self, nf: Normalizer, policy: Term, path: Term, known: Known, origin: Term) -> None:
+    def __init__(
+        self, nf: Normalizer, policy: Term, path: Term, known: Known, origin: Term
+    ) -> None:
         self.nf, self.policy, self.path, self.known, self.origin = nf, policy, path, known, origin
 
     def random_in(self, factors: Iterable[Term]) -> list[Term]:
-        return [x for f in factors if self.path in f.free for x in parts(f) if x.op in RANDOM and x.args[0] == self.path]
+        return [
+            x
+            for f in factors
+            if self.path in f.free
+            for x in parts(f)
+            if x.op in RANDOM and x.args[0] == self.path
+        ]
 
     def at(self, op: str, time: Term) -> Term:
         return atom(op, self.path, time)
 
     def mean(self, product: Product, unrolled: int = 0) -> Term:
-        factors = (rewritten(f, self.known.get) if self.path in f.free else f for f in product.factors)
+        factors = (
+            rewritten(f, self.known.get) if self.path in f.free else f for f in product.factors
+        )
         product = Product(product.bound, tuple(factors))
         random = product.uses(self.path)
         operands = self.random_in(random)
@@ -92,22 +108,41 @@ class _Trajectory:
                 result = self.without_return(product, operands, tails, unrolled)
             else:
                 result = self.expanded(product, operands, tails)
-            for tail in tails if result is None and Rule.EXPANSION not in self.nf.off and unrolled < 3 else ():
+            for tail in (
+                tails
+                if result is None and Rule.EXPANSION not in self.nf.off and unrolled < 3
+                else ()
+            ):
                 # Its first term may coincide with a condition, so take that term apart.
-                first, rest = first_term(product, tail, tail.args[1]), starting_at(product, tail, index(tail.args[1], 1))
-                terms = (mul(num(c), self.mean(Product.opened(p), unrolled + 1)) for p, c in self.nf(first).items())
+                first, rest = (
+                    first_term(product, tail, tail.args[1]),
+                    starting_at(product, tail, index(tail.args[1], 1)),
+                )
+                terms = (
+                    mul(num(c), self.mean(Product.opened(p), unrolled + 1))
+                    for p, c in self.nf(first).items()
+                )
                 return add(*terms, self.mean(rest, unrolled + 1))
         if result is None:
             known, anchor = self.relevant(operands, tails)
-            whole = self.left_whole(mul(*random), known, self.origin if anchor is None else index((-1, anchor)))
+            whole = self.left_whole(
+                mul(*random), known, self.origin if anchor is None else index((-1, anchor))
+            )
             return product.changed(drop=random, put=[whole]).term
         return result
 
     def left_whole(self, body: Term, known: Known, delay: Term) -> Term:
         conditions = Term("sum", [atom("given", x, value) for x, value in known.items()])
-        return binder("mean", self.path, self.policy, *(_later(x, self.path, delay) for x in (body, conditions)))
+        return binder(
+            "mean",
+            self.path,
+            self.policy,
+            *(_later(x, self.path, delay) for x in (body, conditions)),
+        )
 
-    def without_return(self, product: Product, operands: list[Term], tails: list[Term], unrolled: int) -> Term | None:
+    def without_return(
+        self, product: Product, operands: list[Term], tails: list[Term], unrolled: int
+    ) -> Term | None:
         """Given all that came before, G_u has the mean V(S_u), or Q(S_u, A_u) if A_u is involved."""
         G, *more = (x for x in operands if x.op == "G")
         (factor,) = (f for f in product.factors if G in parts(f)) if not more else (None,)
@@ -118,13 +153,20 @@ class _Trajectory:
         others = [x for x in (*operands, *self.known) if x != G]
         given = [self.at("S", u), *(x for x in others if x == self.at("A", u))][:2]
         if not all(x in given or _not_before(u, _done_at(x), tails) for x in others):
-            comparable = all(_not_before(index(u, MOST_UNROLLED), _done_at(x), tails) for x in others)
+            comparable = all(
+                _not_before(index(u, MOST_UNROLLED), _done_at(x), tails) for x in others
+            )
             if is_event or not comparable or not self.nf.may(Rule.RECURSION):
                 return None
-            now, then = (product.changed(drop=[G], put=[x]) for x in (self.at("R", u), self.at("G", index(u, 1))))
+            now, then = (
+                product.changed(drop=[G], put=[x])
+                for x in (self.at("R", u), self.at("G", index(u, 1)))
+            )
             return add(self.mean(now, unrolled + 1), mul(GAMMA, self.mean(then, unrolled + 1)))
         if not all(x in self.known for x in given):
-            allowed = self.nf.may(Rule.EXPANSION if is_event else Rule.TOWER) and (is_event or self.nf.may(Rule.MARKOV))
+            allowed = self.nf.may(Rule.EXPANSION if is_event else Rule.TOWER) and (
+                is_event or self.nf.may(Rule.MARKOV)
+            )
         else:
             allowed = len(self.known) == len(given) or self.nf.may(Rule.MARKOV)
         if is_event:
@@ -139,9 +181,17 @@ class _Trajectory:
         for time in (x.args[1] for x in self.known if x.op == "S"):
             kept = known
             if all(_not_before(x.args[1], time, tails) for x in operands):
-                kept = {x: v for x, v in known.items() if x.args[1] == time or not _not_before(time, index(x.args[1], 1))}
+                kept = {
+                    x: v
+                    for x, v in known.items()
+                    if x.args[1] == time or not _not_before(time, index(x.args[1], 1))
+                }
             elif all(x.op != "G" and _not_before(time, _done_at(x), tails) for x in operands):
-                kept = {x: v for x, v in known.items() if x == self.at("S", time) or not _not_before(x.args[1], time)}
+                kept = {
+                    x: v
+                    for x, v in known.items()
+                    if x == self.at("S", time) or not _not_before(x.args[1], time)
+                }
             if len(kept) < len(known) and self.nf.may(Rule.MARKOV):
                 known = kept
         for time in (x.args[1] for x in known if x.op == "S"):
@@ -159,10 +209,14 @@ class _Trajectory:
         if above is None or below is None or not self.nf.may(Rule.EXPANSION):
             return None
         (bound, weights), values = above
-        factors = [rewritten(f, values.get) for f in product.factors] + [atom("inv", below[0].term)] * bool(below[0].factors)
+        factors = [rewritten(f, values.get) for f in product.factors] + [
+            atom("inv", below[0].term)
+        ] * bool(below[0].factors)
         return Product(product.bound + bound, (*weights, *factors)).term
 
-    def paths(self, wanted: Collection[Term], known: Known, anchor: Term | None, tails: list[Term]) -> tuple[Product, Known] | None:
+    def paths(
+        self, wanted: Collection[Term], known: Known, anchor: Term | None, tails: list[Term]
+    ) -> tuple[Product, Known] | None:
         """The chain rule, up to the last variable wanted. Also, what stands for each variable."""
         bound, weights, values = list[Term](), list[Term](), dict(known)
 
@@ -175,10 +229,16 @@ class _Trajectory:
         now = anchor or index(0)
         s = draw("S", now, STATE) if wanted else now
         weights += [atom("start", s)] * (anchor is None and bool(wanted))
-        while pending := [x for x in wanted if x not in values or (x in known and _is_after(x, now, tails))]:
+        while pending := [
+            x for x in wanted if x not in values or (x in known and _is_after(x, now, tails))
+        ]:
             times = [x.args[1] for x in pending]
             soonest = next((t for t in times if all(_not_before(u, t, tails) for u in times)), None)
-            if soonest is None or not _not_before(soonest, now, tails) or len(weights) > 3 * MOST_UNROLLED:
+            if (
+                soonest is None
+                or not _not_before(soonest, now, tails)
+                or len(weights) > 3 * MOST_UNROLLED
+            ):
                 return None
             if (gap := gap_between(soonest, now)).args:
                 now, s, before = soonest, draw("S", soonest, STATE), s

@@ -30,12 +30,18 @@ from .signs import all_nonnegative, nonnegative
 from .theory import Rule
 
 
-def _factored(nf: Normalizer, poly: Poly, variables: Collection[Term] = ()) -> tuple[Exact, list[Term], Poly]:
+def _factored(
+    nf: Normalizer, poly: Poly, variables: Collection[Term] = ()
+) -> tuple[Exact, list[Term], Poly]:
     """A constant and factors, none negative and none using the variables, and what they multiply."""
     domain, scale = nf.theory.domain, content(poly.values())
     scale = scale if domain.nonnegative(scale) else -scale if domain.nonnegative(-scale) else ONE
     outside = (
-        Counter(canonical(f) for f in product.args if f.free.isdisjoint([*variables, *product.bound]) and nonnegative(domain, f))
+        Counter(
+            canonical(f)
+            for f in product.args
+            if f.free.isdisjoint([*variables, *product.bound]) and nonnegative(domain, f)
+        )
         for product in poly
     )
     shared = list(reduce(and_, outside).elements())
@@ -44,7 +50,11 @@ def _factored(nf: Normalizer, poly: Poly, variables: Collection[Term] = ()) -> t
     inner: Poly = {}
     for product, c in poly.items():
         bound, factors = Product.opened(product)
-        accumulate(inner, nf.settled(Product(bound, tuple(map(canonical, factors))).changed(drop=shared)), c / scale)
+        accumulate(
+            inner,
+            nf.settled(Product(bound, tuple(map(canonical, factors))).changed(drop=shared)),
+            c / scale,
+        )
     return scale, shared, inner
 
 
@@ -63,7 +73,11 @@ def absolute(nf: Normalizer, body: Term) -> Poly:
 
 def maximum(nf: Normalizer, term: Term) -> Poly | Term:
     variables, (body,) = Product.opened(term)
-    if len(variables) == 1 and variables[0].sort == POLICY and (best := _best_policy(nf, variables[0], body)):
+    if (
+        len(variables) == 1
+        and variables[0].sort == POLICY
+        and (best := _best_policy(nf, variables[0], body))
+    ):
         return best
     outside, scale, shared, top = _split(nf, variables, body)
     if top is None:
@@ -71,23 +85,34 @@ def maximum(nf: Normalizer, term: Term) -> Poly | Term:
     for a, value, known, reason in _known_maxima(nf, top):
         base, unit, factors, other = _split(nf, (a,), value)
         if other == top and not factors and nf.may(reason):
-            return add(term_of(outside), mul(num(scale / unit), *shared, minus(known, term_of(base))))
+            return add(
+                term_of(outside), mul(num(scale / unit), *shared, minus(known, term_of(base)))
+            )
     return accumulate(outside, _times(nf, scale, shared, top))
 
 
-def _split(nf: Normalizer, variables: tuple[Term, ...], body: Term) -> tuple[Poly, Exact, list[Term], Term | None]:
+def _split(
+    nf: Normalizer, variables: tuple[Term, ...], body: Term
+) -> tuple[Poly, Exact, list[Term], Term | None]:
     """max body = outside + scale × factors × a maximum with nothing more to take out."""
     poly = nf(body)
     outside = {product: c for product, c in poly.items() if product.free.isdisjoint(variables)}
     if len(outside) == len(poly):
         return outside, ONE, [], None
-    scale, shared, inner = _factored(nf, {p: c for p, c in poly.items() if p not in outside}, variables)
+    scale, shared, inner = _factored(
+        nf, {p: c for p, c in poly.items() if p not in outside}, variables
+    )
     body = term_of(inner)
     (product, c), *others = inner.items()
     if not others and c == 1 and not product.bound and [f.op for f in product.args] == ["max"]:
         more, (body,) = Product.opened(product.args[0])
         variables += more
-    return outside, scale, shared, canonical(Term("max", [body], bound=[v for v in variables if v in body.free]))
+    return (
+        outside,
+        scale,
+        shared,
+        canonical(Term("max", [body], bound=[v for v in variables if v in body.free])),
+    )
 
 
 def _known_maxima(nf: Normalizer, top: Term) -> Iterator[tuple[Term, Term, Term, str]]:
@@ -115,7 +140,9 @@ def _best_policy(nf: Normalizer, policy: Term, body: Term) -> Term | None:
     states, a = closed_parts(body, STATE), fresh(ACTION)
     for s in states:
         if (f := _averaged(own, policy, s, a)) is not None:
-            return add(term_of({p: c for p, c in poly.items() if p not in own}), binder("max", a, f))
+            return add(
+                term_of({p: c for p, c in poly.items() if p not in own}), binder("max", a, f)
+            )
     rising = all(_rises_with_value(nf, product, c, policy) for product, c in own.items())
     if rising or any(nf(body) == nf(atom("V", policy, s)) for s in states):
         return substitute(body, {policy: OPTIMAL}) if nf.may(Rule.OPTIMALITY) else None
@@ -136,7 +163,18 @@ def _averaged(poly: Poly, policy: Term, s: Term, a: Term) -> Term | None:
     for term, c in poly.items():
         product = Product.opened(term)
         weight, *more = product.uses(policy)
-        if more or weight.op != "pi" or weight.args[1] != s or policy in s.free or weight.args[2] not in product.bound:
+        if (
+            more
+            or weight.op != "pi"
+            or weight.args[1] != s
+            or policy in s.free
+            or weight.args[2] not in product.bound
+        ):
             return None
-        terms.append(mul(num(c), substitute(product.changed([weight.args[2]], [weight]).term, {weight.args[2]: a})))
+        terms.append(
+            mul(
+                num(c),
+                substitute(product.changed([weight.args[2]], [weight]).term, {weight.args[2]: a}),
+            )
+        )
     return add(*terms)

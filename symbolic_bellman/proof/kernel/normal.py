@@ -28,7 +28,9 @@ class Product(NamedTuple):
     def uses(self, variable: Term) -> list[Term]:
         return [factor for factor in self.factors if variable in factor.free]
 
-    def changed(self, variables: Collection[Term] = (), drop: Iterable[Term] = (), put: Iterable[Term] = ()) -> Product:
+    def changed(
+        self, variables: Collection[Term] = (), drop: Iterable[Term] = (), put: Iterable[Term] = ()
+    ) -> Product:
         """Without some of its variables and factors, and with some more factors."""
         factors = list(self.factors)
         for factor in drop:
@@ -67,7 +69,13 @@ class Normalizer:
     With `written_out`, a return is its sum of rewards, and not the other way round.
     """
 
-    def __init__(self, theory: Theory, off: Collection[str] = (), greedy: bool = False, written_out: bool = False) -> None:
+    def __init__(
+        self,
+        theory: Theory,
+        off: Collection[str] = (),
+        greedy: bool = False,
+        written_out: bool = False,
+    ) -> None:
         from . import definitions, products
 
         self.theory, self.off, self.greedy = theory, off, greedy

@@ -65,9 +65,14 @@ def _replaced(nf: Normalizer, poly: Poly, factor: Term, value: Term) -> Poly:
     """With the value for each occurrence of a factor that uses no summation variable."""
     result: Poly = {}
     for product, c in poly.items():
-        args = [value if f.op == factor.op and f.free == factor.free and canonical(f) == factor else f for f in product.args]
+        args = [
+            value if f.op == factor.op and f.free == factor.free and canonical(f) == factor else f
+            for f in product.args
+        ]
         changed = any(arg is value for arg in args)
-        accumulate(result, nf(Term("sum", args, bound=product.bound)) if changed else {product: ONE}, c)
+        accumulate(
+            result, nf(Term("sum", args, bound=product.bound)) if changed else {product: ONE}, c
+        )
     return result
 
 
@@ -91,7 +96,10 @@ def attain(nf: Normalizer, goal: Goal, top: Term, at: Sequence[Term]) -> list[Go
 def cases(nf: Normalizer, goal: Goal, size: Term) -> list[Goal]:
     """|x| is x or −x."""
     _require(size.op == "abs" and _is_closed(size))
-    return [goal._replace(poly=_replaced(nf, goal.poly, size, x)) for x in (size.args[0], negative(size.args[0]))]
+    return [
+        goal._replace(poly=_replaced(nf, goal.poly, size, x))
+        for x in (size.args[0], negative(size.args[0]))
+    ]
 
 
 def unfold(nf: Normalizer, goal: Goal, value: Term, by_max: bool) -> list[Goal]:
@@ -112,12 +120,20 @@ def average(nf: Normalizer, goal: Goal, weight: Term) -> list[Goal]:
         bound, factors = product = Product.opened(term)
         for factor in (f for f in factors if f.op == weight.op):
             y = factor.args[OUTCOME[factor.op]]
-            if y in bound and draws(factor, y) and canonical(substitute(factor, {y: x})) == canonical(weight):
+            if (
+                y in bound
+                and draws(factor, y)
+                and canonical(substitute(factor, {y: x})) == canonical(weight)
+            ):
                 accumulate(result, nf(substitute(product.changed([y], [factor]).term, {y: x})), c)
                 break
         else:  # under ρ, a mean reward is Σ ρ(r) r
             mean = atom("reward", *weight.args[:3]) if weight.op == "rho" else None
-            drawn = nf(product.changed(drop=[mean], put=[x]).term) if mean and mean in factors else {term: ONE}
+            drawn = (
+                nf(product.changed(drop=[mean], put=[x]).term)
+                if mean and mean in factors
+                else {term: ONE}
+            )
             accumulate(result, drawn, c)
     return [goal._replace(poly=result)]
 
@@ -132,16 +148,22 @@ def termwise(nf: Normalizer, goal: Goal, power: Term, low: Term) -> list[Goal]:
         product = Product.opened(term)
         for start in (f for f in product.factors if f.op == "from" and f.args[1] == low):
             weight = Term("exp", start.args[0].args, base)
-            if weight in product.factors and all(f.op != "from" or f == start for f in product.factors):
+            if weight in product.factors and all(
+                f.op != "from" or f == start for f in product.factors
+            ):
                 rest = first_term(product.changed(drop=[weight]), start, index(low, n))
-                accumulate(result, nf(mul(num(1 / (1 - base)), atom("pow", num(base), low), rest)), c)
+                accumulate(
+                    result, nf(mul(num(1 / (1 - base)), atom("pow", num(base), low), rest)), c
+                )
                 break
         else:
             accumulate(result, {term: ONE}, c)
     return [goal._replace(poly=result)]
 
 
-def use(nf: Normalizer, goal: Goal, fact: Fact, at: Mapping[Term, Term], weight: Term) -> list[Goal]:
+def use(
+    nf: Normalizer, goal: Goal, fact: Fact, at: Mapping[Term, Term], weight: Term
+) -> list[Goal]:
     """Take away a multiple of a fact: any multiple of an equation, or else one that is not negative."""
     _require(all(v in fact.general and v.sort == x.sort and _is_closed(x) for v, x in at.items()))
     _require(fact.sign == "=" or all_nonnegative(nf.theory.domain, nf(weight)))
@@ -162,10 +184,17 @@ def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
     fixed = (h.claim.free - h.general for h in nf.theory.hypotheses)
     _require(s.op == "var" and s.sort == STATE and not any(s in variables for variables in fixed))
     x, D = fresh(STATE), term_of(goal.poly)
-    return [goal._replace(poly=nf(add(D, mul(GAMMA, binder("max", x, negative(substitute(D, {s: x})))))))]
+    return [
+        goal._replace(
+            poly=nf(add(D, mul(GAMMA, binder("max", x, negative(substitute(D, {s: x}))))))
+        )
+    ]
 
 
-MOVES = {move.__name__: move for move in (attain, cases, unfold, average, termwise, use, split, discounted)}
+MOVES = {
+    move.__name__: move
+    for move in (attain, cases, unfold, average, termwise, use, split, discounted)
+}
 
 
 def lower_bounds(top: Term) -> list[Fact]:
@@ -189,7 +218,12 @@ def loosened(nf: Normalizer, fact: Fact, product: Term) -> list[Fact]:
     _require(not product.bound and all_nonnegative(nf.theory.domain, nf(weight)))
     sign = "<" if fact.sign == "<" else "≤"
     return [
-        Fact(add(fact.term, mul(weight, bound.term)), sign, fact.general + bound.general, fact.reasons)
+        Fact(
+            add(fact.term, mul(weight, bound.term)),
+            sign,
+            fact.general + bound.general,
+            fact.reasons,
+        )
         for bound in lower_bounds(top)
     ]
 
@@ -199,4 +233,9 @@ def contraction(policy: Term, n: Term, x: Term, u: Term, v: Term, name: str) -> 
     s = fresh(STATE)
     _require(min(n.value) >= 0)
     moved = minus(binder("iterate", x, u, policy, n, s), binder("iterate", x, v, policy, n, s))
-    return Fact(minus(mul(atom("pow", GAMMA, n), binder("max", x, minus(u, v))), moved), "≤", (s,), frozenset([name]))
+    return Fact(
+        minus(mul(atom("pow", GAMMA, n), binder("max", x, minus(u, v))), moved),
+        "≤",
+        (s,),
+        frozenset([name]),
+    )

@@ -57,7 +57,11 @@ def _indicator(nf: Normalizer, product: Product, factor: Term) -> Term | None:
 def _mean(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     """Σ_r ρ(r|s,a,s') r is the mean reward, and Σ_g law(g|...) g the mean return."""
     x = factor.args[OUTCOME[factor.op]]
-    if x not in product.bound or not draws(factor, x) or product.uses(x) not in ([factor, x], [x, factor]):
+    if (
+        x not in product.bound
+        or not draws(factor, x)
+        or product.uses(x) not in ([factor, x], [x, factor])
+    ):
         return None
     if not nf.may(Rule.MEAN_REWARD if factor.op == "rho" else Rule.EXPANSION):
         return None
@@ -86,7 +90,9 @@ def _cancel(nf: Normalizer, product: Product, factor: Term) -> Term | None:
         variables, size = start.free & inner, -1
         while len(variables) > size:
             size = len(variables)
-            variables = variables.union(*(f.free & inner for f in rest.factors if f.free & variables))
+            variables = variables.union(
+                *(f.free & inner for f in rest.factors if f.free & variables)
+            )
         linked = [f for f in rest.factors if f.free & variables]
         if variables and canonical(Term("sum", linked, bound=variables)) == divisor:
             return rest.changed(variables, linked).term
@@ -109,7 +115,9 @@ def _longer_chain(nf: Normalizer, product: Product, factor: Term) -> Term | None
     return None
 
 
-def _link(nf: Normalizer, product: Product, factor: Term, policy: Term) -> tuple[Term, Term, Term, list[Term], list[Term]] | None:
+def _link(
+    nf: Normalizer, product: Product, factor: Term, policy: Term
+) -> tuple[Term, Term, Term, list[Term], list[Term]] | None:
     """If the factor is, or completes, P_π^m(s, s'): m, s, s', and the variables and factors used."""
     if factor.op == "steps" and factor.args[0] == policy:
         return factor.args[1], factor.args[2], factor.args[3], [], [factor]
@@ -119,9 +127,20 @@ def _link(nf: Normalizer, product: Product, factor: Term, policy: Term) -> tuple
     if a == atom("act", policy, s) and policy in nf.theory.deterministic:
         return index(1), s, after, [], [factor]
     weight = atom("pi", policy, s, a)
-    if a in product.bound and product.uses(a) in ([weight, factor], [factor, weight]) and a not in s.free | after.free:
+    if (
+        a in product.bound
+        and product.uses(a) in ([weight, factor], [factor, weight])
+        and a not in s.free | after.free
+    ):
         return index(1), s, after, [a], [factor, weight]
     return None
 
 
-_RULES = {"is": _indicator, "rho": _mean, "law": _mean, "exp": _powers, "inv": _cancel, "steps": _longer_chain}
+_RULES = {
+    "is": _indicator,
+    "rho": _mean,
+    "law": _mean,
+    "exp": _powers,
+    "inv": _cancel,
+    "steps": _longer_chain,
+}

@@ -41,7 +41,9 @@ def as_tails(nf: Normalizer, term: Term) -> Term | Poly:
         if offset(length) < 0:
             raise GiveUpError
         nf.spend(offset(length))
-        return add(*(substitute(body, {term.bound[0]: index(low, n)}) for n in range(offset(length))))
+        return add(
+            *(substitute(body, {term.bound[0]: index(low, n)}) for n in range(offset(length)))
+        )
     k = fresh(WHOLE)  # from 0, like every other whole variable
     poly = nf(substitute(body, {term.bound[0]: index(low, k)}))
     ends = atom("from", index(k), index(0))
@@ -71,23 +73,36 @@ def tail(nf: Normalizer, product: Product, start: Term) -> Term | None:
     others = [f for f in own if f.op != "exp"]
     rest = product.changed([k], [start, *own])
     if all(f == k for f in others) and (base != 1 or not others) and nf.may(Rule.GEOMETRIC):
-        return rest.changed(put=[_geometric(base, len(others), low) if base != 1 else negative(low)]).term
+        return rest.changed(
+            put=[_geometric(base, len(others), low) if base != 1 else negative(low)]
+        ).term
 
-    times = [t for f in others if f.op != "from" for t in closed_parts(f, WHOLE) if multiple(t, k) == 1]
-    earliest = min(times, key=lambda t: (len(t.args), [v.key for v in t.args], offset(t)), default=index(k))
+    times = [
+        t for f in others if f.op != "from" for t in closed_parts(f, WHOLE) if multiple(t, k) == 1
+    ]
+    earliest = min(
+        times, key=lambda t: (len(t.args), [v.key for v in t.args], offset(t)), default=index(k)
+    )
     if earliest != index(k):
         ahead = index(earliest, (-1, k))
         moved = [substitute(f, {k: index(k, (-1, ahead))}) for f in own]
-        return product.changed(drop=[start, *own], put=[atom("from", index(k), index(low, ahead)), *moved]).term
+        return product.changed(
+            drop=[start, *own], put=[atom("from", index(k), index(low, ahead)), *moved]
+        ).term
 
     if [f.op for f in others] == ["R"] and base == GAMMA.value and others[0].args[1] == index(k):
         if not nf.written_out and nf.may(Rule.DEFINITION_OF_G):
-            return rest.changed(put=[atom("pow", GAMMA, low), atom("G", others[0].args[0], low)]).term
+            return rest.changed(
+                put=[atom("pow", GAMMA, low), atom("G", others[0].args[0], low)]
+            ).term
     elif [f.op for f in others] == ["G"] and base != GAMMA.value and others[0].args[1] == index(k):
         if nf.may(Rule.RECURSION):  # (1 − γ/b) Σ b^k G_k = Σ b^k R_k − (γ/b) b^low G_low
             ratio = GAMMA.value / base
             rewards = product.changed(drop=others, put=[atom("R", *others[0].args)]).term
-            return mul(num(1 / (1 - ratio)), minus(rewards, mul(num(ratio), first_term(product, start, low))))
+            return mul(
+                num(1 / (1 - ratio)),
+                minus(rewards, mul(num(ratio), first_term(product, start, low))),
+            )
 
     if not offset(low) or not nf.may(Rule.SHIFT):
         return None
@@ -113,11 +128,15 @@ def limit(nf: Normalizer, term: Term) -> Poly | None:
     def converged(part: Term) -> Term | None:
         if part.op == "iterate" and multiple(part.args[2], k) > 0 and k not in part.args[0].free:
             return fixed_point(part.args[1], part.args[3])
-        return None if part.op in ("add", "sum", "max", "abs") else part  # only these are continuous
+        return (
+            None if part.op in ("add", "sum", "max", "abs") else part
+        )  # only these are continuous
 
     settled = rewritten(body, converged)
     poly = nf(body if k in settled.free else settled)
     vanishing = [product for product in poly if k in product.free]
-    if not all(decays(nf.theory.domain, product.args, k) for product in vanishing) or not nf.may(Rule.LIMIT):
+    if not all(decays(nf.theory.domain, product.args, k) for product in vanishing) or not nf.may(
+        Rule.LIMIT
+    ):
         return None
     return {product: c for product, c in poly.items() if product not in vanishing}

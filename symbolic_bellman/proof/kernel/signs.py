@@ -37,8 +37,12 @@ def nonnegative(domain: Domain, term: Term) -> bool:
         case "scaled":
             return domain.nonnegative(term.value) and nonnegative(domain, term.args[0])
         case "sum":
-            for tail in (f for f in term.args if f.op == "from" and f.args[0].args[0] in term.bound):
-                if not decays(domain, (f for f in term.args if f is not tail), tail.args[0].args[0]):
+            for tail in (
+                f for f in term.args if f.op == "from" and f.args[0].args[0] in term.bound
+            ):
+                if not decays(
+                    domain, (f for f in term.args if f is not tail), tail.args[0].args[0]
+                ):
                     return False
             return all(n % 2 == 0 or nonnegative(domain, f) for f, n in Counter(term.args).items())
         case "max" | "inv":
@@ -51,4 +55,6 @@ def nonnegative(domain: Domain, term: Term) -> bool:
 
 
 def all_nonnegative(domain: Domain, poly: Poly) -> bool:
-    return all(domain.nonnegative(c) and nonnegative(domain, product) for product, c in poly.items())
+    return all(
+        domain.nonnegative(c) and nonnegative(domain, product) for product, c in poly.items()
+    )

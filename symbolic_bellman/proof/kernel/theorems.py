@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ...algebra.exact import ONE, Exact, Ratio, ZERO, coefficients, denominator, substitute, symbol
+from ...algebra.exact import ONE, ZERO, Exact, Ratio, coefficients, denominator, substitute, symbol
 from ...errors import TooLargeError
 from .. import terms
 from ..terms import ACTION, STATE, Claim, Term, binder, index, minus, negative
@@ -53,7 +53,11 @@ def by_normal_form(nf: Normalizer, claim: Claim) -> Theorem | None:
 
 def goals(nf: Normalizer, claim: Claim) -> list[Goal]:
     gap = nf(from_zero(nf.theory, claim.gap))
-    return [Goal(gap), Goal(scaled(gap, -ONE))] if claim.sign == "=" else [Goal(gap, claim.sign == "<")]
+    return (
+        [Goal(gap), Goal(scaled(gap, -ONE))]
+        if claim.sign == "="
+        else [Goal(gap, claim.sign == "<")]
+    )
 
 
 def by_order(nf: Normalizer, claim: Claim, proofs: Sequence[Proof]) -> Theorem:
@@ -81,7 +85,9 @@ def chained(first: Theorem, second: Theorem) -> Theorem | None:
             sign = max(a.sign, b.sign, key="=≤<".index)
             for low, high in ((a, b), (b, a)):
                 if low.right == high.left:
-                    return Theorem(Claim(low.left, sign, high.right), first.reasons | second.reasons)
+                    return Theorem(
+                        Claim(low.left, sign, high.right), first.reasons | second.reasons
+                    )
     return None
 
 
@@ -89,7 +95,9 @@ def given(theory: Theory) -> list[Fact]:
     """The hypotheses, and that each greedy choice attains its maximum."""
     found = [_fact(theory, h.claim, h.general, [h.label]) for h in theory.hypotheses]
     for action, variable, value, state, label in theory.choices:
-        attained = Claim(binder("max", variable, value), "=", terms.substitute(value, {variable: action}))
+        attained = Claim(
+            binder("max", variable, value), "=", terms.substitute(value, {variable: action})
+        )
         found.append(_fact(theory, attained, [state] if state else [], [label]))
     return found
 
@@ -106,9 +114,19 @@ def by_induction(theory: Theory, theorem: Theorem, n: Term, name: str) -> Fact:
     left, sign, right = theorem.claim
     fixed = {v for h in theory.hypotheses for v in h.claim.free - h.general}
     for v, applied in ((left, right), (right, left)):
-        if applied.op == "iterate" and applied.args[2] == index(1) and sign == "≤" and min(n.value) >= 0:
+        if (
+            applied.op == "iterate"
+            and applied.args[2] == index(1)
+            and sign == "≤"
+            and min(n.value) >= 0
+        ):
             body, policy, _, s = applied.args
-            if s.op == "var" and s not in fixed and s not in body.free - {*applied.bound} and terms.substitute(body, {applied.bound[0]: s}) == v:
+            if (
+                s.op == "var"
+                and s not in fixed
+                and s not in body.free - {*applied.bound}
+                and terms.substitute(body, {applied.bound[0]: s}) == v
+            ):
                 repeated = Term("iterate", [body, policy, n, s], bound=applied.bound)
                 claim = Claim(v, sign, repeated) if v is left else Claim(repeated, sign, v)
                 return _fact(theory, claim, [s], [name, *theorem.reasons])
@@ -158,7 +176,11 @@ class System:
             return not gap
         for name in sorted(gap.names, key=lambda name: (name[0] != "#", name == "gamma")):
             line = coefficients(gap * denominator(gap), name)
-            if line and len(line) == 2 and (not isinstance(line[1], Ratio) or 0 not in self.theory.domain.signs(line[1])):
+            if (
+                line
+                and len(line) == 2
+                and (not isinstance(line[1], Ratio) or 0 not in self.theory.domain.signs(line[1]))
+            ):
                 self.solved.append((name, -line[0] / line[1], used | {label}))
                 break
         return True

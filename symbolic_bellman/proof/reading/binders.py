@@ -51,7 +51,11 @@ def big(cx: Context, head: Node, factors: Sequence[Node], later: Later) -> Term:
     if not symbol or not factors or symbol.letter == "prod":
         refuse(head, "has nothing to act on" if not factors else "is not read")
     if symbol.letter == "lim":
-        if not (isinstance(symbol.sub, Relation) and symbol.sub.signs == ("→",) and spelled(symbol.sub.sides[1]) == "∞"):
+        if not (
+            isinstance(symbol.sub, Relation)
+            and symbol.sub.signs == ("→",)
+            and spelled(symbol.sub.sides[1]) == "∞"
+        ):
             refuse(head, "is read only as k → ∞")
         k = var(spelled(symbol.sub.sides[0]), WHOLE)
         return binder("limit", k, _body(cx, {k.name: k}, factors, later))
@@ -63,7 +67,11 @@ def big(cx: Context, head: Node, factors: Sequence[Node], later: Later) -> Term:
     if limits:
         refuse(head, "over whole numbers is not read")
     lowest = symbol.letter in ("min", "inf", "argmin")
-    top = Term("argmax" if symbol.letter.startswith("arg") else "max", [negative(body) if lowest else body], bound=bound)
+    top = Term(
+        "argmax" if symbol.letter.startswith("arg") else "max",
+        [negative(body) if lowest else body],
+        bound=bound,
+    )
     if top.op == "argmax" and len(bound) > 1:
         refuse(head, "over several variables is not read")
     return negative(top) if lowest and top.op == "max" else top
@@ -78,11 +86,15 @@ def largest(values: Sequence[Term], lowest: bool) -> Term:
     best = values[0]
     for value in values[1:]:
         spread = atom("abs", minus(best, value))
-        best = mul(num(terms.ONE.value / 2), add(best, value, negative(spread) if lowest else spread))
+        best = mul(
+            num(terms.ONE.value / 2), add(best, value, negative(spread) if lowest else spread)
+        )
     return best
 
 
-def _variables(cx: Context, symbol: Symbol, factors: Sequence[Node]) -> tuple[dict[str, Term], Range]:
+def _variables(
+    cx: Context, symbol: Symbol, factors: Sequence[Node]
+) -> tuple[dict[str, Term], Range]:
     items = list(items_of(symbol.sub))
     if len(items) == 1 and (limits := _limits(cx, items[0], symbol.sup, factors)):
         k = var(limits[0], WHOLE)
@@ -93,7 +105,9 @@ def _variables(cx: Context, symbol: Symbol, factors: Sequence[Node]) -> tuple[di
         if isinstance(item, Relation) and item.signs == ("∈",):
             item, space = item.sides
             head, *rest = factors_of(space)
-            if letter_of(head) not in SETS or (rest and not isinstance(rest[0], Group) and not isinstance(item, Group)):
+            if letter_of(head) not in SETS or (
+                rest and not isinstance(rest[0], Group) and not isinstance(item, Group)
+            ):
                 refuse(space, "is not a set of states, actions or rewards")
             named = None if isinstance(item, Group) else SETS[letter_of(head)]
         elif _counts_states(item, symbol.sup, factors):
@@ -102,8 +116,16 @@ def _variables(cx: Context, symbol: Symbol, factors: Sequence[Node]) -> tuple[di
             refuse(symbol.node, "has limits that are not understood")
         for node in item.items if isinstance(item, Group) else script_parts(item):
             own = symbol_of(node)
-            sort = own and (named or (STATE if own.letter in "ij" else places.sort_of_letter(cx, own)))
-            if not own or not sort or sort == WHOLE or (sort == POLICY and symbol.letter == "sum") or "cal" in own.font:
+            sort = own and (
+                named or (STATE if own.letter in "ij" else places.sort_of_letter(cx, own))
+            )
+            if (
+                not own
+                or not sort
+                or sort == WHOLE
+                or (sort == POLICY and symbol.letter == "sum")
+                or "cal" in own.font
+            ):
                 refuse(node, "is not a variable to sum or maximise over")
             variables[own.key] = var(own.key, sort)
             if own.key in "ij":
@@ -113,14 +135,28 @@ def _variables(cx: Context, symbol: Symbol, factors: Sequence[Node]) -> tuple[di
 
 def _counts_states(item: Node, upper: Node | None, factors: Sequence[Node]) -> bool:
     """Σ_{j=1}^N, where j numbers the states."""
-    if not (isinstance(item, Relation) and item.signs == ("=",) and spelled(item.sides[1]) == "1" and upper):
+    if not (
+        isinstance(item, Relation)
+        and item.signs == ("=",)
+        and spelled(item.sides[1]) == "1"
+        and upper
+    ):
         return False
-    name, inside = spelled(item.sides[0]), [spelled(x) for factor in factors for x in walk(factor) if not children(x) or symbol_of(x)]
+    name, inside = (
+        spelled(item.sides[0]),
+        [spelled(x) for factor in factors for x in walk(factor) if not children(x) or symbol_of(x)],
+    )
     as_state = name in ("i", "j") and any(x in ("P", "p", "T") for x in inside)
-    return isinstance(upper, Enclosed) and letter_of(upper.body) in ("S", "A") or (as_state and spelled(upper) in "Nn")
+    return (
+        isinstance(upper, Enclosed)
+        and letter_of(upper.body) in ("S", "A")
+        or (as_state and spelled(upper) in "Nn")
+    )
 
 
-def _limits(cx: Context, item: Node, upper: Node | None, factors: Sequence[Node]) -> tuple[str, tuple[Term, Term]] | None:
+def _limits(
+    cx: Context, item: Node, upper: Node | None, factors: Sequence[Node]
+) -> tuple[str, tuple[Term, Term]] | None:
     """From k = a with an upper limit, from k ≥ a, or from a bare k, which runs from 0 for ever."""
     name, low = item, index(0)
     if isinstance(item, Relation):
@@ -132,7 +168,11 @@ def _limits(cx: Context, item: Node, upper: Node | None, factors: Sequence[Node]
         name, low = item.sides[0], index(start, int(item.signs == (">",)))
     elif letter_of(item) not in ("t", "k", "l", "n"):
         return None
-    high = terms.INFINITY if upper is None or spelled(upper) in (INFINITY.text, "inf") else places.whole(cx, upper)
+    high = (
+        terms.INFINITY
+        if upper is None or spelled(upper) in (INFINITY.text, "inf")
+        else places.whole(cx, upper)
+    )
     own = symbol_of(name)
     if high is None or own is None:
         refuse(upper or item, "is not a whole number")
@@ -142,7 +182,10 @@ def _limits(cx: Context, item: Node, upper: Node | None, factors: Sequence[Node]
 def _body(cx: Context, variables: dict[str, Term], factors: Sequence[Node], later: Later) -> Term:
     """The product that follows and, unless they mean another by it, later terms that use a variable."""
     own = [key for key, v in variables.items() if key not in cx.scope and v not in cx.fixed]
-    reach = max((n + 1 for n, (_, node) in enumerate(later) if any(_uses(node, key) for key in own)), default=0)
+    reach = max(
+        (n + 1 for n, (_, node) in enumerate(later) if any(_uses(node, key) for key in own)),
+        default=0,
+    )
     signs, nodes = zip(("+", product(*factors)), *later[:reach], strict=True)
     inner = cx.binding(variables)
     if reach:
@@ -158,7 +201,10 @@ def _uses(node: Node, key: str) -> bool:
     for factor in factors_of(node):
         symbol = symbol_of(factor)
         if symbol and (is_big(factor) or symbol.letter == "E"):
-            heads = (item.sides[0] if isinstance(item, Relation) else item for item in items_of(symbol.sub))
+            heads = (
+                item.sides[0] if isinstance(item, Relation) else item
+                for item in items_of(symbol.sub)
+            )
             if any(key == own.key for head in heads for x in walk(head) if (own := symbol_of(x))):
                 return False
         if symbol:
@@ -173,7 +219,11 @@ def _uses(node: Node, key: str) -> bool:
 def _implied(cx: Context, head: Node, symbol: Symbol, body: Term) -> list[Term]:
     """With no subscript, it binds the variables that nothing else accounts for."""
     sorts = (STATE, ACTION, REWARD) if symbol.letter == "sum" else (ACTION,)
-    loose = [v for v in body.free - {ROW, COLUMN, CHOICE} if v.sort in sorts and not cx.knows(v) and v.name != "s"]
+    loose = [
+        v
+        for v in body.free - {ROW, COLUMN, CHOICE}
+        if v.sort in sorts and not cx.knows(v) and v.name != "s"
+    ]
     if not loose:
         refuse(head, "does not say what it runs over")
     return sorted(loose, key=repr)

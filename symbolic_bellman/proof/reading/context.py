@@ -87,7 +87,13 @@ class Context:
     @property
     def ambient(self) -> Term:
         bound = [v for v in self.scope.values() if v.sort == POLICY]
-        return bound[-1] if bound else OPTIMAL if self.choose("optimal_ambient") else self.habits.policy
+        return (
+            bound[-1]
+            if bound
+            else OPTIMAL
+            if self.choose("optimal_ambient")
+            else self.habits.policy
+        )
 
     def knows(self, term: Term) -> bool:
         return term in self.fixed or term in self.scope.values()
@@ -100,4 +106,6 @@ class Context:
 
 def refuse(node: Node, cause: str = "is not understood") -> NoReturn:
     shown = printer.text(node)
-    raise UnreadableError(f"{shown if len(shown) < 50 else shown[:47] + '...'} {cause}", place(node))
+    raise UnreadableError(
+        f"{shown if len(shown) < 50 else shown[:47] + '...'} {cause}", place(node)
+    )

@@ -83,7 +83,11 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
         elif is_policy(item):
             script.policies.append(places.policy(cx, item))
             continue
-        elif letter_of(item) == "theta" or (letter_of(item) in PROBABILITIES or letter_of(item) == "R" and script.draws) and not getattr(item, "sub", None):
+        elif (
+            letter_of(item) == "theta"
+            or (letter_of(item) in PROBABILITIES or letter_of(item) == "R" and script.draws)
+            and not getattr(item, "sub", None)
+        ):
             continue
         elif after_bar or isinstance(item, Relation):
             script.conditions.append(item)
@@ -97,15 +101,29 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
             if node == DOTS or letter_of(node) == "tau" or is_range or after_bar:
                 script = script._replace(whole_path=True)
                 named = (head, getattr(head, "sub", None), getattr(head, "sup", None))
-                script.policies.extend([places.policy(cx, x) for x in named if x and is_policy(x)][:1])
-            elif symbol and sort == STATE and not source and not symbol.primes and not symbol.sub and cx.knows(places.place(cx, node, STATE)):
+                script.policies.extend(
+                    [places.policy(cx, x) for x in named if x and is_policy(x)][:1]
+                )
+            elif (
+                symbol
+                and sort == STATE
+                and not source
+                and not symbol.primes
+                and not symbol.sub
+                and cx.knows(places.place(cx, node, STATE))
+            ):
                 script.conditions.append(node)
             elif symbol and sort in (STATE, ACTION, REWARD):
                 waiting.append(Draw(symbol, sort, None))
             else:
                 refuse(node, "is not a state, action, reward or policy")
         if source:
-            script.draws.extend(draw._replace(source=source) if draw is waiting[-1] or (draw.sort == ACTION) == is_policy(head) else draw for draw in waiting)
+            script.draws.extend(
+                draw._replace(source=source)
+                if draw is waiting[-1] or (draw.sort == ACTION) == is_policy(head)
+                else draw
+                for draw in waiting
+            )
             waiting = []
     script.draws.extend(waiting)
     return script
@@ -119,12 +137,26 @@ def _source_parts(cx: Context, draw: Draw) -> tuple[Term | None, list[Node]]:
     if not head or len(rest) > bool(bracket):
         return (None, []) if not head else refuse(draw.source or head)
     if is_policy(head):
-        policy, given = places.policy(cx, head), list(bracket.given or bracket.items) if bracket else []
+        policy, given = (
+            places.policy(cx, head),
+            list(bracket.given or bracket.items) if bracket else [],
+        )
     elif symbol and symbol.is_plain:
-        policy, _, given = parts_of(cx, symbol, bracket and Group("(", tuple(x for x in bracket.items if not is_hole(x)), bracket.given))
+        policy, _, given = parts_of(
+            cx,
+            symbol,
+            bracket
+            and Group("(", tuple(x for x in bracket.items if not is_hole(x)), bracket.given),
+        )
     else:
         refuse(head, "is not defined")
-    return policy, [x for x in given if not is_hole(x) and letter_of(x) != "theta" and (bracket and bracket.given or spelled(x) != draw.symbol.key)]
+    return policy, [
+        x
+        for x in given
+        if not is_hole(x)
+        and letter_of(x) != "theta"
+        and (bracket and bracket.given or spelled(x) != draw.symbol.key)
+    ]
 
 
 def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
@@ -133,11 +165,15 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
     inner = cx.binding(variables)
     body = inner.read(operand)
     conditions = events(cx, script.conditions)
-    random = {x for x in parts(body) if x.op in RANDOM and x.args[0] == cx.path} - {e.value for e in conditions}
+    random = {x for x in parts(body) if x.op in RANDOM and x.args[0] == cx.path} - {
+        e.value for e in conditions
+    }
     rewards = [x for x in random if x.op == "R"]
     if any(x.op == "G" or not x.free <= body.free for x in random) or len(rewards) > 1:
         return None
-    if any(e.stated for e in conditions) and (random or any(draw.symbol.sub for draw in script.draws)):
+    if any(e.stated for e in conditions) and (
+        random or any(draw.symbol.sub for draw in script.draws)
+    ):
         return None
 
     def about(symbol: Symbol, letters: str, back: int) -> Term | None:
@@ -145,7 +181,9 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
         t, sort = places.whole(cx, symbol.sub), STATE if "s" in letters else ACTION
         sub = places.written(index(t, -back)) if t else symbol.sub
         for letter in letters:
-            term = places.place(inner, Symbol(letter, "", max(symbol.primes - back, 0), sub).node, sort)
+            term = places.place(
+                inner, Symbol(letter, "", max(symbol.primes - back, 0), sub).node, sort
+            )
             if inner.knows(term) or term in parts(body) or any(term == e.value for e in conditions):
                 return term
         return None
@@ -180,21 +218,45 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
         x = variables[draw.symbol.key]
         if draw.sort == ACTION:
             policy, given = _source_parts(inner, draw)
-            beside = next((p.args[-2] for p in parts(body) if p.op in ("Q", "apply") and p.args[-1] == x and p.args[-2].sort == STATE), None)
-            s = places.place(inner, given[0], STATE) if given else about(draw.symbol, "sSxi", 0) or beside or var("s", STATE)
+            beside = next(
+                (
+                    p.args[-2]
+                    for p in parts(body)
+                    if p.op in ("Q", "apply") and p.args[-1] == x and p.args[-2].sort == STATE
+                ),
+                None,
+            )
+            s = (
+                places.place(inner, given[0], STATE)
+                if given
+                else about(draw.symbol, "sSxi", 0) or beside or var("s", STATE)
+            )
             weights.append(atom("pi", policy or ambient or cx.ambient, s, x))
             acted.append((s, x))
         elif draw.sort == STATE:
             steps.append((*step_for(draw, 1), x))
             weights.append(atom("P", *steps[-1]))
         else:
-            pay(x, *(steps[0][:2] if steps else step_for(draw, cx.choose("reward_index") if draw.symbol.sub else 0)))
+            pay(
+                x,
+                *(
+                    steps[0][:2]
+                    if steps
+                    else step_for(draw, cx.choose("reward_index") if draw.symbol.sub else 0)
+                ),
+            )
     # A reward that nothing binds is the one for the step that is drawn.
     loose = [v for v in body.free if v.sort == REWARD and not inner.knows(v) and "'" not in v.name]
     if pairs := [step[:2] for step in steps] or acted:
         times = [places.whole(cx, draw.symbol.sub) for draw in script.draws if draw.sort != REWARD]
-        due = {index(t, -(draw.sort == STATE)) for t, draw in zip(times, script.draws, strict=False) if t}
-        for x in loose + [x for x in rewards if (x.args[1] in due if due else not offset(x.args[1]))]:
+        due = {
+            index(t, -(draw.sort == STATE))
+            for t, draw in zip(times, script.draws, strict=False)
+            if t
+        }
+        for x in loose + [
+            x for x in rewards if (x.args[1] in due if due else not offset(x.args[1]))
+        ]:
             r = unused(REWARD, body, *weights)
             body = substitute(body, {x: r}) if x.op == "var" else rewritten(body, {x: r}.get)
             bound.append(r)
@@ -209,29 +271,57 @@ def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
         policy, given = _source_parts(cx, draw)
         policies += [policy] if policy else []
         drawn = [other.symbol.key for other in script.draws]
-        conditions += [x for x in given if not script.conditions and not script.whole_path and spelled(x) not in drawn]
+        conditions += [
+            x
+            for x in given
+            if not script.conditions and not script.whole_path and spelled(x) not in drawn
+        ]
     if len(set(policies)) > 1:
         refuse(operand, "is averaged under two policies at once")
     redrawn = {draw.symbol.key for draw in script.draws}
     scope = {key: v for key, v in cx.scope.items() if key not in redrawn}
-    inner = replace(cx, path=path, scope=scope, fixed=frozenset(v for v in cx.fixed if v.op != "var" or v.name not in redrawn))
+    inner = replace(
+        cx,
+        path=path,
+        scope=scope,
+        fixed=frozenset(v for v in cx.fixed if v.op != "var" or v.name not in redrawn),
+    )
     body = inner.read(operand)
     given = events(cx, conditions)
-    loose = [v for v in sorted(body.free, key=repr) if v.sort in LETTERS and v.name.rstrip("'") in "sSaArRG" and not inner.knows(v) and all(v not in e.value.free for e in given)]
+    loose = [
+        v
+        for v in sorted(body.free, key=repr)
+        if v.sort in LETTERS
+        and v.name.rstrip("'") in "sSaArRG"
+        and not inner.knows(v)
+        and all(v not in e.value.free for e in given)
+    ]
     loose = [v for v in loose if v.name != "s"]
     if not given:
         given = _implied_conditions(inner, cx.path, operand, body, bool(loose))
     random = [x for x in parts(body) if x.op in RANDOM and x.args[0] == path]
-    times = [substitute(x.args[1], dict.fromkeys(x.args[1].free - body.free, index(0))) for x in random]
-    start, given = timed_conditions(given, [Event(x.sort, x, t) for x, t in zip(random, times, strict=True)])
-    body = substitute(body, {v: atom(LETTERS[v.sort], path, index(start, v.name.count("'"))) for v in loose})
+    times = [
+        substitute(x.args[1], dict.fromkeys(x.args[1].free - body.free, index(0))) for x in random
+    ]
+    start, given = timed_conditions(
+        given, [Event(x.sort, x, t) for x, t in zip(random, times, strict=True)]
+    )
+    body = substitute(
+        body, {v: atom(LETTERS[v.sort], path, index(start, v.name.count("'"))) for v in loose}
+    )
     return conditional(path, policies[0] if policies else cx.ambient, body, given)
 
 
-def _implied_conditions(cx: Context, outer: Term, operand: Node, body: Term, one_step: bool) -> list[Event]:
+def _implied_conditions(
+    cx: Context, outer: Term, operand: Node, body: Term, one_step: bool
+) -> list[Event]:
     """In V(s) = E[r + γV(s')] the s goes without saying, and so does s_t in lower-case notation."""
     if one_step:
-        now = [x for x in (var("s", STATE), var("a", ACTION)) if cx.knows(x) or (x.sort == STATE and x in body.free)]
+        now = [
+            x
+            for x in (var("s", STATE), var("a", ACTION))
+            if cx.knows(x) or (x.sort == STATE and x in body.free)
+        ]
         if now:
             return [Event(x.sort, x, None) for x in now]
     if any(isinstance(x, Name) and x.text in ("S", "R", "G") for x in walk(operand)):

@@ -26,7 +26,21 @@ from ...notation.syntax import (
     spelled,
     unwrapped,
 )
-from ..terms import ACTION, INFINITY, MINUS_ONE, ONE, STATE, Term, atom, num, offset, parts, substitute, total, var
+from ..terms import (
+    ACTION,
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    STATE,
+    Term,
+    atom,
+    num,
+    offset,
+    parts,
+    substitute,
+    total,
+    var,
+)
 from . import binders, places, quantities, vectors
 from .binders import Later
 from .context import COLUMN, FREE_PATH, ROW, Context, IllTypedError, refuse
@@ -37,7 +51,9 @@ from .symbols import EXPECTATIONS, SETS, letter_of, symbol_of
 
 
 def expression(cx: Context, node: Node) -> Term:
-    later: Later = list(zip(node.signs, node.terms, strict=True)) if isinstance(node, Sum) else [("+", node)]
+    later: Later = (
+        list(zip(node.signs, node.terms, strict=True)) if isinstance(node, Sum) else [("+", node)]
+    )
     groups: list[list[Term]] = [[]]
     while later:
         sign, term = later.pop(0)
@@ -60,7 +76,9 @@ def multiplied(cx: Context, factors: Sequence[Node], later: Later) -> Term:
         if following[0] in TIMES or following[0] in (OVER, Mark("%")):
             mark = following.pop(0)
             dividing = mark == OVER
-            result = vectors.times(cx, result, num(ONE.value / 100)) if mark == Mark("%") else result
+            result = (
+                vectors.times(cx, result, num(ONE.value / 100)) if mark == Mark("%") else result
+            )
             continue
         start = following[0]
         term = _factor(cx, following, later)
@@ -78,7 +96,11 @@ def _called(cx: Context, term: Term, following: list[Node], start: Node) -> Term
     if not following or not vectors.indices(term):
         return term
     node = following[0]
-    bracket, sup = (node.base, node.sup) if isinstance(node, Script) and not node.sub and not node.primes else (node, None)
+    bracket, sup = (
+        (node.base, node.sup)
+        if isinstance(node, Script) and not node.sub and not node.primes
+        else (node, None)
+    )
     if not isinstance(bracket, Group) or bracket.bracket not in ("(", "["):
         return term
     if COLUMN in term.free and not places.are_places(cx, bracket):
@@ -86,7 +108,13 @@ def _called(cx: Context, term: Term, following: list[Node], start: Node) -> Term
     if isinstance(bracket.items[0], Sum) and len(bracket.items) == 1:
         return term
     del following[0]
-    items = [x for x in (*bracket.given, *bracket.items) if letter_of(x) not in ("theta", "w", "phi") or len(bracket.items) == 1 and not bracket.given]
+    items = [
+        x
+        for x in (*bracket.given, *bracket.items)
+        if letter_of(x) not in ("theta", "w", "phi")
+        or len(bracket.items) == 1
+        and not bracket.given
+    ]
     term = vectors.entry(cx, term, items, product(start, bracket))
     return quantities.raised(cx, term, sup, node) if sup else term
 
@@ -102,7 +130,9 @@ def _factor(cx: Context, following: list[Node], later: Later) -> Term:
         operand = following[0] if bracketed else product(*following)
         if isinstance(operand, Script) and isinstance(operand.base, Group) and operand.sup:
             del following[0]
-            return quantities.raised(cx, expectation(cx, symbol, operand.base), operand.sup, operand)
+            return quantities.raised(
+                cx, expectation(cx, symbol, operand.base), operand.sup, operand
+            )
         del following[: 1 if bracketed else None]
         return expectation(cx, symbol, operand)
     if act := quantities.operator(cx, node, following):
@@ -120,17 +150,31 @@ def _factor(cx: Context, following: list[Node], later: Later) -> Term:
     if symbol:
         if letter_of(node) == "abs" and following:
             return atom("abs", expression(cx, following.pop(0)))
-        if following and isinstance(last := following[0], Script) and isinstance(last.base, Group) and places.are_places(cx, last.base) and not last.sub:
+        if (
+            following
+            and isinstance(last := following[0], Script)
+            and isinstance(last.base, Group)
+            and places.are_places(cx, last.base)
+            and not last.sub
+        ):
             if last.sup and letter_of(node) in ("r", "R", "p", "P", "pi"):
                 del following[0]
-                return quantities.raised(cx, quantities.quantity(cx, node, symbol, [last.base]), last.sup, last)
+                return quantities.raised(
+                    cx, quantities.quantity(cx, node, symbol, [last.base]), last.sup, last
+                )
         return quantities.quantity(cx, node, symbol, following)
     return _compound(cx, node)
 
 
 def _big(cx: Context, node: Node, following: list[Node], later: Later) -> Term:
     letter = letter_of(node)
-    if isinstance(node, Name) and following and isinstance(values := following[0], Group) and len(values.items) > 1 and letter in ("max", "min"):
+    if (
+        isinstance(node, Name)
+        and following
+        and isinstance(values := following[0], Group)
+        and len(values.items) > 1
+        and letter in ("max", "min")
+    ):
         del following[0]
         return binders.largest([expression(cx, item) for item in values.items], letter == "min")
     while following and following[0] in TIMES:
@@ -139,7 +183,9 @@ def _big(cx: Context, node: Node, following: list[Node], later: Later) -> Term:
     following.clear()
     if term.op == "argmax":
         kind = "an action" if term.sort == ACTION else f"a {term.sort}"
-        raise IllTypedError(f"{printer.text(node)} gives {kind}, where a value belongs; max gives the value")
+        raise IllTypedError(
+            f"{printer.text(node)} gives {kind}, where a value belongs; max gives the value"
+        )
     return _whole_episode(cx, term)
 
 
@@ -148,8 +194,14 @@ def _whole_episode(cx: Context, term: Term) -> Term:
     if term.op != "series" or term.args[2] == INFINITY or cx.path == FREE_PATH:
         return term
     body, low, high = term.args
-    times = {p.args[1] for p in parts(substitute(body, {term.bound[0]: high})) if p.op in ("R", "A")}
-    if len(times) == 1 and [v.name for t in times for v in t.args] == ["T"] and offset(times.pop()) >= -1:
+    times = {
+        p.args[1] for p in parts(substitute(body, {term.bound[0]: high})) if p.op in ("R", "A")
+    }
+    if (
+        len(times) == 1
+        and [v.name for t in times for v in t.args] == ["T"]
+        and offset(times.pop()) >= -1
+    ):
         return Term("series", [body, low, INFINITY], bound=term.bound)
     return term
 
@@ -162,24 +214,43 @@ def _compound(cx: Context, node: Node) -> Term:
             return expression(cx, inside)
         case Group("⟨", (left, right), ()):
             row = expression(cx, left)
-            return vectors.times(cx, row if COLUMN in row.free else vectors.transposed(row), expression(cx, right))
+            return vectors.times(
+                cx, row if COLUMN in row.free else vectors.transposed(row), expression(cx, right)
+            )
         case Fraction(top, bottom):
-            return vectors.times(cx, expression(cx, top), vectors.reciprocal(expression(cx, bottom)))
-        case Enclosed("|", body) if letter_of(head := factors_of(body)[0]) in ("S", "A") and (body == head and isinstance(head, Name) or "cal" in getattr(head, "font", "")):
+            return vectors.times(
+                cx, expression(cx, top), vectors.reciprocal(expression(cx, bottom))
+            )
+        case Enclosed("|", body) if letter_of(head := factors_of(body)[0]) in ("S", "A") and (
+            body == head and isinstance(head, Name) or "cal" in getattr(head, "font", "")
+        ):
             return total([var("_", SETS[letter_of(head)])])
         case Enclosed("|", body):
             inside = expression(cx, body)
             return atom("abs", vectors.as_vector(cx, inside) if ROW in inside.free else inside)
         case Enclosed("‖", body):
             return vectors.norm(cx, expression(cx, body))
-        case Script(Enclosed(_, body), sub, sup, 0) if sub and spelled(sub) in ("∞", "inf", "max", "sup"):
+        case Script(Enclosed(_, body), sub, sup, 0) if sub and spelled(sub) in (
+            "∞",
+            "inf",
+            "max",
+            "sup",
+        ):
             size = vectors.norm(cx, expression(cx, body))
             return quantities.raised(cx, size, sup, node) if sup else size
         case Script(Group() as base, sub, None, 0) if sub:
             own = [sub] if not isinstance(sub, Group) else list(sub.items)
-            states = [x if places.sort_of(cx, x) == STATE and (spelled(x) not in "ij" or spelled(x) in cx.scope) else Script(Name("s"), x) for x in own]
+            states = [
+                x
+                if places.sort_of(cx, x) == STATE
+                and (spelled(x) not in "ij" or spelled(x) in cx.scope)
+                else Script(Name("s"), x)
+                for x in own
+            ]
             return vectors.entry(cx, expression(cx, base), states, node)
-        case Script(base, sub, sup, primes) if sup and (not sub and not primes or isinstance(base, Script)):
+        case Script(base, sub, sup, primes) if sup and (
+            not sub and not primes or isinstance(base, Script)
+        ):
             return quantities.raised(cx, expression(cx, base), sup, node)
         case Matrix():
             return general_matrix(cx, node)

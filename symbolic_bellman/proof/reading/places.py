@@ -56,8 +56,13 @@ def whole(cx: Context, node: Node | None) -> Term | None:
         case Group(_, (inside,), ()):
             return whole(cx, inside)
         case Sum(signs, terms):
-            found = [(-1 if sign == "-" else 1, whole(cx, term)) for sign, term in zip(signs, terms, strict=True)]
-            return index(*((sign, x) for sign, x in found if x)) if all(x for _, x in found) else None
+            found = [
+                (-1 if sign == "-" else 1, whole(cx, term))
+                for sign, term in zip(signs, terms, strict=True)
+            ]
+            return (
+                index(*((sign, x) for sign, x in found if x)) if all(x for _, x in found) else None
+            )
         case Product((Number(text) as number, *rest)) if whole(cx, number):
             rest = [factor for factor in rest if factor not in TIMES]
             inner = whole(cx, rest[0]) if len(rest) == 1 else None
@@ -101,13 +106,19 @@ def name_in_model(cx: Context, node: Node, sort: str) -> Term | None:
         actions = (choice.action for row in cx.model.choices for choice in row)
         names = list(dict.fromkeys(cx.model.states if sort == STATE else actions))
         loose = [_loosely(name) for name in names]
-        unique = {key: name for key, name in zip(loose, names, strict=True) if key and len(names) < 5000 and loose.count(key) == 1}
+        unique = {
+            key: name
+            for key, name in zip(loose, names, strict=True)
+            if key and len(names) < 5000 and loose.count(key) == 1
+        }
         cx.model.derived[sort] = {name: name for name in names}, unique
     exact, unique = cx.model.derived[sort]
     text = spelled(node)
     lone_letter = len(text) == 1 and text.lower() in "sax"
     for spelling in (text, text.removeprefix(sort[0] + "_")):
-        if name := exact.get(spelling) or (not lone_letter and "'" not in text and unique.get(_loosely(spelling))):
+        if name := exact.get(spelling) or (
+            not lone_letter and "'" not in text and unique.get(_loosely(spelling))
+        ):
             return Term("label", value=(name, sort))
     return None
 
@@ -122,7 +133,9 @@ def sort_of(cx: Context, node: Node) -> str | None:
     if isinstance(node, Relation) and node.signs == ("=",):
         return sort_of(cx, node.sides[0]) or sort_of(cx, node.sides[1])
     first, *rest = factors_of(node)
-    if letter_of(first) in ("argmax", "argmin") or (is_policy(first) and len(rest) == 1 and isinstance(rest[0], Group)):
+    if letter_of(first) in ("argmax", "argmin") or (
+        is_policy(first) and len(rest) == 1 and isinstance(rest[0], Group)
+    ):
         return ACTION
     symbol = symbol_of(node)
     if symbol and symbol.key in cx.scope:
@@ -148,33 +161,63 @@ def place(cx: Context, node: Node, sort: str) -> Term:
     if sort in (STATE, ACTION) and (named := name_in_model(cx, node, sort)):
         return named
     first, *rest = factors_of(node)
-    if letter_of(first) in ("argmax", "argmin") and (chosen := best_choice(cx, first, rest)).sort == sort:
+    if (
+        letter_of(first) in ("argmax", "argmin")
+        and (chosen := best_choice(cx, first, rest)).sort == sort
+    ):
         return chosen
-    if sort == ACTION and (head := symbol_of(first)) and (defined := use(cx, head, rest, ACTION)) and not rest:
+    if (
+        sort == ACTION
+        and (head := symbol_of(first))
+        and (defined := use(cx, head, rest, ACTION))
+        and not rest
+    ):
         return defined
-    if sort == ACTION and is_policy(first) and len(rest) == 1 and isinstance(rest[0], Group) and not rest[0].given:
+    if (
+        sort == ACTION
+        and is_policy(first)
+        and len(rest) == 1
+        and isinstance(rest[0], Group)
+        and not rest[0].given
+    ):
         return atom("act", policy(cx, first), place(cx, rest[0], STATE))
     if sort in (REWARD, RETURN) and not symbol:
         return cx.read(node)
     own = symbol and symbol.key not in cx.scope and sort_of_letter(cx, symbol)
     if symbol and (own == sort or (sort == STATE and own == WHOLE and symbol.letter in "ij")):
         if t := time_of(cx, symbol):
-            if not (cx.model and not t.args and symbol.letter.islower() and sort in (STATE, ACTION)):
+            if not (
+                cx.model and not t.args and symbol.letter.islower() and sort in (STATE, ACTION)
+            ):
                 return atom(LETTERS[sort], cx.path, t)
         elif not symbol.sub or whole(cx, symbol.sub):
             if symbol.sup and not whole(cx, symbol.sup):
                 refuse(node, "is not defined")
             return var(symbol.key, sort)
-    is_name = isinstance(node, Name | Number | Script | Group) or all(isinstance(f, Name) for f in factors_of(node))
-    if cx.model or sort not in (STATE, ACTION) or not is_name or (own in (STATE, ACTION) and own != sort and spelled(node).islower()):
-        refuse(node, f"is not {'an' if sort == ACTION else 'a'} {sort}" + " of the model" * bool(cx.model))
+    is_name = isinstance(node, Name | Number | Script | Group) or all(
+        isinstance(f, Name) for f in factors_of(node)
+    )
+    if (
+        cx.model
+        or sort not in (STATE, ACTION)
+        or not is_name
+        or (own in (STATE, ACTION) and own != sort and spelled(node).islower())
+    ):
+        refuse(
+            node,
+            f"is not {'an' if sort == ACTION else 'a'} {sort}" + " of the model" * bool(cx.model),
+        )
     return Term("label", value=(spelled(node), sort))
 
 
 def arguments(cx: Context, nodes: Sequence[Node], sorts: Sequence[str]) -> list[Term]:
     """In the order of `sorts`. Q(a, s) is Q(s, a): names decide where they can, and else position."""
     found = [sort_of(cx, node) for node in nodes]
-    if len(nodes) == 2 and tuple(found) == (ACTION, STATE) == tuple(sorts[::-1]) and letter_of(nodes[1]).islower():
+    if (
+        len(nodes) == 2
+        and tuple(found) == (ACTION, STATE) == tuple(sorts[::-1])
+        and letter_of(nodes[1]).islower()
+    ):
         nodes = nodes[::-1]
     return [place(cx, node, sort) for node, sort in zip(nodes, sorts, strict=True)]
 
@@ -206,7 +249,12 @@ def event(cx: Context, node: Node, default: str | None = None) -> Event:
         if variable.signs != ("=",):
             refuse(node, "is not an event of the form S_t = s")
         variable, value = variable.sides
-        if letter_of(value).isupper() and letter_of(variable).islower() and getattr(value, "sub", None) and not getattr(variable, "sub", None):
+        if (
+            letter_of(value).isupper()
+            and letter_of(variable).islower()
+            and getattr(value, "sub", None)
+            and not getattr(variable, "sub", None)
+        ):
             variable, value = value, variable
     symbol = symbol_of(variable)
     by_letter = symbol and variable is not value and sort_of_letter(cx, symbol)
@@ -214,8 +262,16 @@ def event(cx: Context, node: Node, default: str | None = None) -> Event:
     if sort not in LETTERS:
         refuse(node, "is not a state, action, reward or return")
     term = place(cx, value, str(sort))
-    timed = symbol and (variable is not value or term.op != "label") and sort_of_letter(cx, symbol) == sort
-    inner = symbol if isinstance(variable, Name | Script) else symbol_of(unwrapped(factors_of(variable)[-1]))
+    timed = (
+        symbol
+        and (variable is not value or term.op != "label")
+        and sort_of_letter(cx, symbol) == sort
+    )
+    inner = (
+        symbol
+        if isinstance(variable, Name | Script)
+        else symbol_of(unwrapped(factors_of(variable)[-1]))
+    )
     time = time_of(cx, symbol) if symbol and timed else None
     if not symbol and inner and sort == ACTION and sort_of_letter(cx, inner) == STATE:
         time = time_of(cx, inner)  # π(s_t) is taken at time t
@@ -228,6 +284,9 @@ def without_offset(time: Term) -> Term:
 
 def written(time: Term) -> Node:
     """A time as a syntax tree: t + 1."""
-    weights = sorted(zip(time.value[1:], time.args, strict=True), key=lambda pair: (pair[0] < 0, pair[1].name != "t"))
+    weights = sorted(
+        zip(time.value[1:], time.args, strict=True),
+        key=lambda pair: (pair[0] < 0, pair[1].name != "t"),
+    )
     terms = [write.term(fmpq(c), [Name(k.name)]) for c, k in weights]
     return signed(terms + [write(fmpq(offset(time)))] * bool(offset(time)))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...algebra.exact import symbol as constant
-from ...notation import printer
 from ...notation.syntax import Group, Mark, Name, Node, Relation, Script, call, spelled, unwrapped
 from ..terms import (
     ACTION,
@@ -54,11 +53,26 @@ MOST_APPLICATIONS = 6
 def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> Term:
     """Takes from `following` the bracket that holds its arguments, unless it is a vector."""
     letter = letter_of(node)
-    bracket = following[0] if following and isinstance(following[0], Group) and places.are_places(cx, following[0]) else None
-    if letter in ("p", "P", "Pr") and following and isinstance(following[0], Group) and following[0].bracket and letter_of(following[0].items[0]).isupper() and letter_of(following[0].items[0]) not in (*definitions.OPERANDS, "R", "I"):
+    bracket = (
+        following[0]
+        if following and isinstance(following[0], Group) and places.are_places(cx, following[0])
+        else None
+    )
+    if (
+        letter in ("p", "P", "Pr")
+        and following
+        and isinstance(following[0], Group)
+        and following[0].bracket
+        and letter_of(following[0].items[0]).isupper()
+        and letter_of(following[0].items[0]) not in (*definitions.OPERANDS, "R", "I")
+    ):
         bracket = following[0]  # an event, as in P(B)
     bound = cx.scope.get(symbol.key)
-    if cx.previous and symbol.stem == cx.previous[0] and cx.previous[1] in (places.whole(cx, x) for _, x in definitions.slots_of(symbol)):
+    if (
+        cx.previous
+        and symbol.stem == cx.previous[0]
+        and cx.previous[1] in (places.whole(cx, x) for _, x in definitions.slots_of(symbol))
+    ):
         bound = cx.previous[2]
     if bound and bound.sort == FUNCTION:
         return _arbitrary(cx, bound, symbol, bracket, following)
@@ -70,27 +84,58 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
         return defined
     if not bracket and (named := _model_constant(cx, symbol)):
         return named
-    if symbol.key == "gamma" or (letter in ("beta", "lambda", "alpha", "delta") and not bracket and symbol.key == cx.choose("discount")):
+    if symbol.key == "gamma" or (
+        letter in ("beta", "lambda", "alpha", "delta")
+        and not bracket
+        and symbol.key == cx.choose("discount")
+    ):
         return GAMMA
     if letter in POLICIES and bracket and (letter in ("pi", "mu") or bracket.given):
         del following[0]
         return distributions.policy_weight(cx, symbol, bracket)
     if symbol.sup and not _is_decoration(cx, symbol):
-        return raised(cx, quantity(cx, node, symbol._replace(sup=None), following if letter != "P" or bracket is None else []), symbol.sup, node)
-    if letter in ("r", "R", "G", cx.habits.return_letter) and (paid := _reward(cx, node, symbol, bracket, following)):
+        return raised(
+            cx,
+            quantity(
+                cx,
+                node,
+                symbol._replace(sup=None),
+                following if letter != "P" or bracket is None else [],
+            ),
+            symbol.sup,
+            node,
+        )
+    if letter in ("r", "R", "G", cx.habits.return_letter) and (
+        paid := _reward(cx, node, symbol, bracket, following)
+    ):
         return paid
-    if letter in PROBABILITIES and (bracket or letter == "P" or (letter == "p" and symbol.sub) or (letter == "T" and len(script_parts(symbol.sub)) > 1)):
+    if letter in PROBABILITIES and (
+        bracket
+        or letter == "P"
+        or (letter == "p" and symbol.sub)
+        or (letter == "T" and len(script_parts(symbol.sub)) > 1)
+    ):
         del following[: bool(bracket)]
         return distributions.probability(cx, symbol, bracket)
-    if letter in ("1", "I") and isinstance(event := unwrapped(symbol.sub or bracket or node), Relation):
+    if letter in ("1", "I") and isinstance(
+        event := unwrapped(symbol.sub or bracket or node), Relation
+    ):
         del following[: not symbol.sub]
         sort = places.sort_of(cx, event) or refuse(event)
-        return atom("is", *(places.place(cx, side, sort) for side in event.sides)) if event.signs == ("=",) else refuse(event)
+        return (
+            atom("is", *(places.place(cx, side, sort) for side in event.sides))
+            if event.signs == ("=",)
+            else refuse(event)
+        )
     if letter in ("1", "I") and not symbol.sup and not cx.on_pairs:
         return vectors.IDENTITY if letter == "I" else vectors.ALL_ONES
-    if letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES) or (letter == "A" and (bracket or is_policy(symbol.sub) or is_policy(symbol.sup))):
+    if letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES) or (
+        letter == "A" and (bracket or is_policy(symbol.sub) or is_policy(symbol.sup))
+    ):
         return _value(cx, node, symbol, bracket, following)
-    if (letter in FUNCTIONS and (bracket or cx.about_functions)) or (letter in VECTORS and (cx.about_functions or "bf" in symbol.font)):
+    if (letter in FUNCTIONS and (bracket or cx.about_functions)) or (
+        letter in VECTORS and (cx.about_functions or "bf" in symbol.font)
+    ):
         return _arbitrary(cx, var(symbol.key, FUNCTION), symbol, bracket, following)
     if n := places.whole(cx, symbol.node):
         return n
@@ -99,10 +144,21 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
 
 def _is_decoration(cx: Context, symbol: Symbol) -> bool:
     """Whether a superscript is part of the name, and not a power or a transpose."""
-    if _is_transpose(symbol.sup) and symbol.letter in (*STATE_VALUES, *OTHER_VALUES, "P", "r", "R", "1"):
+    if _is_transpose(symbol.sup) and symbol.letter in (
+        *STATE_VALUES,
+        *OTHER_VALUES,
+        "P",
+        "r",
+        "R",
+        "1",
+    ):
         return False
     is_function = symbol.letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
-    return is_function or places.whole(cx, symbol.sup) is None or (isinstance(symbol.sup, Group) and symbol.letter in ("G", "A", "R", "r", "delta"))
+    return (
+        is_function
+        or places.whole(cx, symbol.sup) is None
+        or (isinstance(symbol.sup, Group) and symbol.letter in ("G", "A", "R", "r", "delta"))
+    )
 
 
 def _is_transpose(sup: Node | None) -> bool:
@@ -112,7 +168,9 @@ def _is_transpose(sup: Node | None) -> bool:
 def raised(cx: Context, base: Term, sup: Node, node: Node) -> Term:
     if _is_transpose(sup) and vectors.indices(base):
         return vectors.transposed(base)
-    return vectors.power(cx, base, places.whole(cx, sup) or refuse(sup, "is not a whole power"), node)
+    return vectors.power(
+        cx, base, places.whole(cx, sup) or refuse(sup, "is not a whole power"), node
+    )
 
 
 def _model_constant(cx: Context, symbol: Symbol) -> Term | None:
@@ -122,16 +180,27 @@ def _model_constant(cx: Context, symbol: Symbol) -> Term | None:
     return None
 
 
-def _reward(cx: Context, node: Node, symbol: Symbol, bracket: Group | None, following: list[Node]) -> Term | None:
+def _reward(
+    cx: Context, node: Node, symbol: Symbol, bracket: Group | None, following: list[Node]
+) -> Term | None:
     sort = places.sort_of_letter(cx, symbol) or RETURN
-    if following and isinstance(following[0], Group) and letter_of(unwrapped(following[0])) == "tau" and symbol.key == symbol.letter:
+    if (
+        following
+        and isinstance(following[0], Group)
+        and letter_of(unwrapped(following[0])) == "tau"
+        and symbol.key == symbol.letter
+    ):
         del following[0]
         return atom("G", cx.path, index(0))
     is_state = letter_of(symbol.sub) in cx.scope and cx.scope[letter_of(symbol.sub)].sort == STATE
     if not bracket and not is_state and (t := places.time_of(cx, symbol)):
         return atom(places.LETTERS[sort], cx.path, t)
     scripts = script_parts(symbol.sub) + script_parts(symbol.sup)
-    if symbol.letter in "rR" and (bracket or "bf" in symbol.font or (scripts and all(is_policy(x) or places.sort_of(cx, x) for x in scripts))):
+    if symbol.letter in "rR" and (
+        bracket
+        or "bf" in symbol.font
+        or (scripts and all(is_policy(x) or places.sort_of(cx, x) for x in scripts))
+    ):
         if any(places.whole(cx, x) and not places.sort_of(cx, x) for x in scripts):
             refuse(node, "has a time as well as arguments")
         del following[: bool(bracket)]
@@ -141,59 +210,122 @@ def _reward(cx: Context, node: Node, symbol: Symbol, bracket: Group | None, foll
     return None
 
 
-def _value(cx: Context, node: Node, symbol: Symbol, bracket: Group | None, following: list[Node]) -> Term:
+def _value(
+    cx: Context, node: Node, symbol: Symbol, bracket: Group | None, following: list[Node]
+) -> Term:
     slots = [x for _, x in definitions.slots_of(symbol)]
     of_actions = symbol.letter in (*ACTION_VALUES, "A")
-    standard = of_actions or symbol.letter in cx.habits.value_letters or bool(slots and is_policy(slots[0]))
+    standard = (
+        of_actions
+        or symbol.letter in cx.habits.value_letters
+        or bool(slots and is_policy(slots[0]))
+    )
     policy = None
     if slots and is_policy(slots[0]) and not symbol.accent:
         if len(slots) > 1:
             refuse(node, "is not defined")
         own = None if is_star(slots[0]) else symbol_of(slots[0])
-        policy = places.policy(cx, own._replace(primes=own.primes + symbol.primes).node if own else slots[0])
+        policy = places.policy(
+            cx, own._replace(primes=own.primes + symbol.primes).node if own else slots[0]
+        )
         if symbol.primes and not own:
             refuse(node, "is not defined")
     elif standard and symbol.key == symbol.letter:
         meaning = "arbitrary" if cx.about_functions else cx.choose("bare_value")
-        policy = {"policy": lambda: cx.ambient, "optimal": lambda: OPTIMAL, "arbitrary": lambda: None}[meaning]()
-    elif len(slots) == 1 and places.sort_of(cx, slots[0]) == STATE and not bracket and (letter_of(slots[0]) not in "ij" or spelled(slots[0]) in cx.scope):
-        return vectors.entry(cx, _value(cx, node, symbol._replace(sub=None, sup=None), None, []), slots, node)
+        policy = {
+            "policy": lambda: cx.ambient,
+            "optimal": lambda: OPTIMAL,
+            "arbitrary": lambda: None,
+        }[meaning]()
+    elif (
+        len(slots) == 1
+        and places.sort_of(cx, slots[0]) == STATE
+        and not bracket
+        and (letter_of(slots[0]) not in "ij" or spelled(slots[0]) in cx.scope)
+    ):
+        return vectors.entry(
+            cx, _value(cx, node, symbol._replace(sub=None, sup=None), None, []), slots, node
+        )
     elif any((n := places.whole(cx, x)) and n.args for x in slots):
         if of_actions or not symbol.is_plain or len(slots) > 1:
             refuse(node, "is not defined")
         # With no rule given, V_k is the k-th iterate of the Bellman operator.
         start = atom("apply", var(f"{symbol.stem}_0", FUNCTION), ROW)
         cx.notes.definitions[f"{symbol.letter}_k as the k-th iterate"] = None
-        return definitions.iterated(BEST if cx.choose("best_operator") else cx.ambient, places.whole(cx, slots[0]) or index(0), start)
+        return definitions.iterated(
+            BEST if cx.choose("best_operator") else cx.ambient,
+            places.whole(cx, slots[0]) or index(0),
+            start,
+        )
     if policy is None:
         if symbol.letter == "A":
             if symbol.key != "A":
                 refuse(node, "is not defined")
-            return minus(atom("apply", var("Q", FUNCTION), ROW, CHOICE), atom("apply", var("V", FUNCTION), ROW))
+            return minus(
+                atom("apply", var("Q", FUNCTION), ROW, CHOICE),
+                atom("apply", var("V", FUNCTION), ROW),
+            )
         return _arbitrary(cx, var(symbol.key, FUNCTION), symbol, bracket, following)
     Q, V = atom("Q", policy, ROW, CHOICE), atom("V", policy, ROW)
     return minus(Q, V) if symbol.letter == "A" else Q if of_actions else V
 
 
-def _arbitrary(cx: Context, function: Term, symbol: Symbol, bracket: Group | None, following: list[Node]) -> Term:
+def _arbitrary(
+    cx: Context, function: Term, symbol: Symbol, bracket: Group | None, following: list[Node]
+) -> Term:
     if bracket and symbol.letter not in (*STATE_VALUES, *ACTION_VALUES):
         sorts = [places.sort_of(cx, item) or STATE for item in bracket.items]
         if bracket.given or not set(sorts) <= {STATE, ACTION}:
             refuse(call(symbol.node, *bracket.items, given=bracket.given), "is not defined")
         if sorts not in ([STATE], [STATE, ACTION]):
             del following[0]
-            return atom("apply", var(f"{function.name} ", FUNCTION), *places.arguments(cx, bracket.items, sorts))
+            return atom(
+                "apply",
+                var(f"{function.name} ", FUNCTION),
+                *places.arguments(cx, bracket.items, sorts),
+            )
         return atom("apply", function, *(ROW, CHOICE)[: len(sorts)])
     return atom("apply", function, ROW, *[CHOICE] * (symbol.letter in ACTION_VALUES))
 
 
 def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) -> Term:
     """A real number that the claim leaves open, such as c, ε or R_max."""
-    reserved = ("s", "S", "a", "A", "E", "G", "I", "P", "Pr", "pi", "1", "log", "ln", "exp", "sqrt", "abs", "arg", "delta")
+    reserved = (
+        "s",
+        "S",
+        "a",
+        "A",
+        "E",
+        "G",
+        "I",
+        "P",
+        "Pr",
+        "pi",
+        "1",
+        "log",
+        "ln",
+        "exp",
+        "sqrt",
+        "abs",
+        "arg",
+        "delta",
+    )
     labelled = symbol.sub is None or (places.whole(cx, symbol.sub) or index(0)).args == ()
-    if bracket or symbol.sup or symbol.font == "text" or "bf" in symbol.font or not labelled or (symbol.letter in reserved and symbol.key != "delta"):
+    if (
+        bracket
+        or symbol.sup
+        or symbol.font == "text"
+        or "bf" in symbol.font
+        or not labelled
+        or (symbol.letter in reserved and symbol.key != "delta")
+    ):
         refuse(node, "is not defined")
-    if symbol.letter in "rR" and symbol.sub is None or is_policy(symbol.sub) or (symbol.sub and places.sort_of(cx, symbol.sub)):
+    if (
+        symbol.letter in "rR"
+        and symbol.sub is None
+        or is_policy(symbol.sub)
+        or (symbol.sub and places.sort_of(cx, symbol.sub))
+    ):
         refuse(node, "is not defined")
     name = symbol.key.replace("'", "_prime").replace(" ", "_")
     return num(constant("R_max" if name.lower() == "r_max" else name))
@@ -202,13 +334,21 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
 def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term], Term] | None:
     """If the node is an operator with something to act on: what it does to a vector."""
     count, symbol = index(1), symbol_of(node)
-    if isinstance(node, Script) and not symbol and not node.sub and (n := places.whole(cx, node.sup)):
+    if (
+        isinstance(node, Script)
+        and not symbol
+        and not node.sub
+        and (n := places.whole(cx, node.sup))
+    ):
         count, symbol = n, symbol_of(unwrapped(node.base))
     elif symbol is None and isinstance(node, Group):
         symbol = symbol_of(unwrapped(node))
     if not symbol or not following or symbol.key in cx.scope or isinstance(following[0], Mark):
         return None
-    if places.are_places(cx, following[0]) and not letter_of(unwrapped(following[0])) in definitions.OPERANDS:
+    if (
+        places.are_places(cx, following[0])
+        and letter_of(unwrapped(following[0])) not in definitions.OPERANDS
+    ):
         return None
     found = definitions.find(cx, symbol, customary=False)
     if not found and symbol.sup and (n := places.whole(cx, symbol.sup)) and count == index(1):
@@ -221,9 +361,17 @@ def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term],
         cx.notes.definitions[definition.label] = None
         if definition.standard:
             return _bellman(substitute(definition.standard, values), count, node)
-        return _repeated(lambda operand: definitions.applied(definition, values, operand), count, node)
+        return _repeated(
+            lambda operand: definitions.applied(definition, values, operand), count, node
+        )
     slots = [x for _, x in definitions.slots_of(symbol)]
-    if symbol.letter not in OPERATORS or symbol.font == "text" or symbol.accent or len(slots) > 1 or not all(map(is_policy, slots)):
+    if (
+        symbol.letter not in OPERATORS
+        or symbol.font == "text"
+        or symbol.accent
+        or len(slots) > 1
+        or not all(map(is_policy, slots))
+    ):
         return None
     if not slots:
         if symbol.primes or (symbol.letter not in "TB" and "cal" not in symbol.font):
@@ -232,17 +380,25 @@ def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term],
     own = symbol_of(slots[0])
     if is_star(slots[0]) or not own:
         return _bellman(BEST, count, node)
-    return _bellman(places.policy(cx, own._replace(primes=own.primes + symbol.primes).node), count, node)
+    return _bellman(
+        places.policy(cx, own._replace(primes=own.primes + symbol.primes).node), count, node
+    )
 
 
 def _bellman(policy: Term, count: Term, node: Node) -> Callable[[Term], Term]:
     def on_table(Q: Term) -> Term:
         x = unused(STATE, Q, policy)
-        return lookahead(ROW, CHOICE, x, under_policy(policy, x, lambda a: substitute(Q, {ROW: x, CHOICE: a}), Q))
+        return lookahead(
+            ROW, CHOICE, x, under_policy(policy, x, lambda a: substitute(Q, {ROW: x, CHOICE: a}), Q)
+        )
 
     if not count.args and offset(count) < 0:
         refuse(node, "is an inverse, which is not read")
-    return lambda v: _repeated(on_table, count, node)(v) if CHOICE in v.free else definitions.iterated(policy, count, v)
+    return lambda v: (
+        _repeated(on_table, count, node)(v)
+        if CHOICE in v.free
+        else definitions.iterated(policy, count, v)
+    )
 
 
 def _repeated(once: Callable[[Term], Term], count: Term, node: Node) -> Callable[[Term], Term]:

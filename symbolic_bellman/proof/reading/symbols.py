@@ -65,7 +65,9 @@ class Symbol(NamedTuple):
 
     @property
     def key(self) -> str:
-        scripts = (f"{mark}{spelled(part)}" for mark, part in (("_", self.sub), ("^", self.sup)) if part)
+        scripts = (
+            f"{mark}{spelled(part)}" for mark, part in (("_", self.sub), ("^", self.sup)) if part
+        )
         return self.stem + "".join(scripts)
 
     @property
@@ -80,12 +82,22 @@ class Symbol(NamedTuple):
 def symbol_of(node: Node | None) -> Symbol | None:
     """s0 is s with the subscript 0, and {V^π}_k is V with both scripts."""
     if isinstance(node, Name):
-        letter = node.text.strip() if node.font == "text" else node.text.rstrip("0123456789") or node.text
+        letter = (
+            node.text.strip()
+            if node.font == "text"
+            else node.text.rstrip("0123456789") or node.text
+        )
         digits = node.text[len(letter) :] if node.font != "text" else ""
         return Symbol(letter, node.font, 0, Number(digits) if digits else None)
     if isinstance(node, Script) and (base := symbol_of(node.base)):
         if not (base.sub and node.sub) and not (base.sup and node.sup):
-            return Symbol(base.letter, base.font, base.primes + node.primes, base.sub or node.sub, base.sup or node.sup)
+            return Symbol(
+                base.letter,
+                base.font,
+                base.primes + node.primes,
+                base.sub or node.sub,
+                base.sup or node.sup,
+            )
     return None
 
 
@@ -95,7 +107,11 @@ def letter_of(node: Node | None) -> str:
 
 
 def is_star(node: Node | None) -> bool:
-    return node is not None and isinstance(node, Mark | Name | Product) and spelled(node).lower() in OPTIMAL_MARKS
+    return (
+        node is not None
+        and isinstance(node, Mark | Name | Product)
+        and spelled(node).lower() in OPTIMAL_MARKS
+    )
 
 
 def is_policy(node: Node | None) -> bool:
@@ -114,9 +130,16 @@ def script_parts(script: Node | None) -> list[Node]:
         pieces = factors_of(item)
         if isinstance(item, Relation) and set(item.signs) == {":"}:
             found += item.sides
-        elif len(pieces) > 1 and all(letter_of(p) in ("s", "a", "x", "y", "i", "j", "pi") or isinstance(p, Group) for p in pieces):
+        elif len(pieces) > 1 and all(
+            letter_of(p) in ("s", "a", "x", "y", "i", "j", "pi") or isinstance(p, Group)
+            for p in pieces
+        ):
             for piece in pieces:
-                found += [Product((found.pop(), piece))] if isinstance(piece, Group) and found else [piece]
+                found += (
+                    [Product((found.pop(), piece))]
+                    if isinstance(piece, Group) and found
+                    else [piece]
+                )
         else:
             found.append(item)
     return found

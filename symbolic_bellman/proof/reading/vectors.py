@@ -38,7 +38,11 @@ def indices(term: Term) -> list[Term]:
 
 def as_vector(cx: Context, term: Term) -> Term:
     """Among vectors, a bare r or R is the vector of mean rewards."""
-    bare = [v for v in term.free if v.sort == REWARD and v.name in ("r", "R") and v not in cx.scope.values()]
+    bare = [
+        v
+        for v in term.free
+        if v.sort == REWARD and v.name in ("r", "R") and v not in cx.scope.values()
+    ]
     return substitute(term, dict.fromkeys(bare, reward(cx, Symbol("r"), None))) if bare else term
 
 
@@ -47,7 +51,9 @@ def entry(cx: Context, term: Term, nodes: Sequence[Node], whole: Node) -> Term:
     own = indices(term)
     if len(own) != len(nodes):
         refuse(whole, f"has {len(nodes)} arguments, where {len(own)} belong")
-    return substitute(term, dict(zip(own, places.arguments(cx, nodes, [v.sort for v in own]), strict=True)))
+    return substitute(
+        term, dict(zip(own, places.arguments(cx, nodes, [v.sort for v in own]), strict=True))
+    )
 
 
 def summed(terms: Sequence[Term]) -> Term:
@@ -55,7 +61,10 @@ def summed(terms: Sequence[Term]) -> Term:
     if all(term.op == "num" for term in terms):
         return num(bounded(sum(term.value for term in terms)))
     if any(COLUMN in term.free and ROW in term.free for term in terms):
-        if any(indices(term) and COLUMN not in term.free or any(v.sort == REWARD for v in term.free) for term in terms):
+        if any(
+            indices(term) and COLUMN not in term.free or any(v.sort == REWARD for v in term.free)
+            for term in terms
+        ):
             raise UnreadableError("a matrix and a vector are added; is an argument missing?")
         terms = [term if COLUMN in term.free else mul(term, IDENTITY) for term in terms]
     return add(*terms)
@@ -70,7 +79,10 @@ def times(cx: Context, left: Term, right: Term) -> Term:
         x, b = unused(STATE, left, right), unused(ACTION, left, right)
         if (COLUMN_CHOICE in left.free) != (CHOICE in right.free):
             raise UnreadableError("a matrix and a vector of different sizes are multiplied")
-        pieces = substitute(left, {COLUMN: x, COLUMN_CHOICE: b}), substitute(right, {ROW: x, CHOICE: b})
+        pieces = (
+            substitute(left, {COLUMN: x, COLUMN_CHOICE: b}),
+            substitute(right, {ROW: x, CHOICE: b}),
+        )
         return total([x, b] if CHOICE in right.free else [x], *pieces)
     if indices(left) and indices(right):
         raise UnreadableError("two vectors are multiplied; is an argument missing?")
@@ -92,16 +104,28 @@ def transposed(term: Term) -> Term:
 def power(cx: Context, term: Term, n: Term, node: Node) -> Term:
     own = indices(term)
     if term.op == "num" and not n.args:
-        return num(bounded_power((reciprocal(term) if offset(n) < 0 else term).value, abs(offset(n))))
+        return num(
+            bounded_power((reciprocal(term) if offset(n) < 0 else term).value, abs(offset(n)))
+        )
     if not own:
         return atom("pow", term, n)
     if own == [ROW, COLUMN]:
         if n == index(-1):
             x, y = unused(STATE, term), unused(STATE, term, unused(STATE, term))
-            return Term("inverse", [substitute(term, {ROW: x, COLUMN: y}), ROW, COLUMN], bound=[x, y])
+            return Term(
+                "inverse", [substitute(term, {ROW: x, COLUMN: y}), ROW, COLUMN], bound=[x, y]
+            )
         *scalars, last = term.args if term.op == "sum" and not term.bound else [term]
-        if last.op == "steps" and last.args[1:] == (index(1), ROW, COLUMN) and not indices(mul(ONE, *scalars)) and (n.args or offset(n) >= 0):
-            return mul(*(power(cx, x, n, node) for x in scalars), atom("steps", last.args[0], n, ROW, COLUMN))
+        if (
+            last.op == "steps"
+            and last.args[1:] == (index(1), ROW, COLUMN)
+            and not indices(mul(ONE, *scalars))
+            and (n.args or offset(n) >= 0)
+        ):
+            return mul(
+                *(power(cx, x, n, node) for x in scalars),
+                atom("steps", last.args[0], n, ROW, COLUMN),
+            )
         if not n.args and 0 < offset(n) < 8:
             return term if offset(n) == 1 else times(cx, term, power(cx, term, index(n, -1), node))
     refuse(node, "is a power that is not read")
@@ -109,7 +133,11 @@ def power(cx: Context, term: Term, n: Term, node: Node) -> Term:
 
 def norm(cx: Context, term: Term) -> Term:
     """The sup norm. In ‖V(s) − U(s)‖ it binds s. For a matrix it is the largest row sum."""
-    term = as_vector(cx, term) if ROW in term.free or not any(v.sort == STATE for v in term.free) else term
+    term = (
+        as_vector(cx, term)
+        if ROW in term.free or not any(v.sort == STATE for v in term.free)
+        else term
+    )
     size = atom("abs", term)
     own = indices(term)
     if COLUMN in own:

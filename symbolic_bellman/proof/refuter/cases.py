@@ -42,7 +42,9 @@ class Function(dict[tuple[int, ...], Exact]):
         self.case = case
         of_states = case.varied and not name.endswith(" ")  # such a name is of other arguments
         self.near = case.random.choice([None, None, OPTIMAL, OWN_POLICY]) if of_states else None
-        self.noise = case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)]) if self.near else case.numbers
+        self.noise = (
+            case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)]) if self.near else case.numbers
+        )
 
     def __missing__(self, place: tuple[int, ...]) -> Exact:
         world, base = self.case.world, ZERO
@@ -73,7 +75,11 @@ class Trajectory(dict[tuple[str, int], Any]):
         if (op, t) not in self:
             gamma = self.case.world.gamma
             later = (gamma**k * self.at("R", t + k) for k in count())
-            self[op, t] = infinite_sum(later) if t >= SETTLED else self.at("R", t) + gamma * self.at("G", t + 1)
+            self[op, t] = (
+                infinite_sum(later)
+                if t >= SETTLED
+                else self.at("R", t) + gamma * self.at("G", t + 1)
+            )
         return self.get((op, t))
 
     def extend(self) -> None:
@@ -93,7 +99,15 @@ class Trajectory(dict[tuple[str, int], Any]):
 class Case:
     """`varied` cases also try extreme and optimal choices, where the first ones keep to plain numbers."""
 
-    def __init__(self, world: World, theory: Theory, claim: Claim, seed: int, varied: bool = True, symbolic: bool = False) -> None:
+    def __init__(
+        self,
+        world: World,
+        theory: Theory,
+        claim: Claim,
+        seed: int,
+        varied: bool = True,
+        symbolic: bool = False,
+    ) -> None:
         self.world, self.theory, self.varied, self.symbolic = world, theory, varied, symbolic
         self.random = random.Random(seed)
         self.numbers: Sequence[int] = (-3, -1, 0, 1, 2, 4) if varied else (0, 1, 2)
@@ -102,16 +116,46 @@ class Case:
         claims = [claim, *(h.claim for h in theory.hypotheses)]
         self.wholes = {v for c in claims for v in c.free if v.sort == WHOLE}
         names = sorted({name for c in claims for name in constants_in(c.gap)} - {"gamma"})
-        names += [name for choice in theory.choices for name in constants_in(choice.value) if name != "gamma"]
-        constants = {**world.mdp.fixed, **({} if symbolic else {name: self._constant(name) for name in names if name not in world.mdp.fixed})}
+        names += [
+            name
+            for choice in theory.choices
+            for name in constants_in(choice.value)
+            if name != "gamma"
+        ]
+        constants = {
+            **world.mdp.fixed,
+            **(
+                {}
+                if symbolic
+                else {name: self._constant(name) for name in names if name not in world.mdp.fixed}
+            ),
+        }
         for name in (name for h in theory.hypotheses for name in constants_in(h.claim.right)):
-            if name in constants and not symbolic and self.random.random() < 0.8 and not theory.domain.violated({name: ZERO}):
-                constants[name] = ZERO  # a bound starts low, and is then raised just as far as it must be
+            if (
+                name in constants
+                and not symbolic
+                and self.random.random() < 0.8
+                and not theory.domain.violated({name: ZERO})
+            ):
+                constants[name] = (
+                    ZERO  # a bound starts low, and is then raised just as far as it must be
+                )
         self.value = Evaluator(world, constants, self.meaning)
         self.value.last_of_ties = varied and self.random.random() < 0.5
 
     def _constant(self, name: str) -> Exact:
-        options = [fmpq(1, 2), fmpq(1, 3), fmpq(3, 4), fmpq(1, 10), ONE, fmpq(2), fmpq(5), fmpq(-1, 2), fmpq(-2), ZERO]
+        options = [
+            fmpq(1, 2),
+            fmpq(1, 3),
+            fmpq(3, 4),
+            fmpq(1, 10),
+            ONE,
+            fmpq(2),
+            fmpq(5),
+            fmpq(-1, 2),
+            fmpq(-2),
+            ZERO,
+        ]
         if self.varied:
             self.random.shuffle(options)
         else:
@@ -132,7 +176,13 @@ class Case:
             return self._policy(term)
         if term.sort == WHOLE:
             least = dict(self.theory.least).get(term, 0)
-            return least + pick((1, 2) if term.name == "t" else (7, 8) if term.name in LATE_TIMES else (0, 1, 2, 2, 3))
+            return least + pick(
+                (1, 2)
+                if term.name == "t"
+                else (7, 8)
+                if term.name in LATE_TIMES
+                else (0, 1, 2, 2, 3)
+            )
         if term.sort in (FUNCTION, PATH):
             return Function(self, term.name) if term.sort == FUNCTION else Trajectory(self)
         if term.sort == RETURN:
@@ -148,13 +198,21 @@ class Case:
                 best = Term("argmax", [choice.value], bound=[choice.variable])
                 return world.taking([self.value(best, {choice.state.key: s}) for s in world.states])
         sure = policy in self.theory.deterministic
-        if policy == OWN_POLICY and (self.symbolic or not sure or all(1 in row for row in world.policy)):
+        if policy == OWN_POLICY and (
+            self.symbolic or not sure or all(1 in row for row in world.policy)
+        ):
             return world.policy
         if self.varied and self.random.random() < 0.25:
             return world.optimal
-        if sure or self.random.random() < 0.4 or any(len(row) < len(world.actions) for row in world.choices):
+        if (
+            sure
+            or self.random.random() < 0.4
+            or any(len(row) < len(world.actions) for row in world.choices)
+        ):
             return world.taking([self.random.choice(list(row)) for row in world.choices])
-        return tuple(tuple(distribution(self.random, len(world.actions), "generic")) for _ in world.states)
+        return tuple(
+            tuple(distribution(self.random, len(world.actions), "generic")) for _ in world.states
+        )
 
     def assignments(self, variables: Iterable[Term]) -> Iterator[Env]:
         """Every way to set the states and actions among these, and a few ways for other variables."""

@@ -21,9 +21,25 @@ from .cases import OWN_POLICY, Case, holds
 from .evaluator import Env
 from .worlds import DivergentError, ImpossibleError, Size, UndefinedError, World, random_world
 
-PLAIN: list[Size] = [("simple", *size) for size in [(1, 1), (2, 1), (1, 2), (2, 1), (1, 2), (2, 2), (2, 2)]]
-VARIED: list[Size] = [("generic", 2, 2), ("acyclic", 3, 2), ("generic", 3, 2), ("edge", 2, 2), ("edge", 1, 2), ("acyclic", 4, 2)]
-EDGES: list[Size] = [("edge", 1, 1), ("edge", 2, 2), ("edge", 2, 1), ("edge", 2, 2), ("edge", 3, 2), ("generic", 2, 3)]
+PLAIN: list[Size] = [
+    ("simple", *size) for size in [(1, 1), (2, 1), (1, 2), (2, 1), (1, 2), (2, 2), (2, 2)]
+]
+VARIED: list[Size] = [
+    ("generic", 2, 2),
+    ("acyclic", 3, 2),
+    ("generic", 3, 2),
+    ("edge", 2, 2),
+    ("edge", 1, 2),
+    ("acyclic", 4, 2),
+]
+EDGES: list[Size] = [
+    ("edge", 1, 1),
+    ("edge", 2, 2),
+    ("edge", 2, 1),
+    ("edge", 2, 2),
+    ("edge", 3, 2),
+    ("generic", 2, 3),
+]
 FIRST_LOOK: list[Size] = [("generic", 2, 2), ("edge", 2, 2), ("edge", 1, 2)]
 WORLDS_OF_A_SIZE = 60
 MOST_ASSIGNMENTS = 100
@@ -44,18 +60,36 @@ class Counterexample(NamedTuple):
     def model(self) -> MDP:
         """With the policy that the claim is about."""
         world = self.case.world
-        policies = [v for v in (OWN_POLICY, *self.case.drawn) if v.sort == POLICY and v in self.case.drawn]
+        policies = [
+            v for v in (OWN_POLICY, *self.case.drawn) if v.sort == POLICY and v in self.case.drawn
+        ]
         return world.following(self.case.drawn[policies[0]]) if policies else world.mdp
 
     @property
     def needs_model(self) -> bool:
         """Whether the model is one of ours, and plays a part."""
-        arithmetic = ("num", "add", "sum", "series", "pow", "inv", "abs", "index", "var", "infinity")
-        return not self.case.symbolic and any(part.op not in arithmetic for part in parts(self.claim.gap))
+        arithmetic = (
+            "num",
+            "add",
+            "sum",
+            "series",
+            "pow",
+            "inv",
+            "abs",
+            "index",
+            "var",
+            "infinity",
+        )
+        return not self.case.symbolic and any(
+            part.op not in arithmetic for part in parts(self.claim.gap)
+        )
 
     def describe(self) -> str:
         setting = ", ".join(f"{name} = {value}" for name, value in self.setting().items())
-        left, right = (f"does not exist ({self.missing})" if x is None else f"is {shown(x)}" for x in (self.left, self.right))
+        left, right = (
+            f"does not exist ({self.missing})" if x is None else f"is {shown(x)}"
+            for x in (self.left, self.right)
+        )
         lead = re.sub(r"\b[a-z]{2,}\b", lambda word: GREEK.get(word[0], word[0]), setting)
         model = "in the model below, " * self.needs_model + "in the model, " * self.case.symbolic
         return f"{model}{f'with {lead}, ' if setting else ''}the left {left} and the right {right}"
@@ -70,28 +104,60 @@ class Counterexample(NamedTuple):
 
         constants = case.value.constants
         names_used = ["gamma"] * self.needs_model + list(constants_in(self.claim.gap))
-        found = {n: plain(constants[n]) for n in names_used if n in constants and plain(constants[n]) != n}
-        found |= {v.name: named(self.env[v.key], v.sort) for v in sorted(self.claim.free, key=repr) if v.key in self.env}
+        found = {
+            n: plain(constants[n])
+            for n in names_used
+            if n in constants and plain(constants[n]) != n
+        }
+        found |= {
+            v.name: named(self.env[v.key], v.sort)
+            for v in sorted(self.claim.free, key=repr)
+            if v.key in self.env
+        }
         for term, value in case.drawn.items():
             if term.sort == FUNCTION:
                 for place, entry in sorted(value.items()):
-                    use = next((p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term), None)
+                    use = next(
+                        (p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term),
+                        None,
+                    )
                     sorts = [arg.sort for arg in use.args[1:]] if use else (STATE, ACTION)
-                    found[f"{term.name.strip()}({', '.join(map(named, place, sorts))})"] = plain(entry)
+                    found[f"{term.name.strip()}({', '.join(map(named, place, sorts))})"] = plain(
+                        entry
+                    )
             elif term.sort == PATH:
-                for op, t in islice(sorted(value.looked_at, key=lambda e: (e[1], "SARG".index(e[0]))), 10):
-                    what = {"S": "state", "A": "action", "R": "reward for the action", "G": "return"}[op]
-                    found[f"{what} at time {t}"] = named(value.at(op, t), {"S": STATE, "A": ACTION}.get(op, ""))
+                for op, t in islice(
+                    sorted(value.looked_at, key=lambda e: (e[1], "SARG".index(e[0]))), 10
+                ):
+                    what = {
+                        "S": "state",
+                        "A": "action",
+                        "R": "reward for the action",
+                        "G": "return",
+                    }[op]
+                    found[f"{what} at time {t}"] = named(
+                        value.at(op, t), {"S": STATE, "A": ACTION}.get(op, "")
+                    )
             elif term.sort != POLICY:
                 found[term.name] = named(value, term.sort)
             elif len(world.actions) > 1 and term != OPTIMAL and not case.symbolic:
                 rows = zip(world.mdp.states, value, strict=True)
-                found |= {f"{term.name}({a}|{s})": plain(w) for s, row in rows for a, w in zip(world.action_names, row, strict=True) if w}
+                found |= {
+                    f"{term.name}({a}|{s})": plain(w)
+                    for s, row in rows
+                    for a, w in zip(world.action_names, row, strict=True)
+                    if w
+                }
         return found
 
     def to_dict(self) -> dict[str, Any]:
         left, right = (None if side is None else plain(side) for side in (self.left, self.right))
-        return {"left": left, "right": right, "where": self.setting(), "model": self.model.to_dict()}
+        return {
+            "left": left,
+            "right": right,
+            "where": self.setting(),
+            "model": self.model.to_dict(),
+        }
 
 
 def shown(value: Exact) -> str:
@@ -131,7 +197,9 @@ class Trial:
                 if case.meets_hypotheses() and (found := self.within(case)):
                     return found
             except TROUBLE as error:
-                self.obstacle = str(error) if isinstance(error, UndefinedError) else "it has no value"
+                self.obstacle = (
+                    str(error) if isinstance(error, UndefinedError) else "it has no value"
+                )
             if (work := work - case.value.work) > 600_000:
                 break
         return None
@@ -153,7 +221,9 @@ class Trial:
         evaluated = False
         for env in islice(case.assignments(places), None if case.symbolic else MOST_ASSIGNMENTS):
             try:
-                left, right = (_side(case, side, env) for side in (self.claim.left, self.claim.right))
+                left, right = (
+                    _side(case, side, env) for side in (self.claim.left, self.claim.right)
+                )
             except ImpossibleError as error:
                 self.obstacle = str(error)
                 continue
@@ -182,7 +252,11 @@ def _side(case: Case, term: Term, env: Env) -> Exact | DivergentError:
 
 def symbols_in(term: Term) -> set[object]:
     """The arbitrary things in a term, which a hypothesis may restrict."""
-    variables = (v for v in term.free if v.sort in (FUNCTION, POLICY, PATH) and v not in (OWN_POLICY, OPTIMAL))
+    variables = (
+        v
+        for v in term.free
+        if v.sort in (FUNCTION, POLICY, PATH) and v not in (OWN_POLICY, OPTIMAL)
+    )
     return {*variables, *constants_in(term)} - {"gamma"}
 
 
@@ -193,7 +267,9 @@ def relevant(theory: Theory, claim: Claim) -> Theory:
     chosen = [(symbols_in(choice.action), symbols_in(choice.value)) for choice in theory.choices]
     while len(symbols) > size:
         size = len(symbols)
-        symbols = symbols.union(*(s for s in linked if s & symbols), *(s for own, s in chosen if own & symbols))
+        symbols = symbols.union(
+            *(s for s in linked if s & symbols), *(s for own, s in chosen if own & symbols)
+        )
     kept = (h for h, own in zip(theory.hypotheses, linked, strict=True) if not own or own & symbols)
     return replace(theory, hypotheses=tuple(kept))
 
@@ -203,7 +279,9 @@ def satisfiable(theory: Theory) -> bool:
     nothing = Claim(Term("add"), "=", Term("add"))
     for seed, size in enumerate((PLAIN + VARIED + EDGES) * 6):
         try:
-            if Case(random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on), theory, nothing, seed).meets_hypotheses():
+            if Case(
+                random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on), theory, nothing, seed
+            ).meets_hypotheses():
                 return True
         except TROUBLE:
             continue

@@ -11,7 +11,23 @@ from flint import fmpq, fmpq_mat
 from ...algebra.exact import ONE, ZERO, Exact, Ratio, bounded_power, substitute
 from ...algebra.maxima import Maxima
 from ...solve.backup import backup
-from ..terms import ACTION, BEST, GAMMA, INFINITY, PATH, POLICY, RETURN, REWARD, STATE, Term, fixed_point, multiple, num, parts, rewritten
+from ..terms import (
+    ACTION,
+    BEST,
+    GAMMA,
+    INFINITY,
+    PATH,
+    POLICY,
+    RETURN,
+    REWARD,
+    STATE,
+    Term,
+    fixed_point,
+    multiple,
+    num,
+    parts,
+    rewritten,
+)
 from .summation import infinite_sum
 from .worlds import DivergentError, ImpossibleError, Table, UnavailableError, UndefinedError, World
 
@@ -23,7 +39,9 @@ SETTLED = 16  # from this time on, a sampled trajectory only repeats itself
 class Evaluator:
     """`meaning` gives each free variable its value: a policy's table, a function, a trajectory."""
 
-    def __init__(self, world: World, constants: Mapping[str, Exact], meaning: Callable[[Term], Any]) -> None:
+    def __init__(
+        self, world: World, constants: Mapping[str, Exact], meaning: Callable[[Term], Any]
+    ) -> None:
         self.world, self.meaning = world, meaning
         self.constants = {**constants, "gamma": world.gamma}
         self.last_of_ties = False
@@ -57,7 +75,9 @@ class Evaluator:
             raise UndefinedError(f"{variable.name} ranges over too much")
         return {STATE: world.states, ACTION: world.actions, REWARD: world.rewards}[variable.sort]
 
-    def each(self, term: Term, env: Env, value: Callable[[Env], Exact]) -> Iterator[tuple[Any, Exact]]:
+    def each(
+        self, term: Term, env: Env, value: Callable[[Env], Exact]
+    ) -> Iterator[tuple[Any, Exact]]:
         """The value for each way to set the bound variables, but for actions that do not exist."""
         inner, keys = dict(env), [variable.key for variable in term.bound]
         has_action = any(variable.sort == ACTION for variable in term.bound)
@@ -69,7 +89,9 @@ class Evaluator:
                 if not has_action:
                     raise
 
-    def times(self, factors: Iterable[Term], env: Env, value: Callable[[Term, Env], Exact]) -> Exact:
+    def times(
+        self, factors: Iterable[Term], env: Env, value: Callable[[Term, Env], Exact]
+    ) -> Exact:
         result: Exact = ONE
         impossible = None
         for factor in factors:
@@ -99,7 +121,10 @@ class Evaluator:
         return names.index(term.name) if term.name in names else int(self.meaning(term))
 
     def of_index(self, term: Term, env: Env) -> int:
-        return int(term.value[0] + sum(c * k for c, k in zip(term.value[1:], self.arguments(term, env), strict=True)))
+        return int(
+            term.value[0]
+            + sum(c * k for c, k in zip(term.value[1:], self.arguments(term, env), strict=True))
+        )
 
     def of_add(self, term: Term, env: Env) -> Exact:
         return sum(self.arguments(term, env), ZERO)
@@ -107,9 +132,14 @@ class Evaluator:
     def of_sum(self, term: Term, env: Env) -> Exact:
         if not term.bound:
             return self.times(term.args, env, self)
-        return sum((x for _, x in self.each(term, env, lambda inner: self.times(term.args, inner, self))), ZERO)
+        return sum(
+            (x for _, x in self.each(term, env, lambda inner: self.times(term.args, inner, self))),
+            ZERO,
+        )
 
-    def of_series(self, term: Term, env: Env, value: Callable[[Term, Env], Exact] | None = None) -> Exact:
+    def of_series(
+        self, term: Term, env: Env, value: Callable[[Term, Env], Exact] | None = None
+    ) -> Exact:
         (k,), (body, low, high) = term.bound, term.args
         terms = ((value or self)(body, {**env, k.key: n}) for n in count(self(low, env)))
         if high != INFINITY:
@@ -117,14 +147,20 @@ class Evaluator:
             if not 0 <= length <= 5000:
                 raise UndefinedError("a sum runs backwards, or is too long")
             return sum((next(terms) for _ in range(length)), ZERO)
-        for part in (part for part in parts(body) if k in part.free and part.op in ("abs", "max", "argmax", "iterate")):
+        for part in (
+            part
+            for part in parts(body)
+            if k in part.free and part.op in ("abs", "max", "argmax", "iterate")
+        ):
             if any(inner.op in ("E", "steps", "pow", "iterate", "series") for inner in parts(part)):
                 raise UndefinedError("a series whose terms may obey no recurrence")
         along_path = value is None and any(variable.sort == PATH for variable in body.free)
         return sum((next(terms) for _ in range(SETTLED * along_path)), ZERO) + infinite_sum(terms)
 
     def of_max(self, term: Term, env: Env) -> Exact:
-        return self.largest([x for _, x in self.each(term, env, lambda inner: self(term.args[0], inner))])
+        return self.largest(
+            [x for _, x in self.each(term, env, lambda inner: self(term.args[0], inner))]
+        )
 
     def of_argmax(self, term: Term, env: Env) -> Any:
         options = list(self.each(term, env, lambda inner: self(term.args[0], inner)))
@@ -136,7 +172,11 @@ class Evaluator:
         (k,), (body,) = term.bound, term.args
 
         def settled(part: Term) -> Term | None:
-            if part.op == "iterate" and multiple(part.args[2], k) > 0 and k not in part.args[0].free:
+            if (
+                part.op == "iterate"
+                and multiple(part.args[2], k) > 0
+                and k not in part.args[0].free
+            ):
                 return fixed_point(part.args[1], part.args[3])
             if part.op == "pow" and multiple(part.args[1], k) > 0 and part.args[0] == GAMMA:
                 return num(0)
@@ -186,7 +226,9 @@ class Evaluator:
         choice = self.world.choice(s, a)
         if after not in choice.moves:
             raise ImpossibleError("a transition that cannot happen")
-        weighted: Exact = sum(o.probability * of_reward(o.reward) for o in choice.outcomes if o.state == after)
+        weighted: Exact = sum(
+            o.probability * of_reward(o.reward) for o in choice.outcomes if o.state == after
+        )
         return weighted / choice.moves[after]
 
     def of_rho(self, term: Term, env: Env) -> Exact:
@@ -199,7 +241,12 @@ class Evaluator:
 
     def of_state_reward(self, term: Term, env: Env) -> Exact:
         s, of_next = self(term.args[0], env), self.meaning(term) == "next"
-        outcomes = ((x, o) for x, row in enumerate(self.world.choices) for c in row.values() for o in c.outcomes)
+        outcomes = (
+            (x, o)
+            for x, row in enumerate(self.world.choices)
+            for c in row.values()
+            for o in c.outcomes
+        )
         rewards = {o.reward for x, o in outcomes if (o.state if of_next else x) == s}
         if len(rewards) != 1:
             raise ImpossibleError("the reward does not depend on the state alone")
@@ -209,7 +256,11 @@ class Evaluator:
         policy, n, s, end = self.arguments(term, env)
         reach: Sequence[Exact] = [ONE if x == end else ZERO for x in self.world.states]
         for _ in self.counted(n):
-            reach = self.backed_up(policy, reach, lambda choice, v: sum((p * v[x] for x, p in choice.moves.items()), ZERO))
+            reach = self.backed_up(
+                policy,
+                reach,
+                lambda choice, v: sum((p * v[x] for x, p in choice.moves.items()), ZERO),
+            )
         return reach[s]
 
     def counted(self, n: int) -> range:
@@ -218,23 +269,35 @@ class Evaluator:
             raise UndefinedError("a negative or huge power")
         return range(n)
 
-    def backed_up(self, policy: Table | None, v: Sequence[Exact], q: Callable[[Any, Sequence[Exact]], Exact]) -> list[Exact]:
+    def backed_up(
+        self, policy: Table | None, v: Sequence[Exact], q: Callable[[Any, Sequence[Exact]], Exact]
+    ) -> list[Exact]:
         if policy is None:
-            return [self.largest([q(choice, v) for choice in row.values()]) for row in self.world.choices]
+            return [
+                self.largest([q(choice, v) for choice in row.values()])
+                for row in self.world.choices
+            ]
         rows = zip(policy, self.world.choices, strict=True)
-        return [sum((weights[a] * q(choice, v) for a, choice in row.items() if weights[a]), ZERO) for weights, row in rows]
+        return [
+            sum((weights[a] * q(choice, v) for a, choice in row.items() if weights[a]), ZERO)
+            for weights, row in rows
+        ]
 
     def of_iterate(self, term: Term, env: Env) -> Exact:
         body, policy, n, s = term.args
         v = [x for _, x in self.each(term, env, lambda inner: self(body, inner))]
         table = None if policy == BEST else self(policy, env)
         for _ in self.counted(self(n, env)):
-            v = self.backed_up(table, v, lambda choice, values: backup(choice, self.world.gamma, values))
+            v = self.backed_up(
+                table, v, lambda choice, values: backup(choice, self.world.gamma, values)
+            )
         result: Exact = ONE * v[self(s, env)]
         return result
 
     def of_inverse(self, term: Term, env: Env) -> Exact:
-        entries: list[Any] = [x for _, x in self.each(term, env, lambda inner: self(term.args[0], inner))]
+        entries: list[Any] = [
+            x for _, x in self.each(term, env, lambda inner: self(term.args[0], inner))
+        ]
         n = len(self.world.states)
         if any(isinstance(entry, Ratio) for entry in entries):
             raise UndefinedError("an inverse with symbols")

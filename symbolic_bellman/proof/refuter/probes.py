@@ -12,7 +12,14 @@ from .counterexamples import TROUBLE, WORLDS_OF_A_SIZE, relevant
 from .evaluator import WORK
 from .worlds import Size, random_world
 
-SIZES: list[Size] = [("edge", 1, 2), ("generic", 2, 2), ("edge", 1, 1), ("edge", 2, 2), ("edge", 2, 1), ("edge", 3, 2)]
+SIZES: list[Size] = [
+    ("edge", 1, 2),
+    ("generic", 2, 2),
+    ("edge", 1, 1),
+    ("edge", 2, 2),
+    ("edge", 2, 1),
+    ("edge", 3, 2),
+]
 WANTED, MOST_TRIES = 24, 60
 
 
@@ -21,9 +28,16 @@ class Probes:
         self.theory = relevant(theory, claim)
         self.cases: list[tuple[Case, dict[Term, Exact | None]]] = []
         for seed in range(MOST_TRIES):
-            case = Case(random_world(SIZES[seed % len(SIZES)], seed % WORLDS_OF_A_SIZE, theory.reward_on), self.theory, claim, seed)
+            case = Case(
+                random_world(SIZES[seed % len(SIZES)], seed % WORLDS_OF_A_SIZE, theory.reward_on),
+                self.theory,
+                claim,
+                seed,
+            )
             try:
-                self.cases += [(case, {})] * (len(self.cases) < WANTED and bool(case.world.gamma) and case.meets_hypotheses())
+                self.cases += [(case, {})] * (
+                    len(self.cases) < WANTED and bool(case.world.gamma) and case.meets_hypotheses()
+                )
             except TROUBLE:
                 continue
 
@@ -33,7 +47,9 @@ class Probes:
         for n, (case, known) in enumerate(self.cases):
             values = [self._value(case, known, term) for term in (*poly, *coefficients)]
             if None not in values:
-                total: Exact = sum((a * b for a, b in zip(values, values[len(poly) :], strict=False)), ZERO)  # type: ignore[operator]
+                total: Exact = sum(
+                    (a * b for a, b in zip(values, values[len(poly) :], strict=False)), ZERO
+                )  # type: ignore[operator]
                 if not isinstance(total, Ratio) and total < 0:
                     self.cases.insert(0, self.cases.pop(n))
                     return True
@@ -43,7 +59,9 @@ class Probes:
         if term not in known:
             case.value.work = WORK // 100
             try:  # in a normal form, whole variables count from their least values
-                known[term] = case.value(term, {k.key: case.meaning(k) - least for k, least in self.theory.least})
+                known[term] = case.value(
+                    term, {k.key: case.meaning(k) - least for k, least in self.theory.least}
+                )
             except TROUBLE:
                 known[term] = None
         return known[term]

@@ -23,7 +23,9 @@ def infinite_sum(terms: Iterator[Exact]) -> Exact:
         previous = [ZERO, *previous]
         if discrepancy := sum((c * a for c, a in zip(C, reversed(seen), strict=False)), ZERO):
             padded = C + [ZERO] * (len(previous) - len(C))
-            corrected = [c - discrepancy * p for c, p in zip(padded, previous, strict=False)] + padded[len(previous) :]
+            corrected = [
+                c - discrepancy * p for c, p in zip(padded, previous, strict=False)
+            ] + padded[len(previous) :]
             if 2 * order < len(seen):
                 order, previous = len(seen) - order, [c / discrepancy for c in C]
             C = corrected

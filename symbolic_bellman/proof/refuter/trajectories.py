@@ -42,17 +42,32 @@ class Expectation:
         if term.op == "sum" and sum(self.path in arg.free for arg in term.args) == 1:
 
             def factor(arg: Term, inner: Env) -> Exact:
-                return self.of(arg, inner) if self.path in arg.free else ONE * self.value(arg, inner)
+                return (
+                    self.of(arg, inner) if self.path in arg.free else ONE * self.value(arg, inner)
+                )
 
             if not term.bound:
                 return self.value.times(term.args, env, factor)
-            return sum((x for _, x in self.value.each(term, env, lambda inner: self.value.times(term.args, inner, factor))), ZERO)
-        variables = [part for part in parts(term) if part.op in RANDOM and part.args[0] == self.path]
+            return sum(
+                (
+                    x
+                    for _, x in self.value.each(
+                        term, env, lambda inner: self.value.times(term.args, inner, factor)
+                    )
+                ),
+                ZERO,
+            )
+        variables = [
+            part for part in parts(term) if part.op in RANDOM and part.args[0] == self.path
+        ]
         if not all(variable.free <= term.free for variable in variables):
             raise UndefinedError("a series inside a product or an absolute value")
         wanted = {self.event(variable, env) for variable in variables}
         returns = [t for op, t in (*wanted, *self.given) if op == "G"]
-        linear = term.op == "G" or (term.op == "sum" and [a.op for a in term.args].count("G") == sum(v.op == "G" for v in variables) == 1)
+        linear = term.op == "G" or (
+            term.op == "sum"
+            and [a.op for a in term.args].count("G") == sum(v.op == "G" for v in variables) == 1
+        )
         whole = bool(returns) and not (linear and len(returns) == 1)
         if whole and not self.world.acyclic:
             raise UndefinedError("returns take infinitely many values")
@@ -65,7 +80,9 @@ class Expectation:
         result: Exact = total / mass
         return result
 
-    def paths(self, wanted: set[Event], returns: list[int], whole: bool, env: Env) -> Iterator[tuple[dict[Event, Any], Any]]:
+    def paths(
+        self, wanted: set[Event], returns: list[int], whole: bool, env: Env
+    ) -> Iterator[tuple[dict[Event, Any], Any]]:
         """What each path shows of the events wanted, and its probability jointly with the conditions."""
         events = {*wanted, *self.given}
         if not events:
@@ -86,13 +103,17 @@ class Expectation:
         for (seen, s), weight in frontier.items():
             path = {**dict(seen), ("S", end): s}
             if returns:  # what comes after the end enters linearly, so its mean will do
-                path["G", end] = ZERO if whole else self.world.values(self.value(self.policy_term, self.env))[s]
+                path["G", end] = (
+                    ZERO if whole else self.world.values(self.value(self.policy_term, self.env))[s]
+                )
                 for t in reversed(range(min(returns), end)):
                     path["G", t] = path["R", t] + self.world.gamma * path["G", t + 1]
             if all(path.get(event, known) == known for event, known in self.given.items()):
                 yield path, weight
 
-    def advanced(self, frontier: dict[tuple[Seen, int], Any], t: int, wanted: set[Event]) -> dict[tuple[Seen, int], Any]:
+    def advanced(
+        self, frontier: dict[tuple[Seen, int], Any], t: int, wanted: set[Event]
+    ) -> dict[tuple[Seen, int], Any]:
         given, result = self.given, dict[tuple[Seen, int], Any]()
         imposed = ("S", t) in given and ("A", t) in given
         policy = None if imposed else self.value(self.policy_term, self.env)

@@ -62,7 +62,12 @@ class World:
 
     def following(self, policy: Table) -> MDP:
         rows = zip(policy, self.choices, self.mdp.choices, strict=True)
-        return replace(self.mdp, policy=tuple(tuple(weights[a] for a in own) if row else () for weights, own, row in rows))
+        return replace(
+            self.mdp,
+            policy=tuple(
+                tuple(weights[a] for a in own) if row else () for weights, own, row in rows
+            ),
+        )
 
     def values(self, policy: Table) -> Sequence[Exact]:
         if id(policy) not in self._values:
@@ -75,7 +80,10 @@ class World:
         return self._values[id(policy)][1]
 
     def _table(self, mdp: MDP) -> Table:
-        rows = (dict(zip(own, weights or (ONE,), strict=False)) for own, weights in zip(self.choices, mdp.weights, strict=True))
+        rows = (
+            dict(zip(own, weights or (ONE,), strict=False))
+            for own, weights in zip(self.choices, mdp.weights, strict=True)
+        )
         return tuple(tuple(row.get(a, ZERO) for a in self.actions) for row in rows)
 
     @cached_property
@@ -89,7 +97,9 @@ class World:
         try:
             region = optimize(self.mdp).only_region
         except BellmanError:
-            raise UndefinedError("the optimal policy depends on the symbols; give them values") from None
+            raise UndefinedError(
+                "the optimal policy depends on the symbols; give them values"
+            ) from None
         return self._table(self.mdp.choosing(region.picks))
 
     @cached_property
@@ -100,7 +110,9 @@ class World:
         found: dict[int, list[Exact]] = {self.states[-1]: [ZERO]}
         for s in reversed(self.states[:-1]):
             outcomes = (o for choice in self.choices[s].values() for o in choice.outcomes)
-            found[s] = list(dict.fromkeys(o.reward + self.gamma * g for o in outcomes for g in found[o.state]))
+            found[s] = list(
+                dict.fromkeys(o.reward + self.gamma * g for o in outcomes for g in found[o.state])
+            )
         return list(dict.fromkeys(g for returns in found.values() for g in returns))
 
 
@@ -120,18 +132,37 @@ def random_world(size: Size, seed: int, reward_on: str) -> World:
     generator = random.Random(f"{size}{seed}")
     discounts = {"simple": [(1, 2)], "edge": [(9, 10), (99, 100), (1, 2), (1, 10), (9, 10), (0, 1)]}
     gamma = fmpq(*generator.choice(discounts.get(style, [(2, 3), (3, 5), (3, 4)])))
-    pool = {"simple": [1, 0, 1, 2], "edge": [-1, 0, 1, 2]}.get(style) or generator.sample([-3, -1, 2, 5, 7], 3)
-    of_state = [generator.choice(pool) for _ in range(states - 1)] + [0 if style == "acyclic" else pool[0]]
+    pool = {"simple": [1, 0, 1, 2], "edge": [-1, 0, 1, 2]}.get(style) or generator.sample(
+        [-3, -1, 2, 5, 7], 3
+    )
+    of_state = [generator.choice(pool) for _ in range(states - 1)] + [
+        0 if style == "acyclic" else pool[0]
+    ]
 
     def outcomes(s: int) -> Iterator[Outcome]:
         first = min(s + 1, states - 1) if style == "acyclic" else 0
-        for after, p in enumerate(distribution(generator, states - first, style.replace("acyclic", "generic")), first):
-            rewards = [generator.choice(pool)] if style in ("simple", "edge") else generator.sample(pool, 2)
+        for after, p in enumerate(
+            distribution(generator, states - first, style.replace("acyclic", "generic")), first
+        ):
+            rewards = (
+                [generator.choice(pool)]
+                if style in ("simple", "edge")
+                else generator.sample(pool, 2)
+            )
             if reward_on or (style == "acyclic" and s == states - 1):
                 rewards = [of_state[after if reward_on == "next" else s]]
-            for reward, share in zip(rewards, distribution(generator, len(rewards), "generic"), strict=True):
+            for reward, share in zip(
+                rewards, distribution(generator, len(rewards), "generic"), strict=True
+            ):
                 yield Outcome(after, p * share, fmpq(reward))
 
-    choices = tuple(tuple(Choice.of(f"a{a}", outcomes(s)) for a in range(actions)) for s in range(states))
-    policy = tuple(tuple(distribution(generator, actions, style.replace("acyclic", "generic"))) for _ in choices)
-    return World(MDP(tuple(f"s{s}" for s in range(states)), choices, gamma, policy), style == "acyclic")
+    choices = tuple(
+        tuple(Choice.of(f"a{a}", outcomes(s)) for a in range(actions)) for s in range(states)
+    )
+    policy = tuple(
+        tuple(distribution(generator, actions, style.replace("acyclic", "generic")))
+        for _ in choices
+    )
+    return World(
+        MDP(tuple(f"s{s}" for s in range(states)), choices, gamma, policy), style == "acyclic"
+    )
