@@ -22,3 +22,8 @@ from .solve.sweeps import bellman_operator as bellman_operator
 from .solve.sweeps import finite_horizon as finite_horizon
 from .solve.sweeps import sweep as sweep
 from .solve.verification import verify as verify
+from .derive import derive as derive
+from .derive.derivation import Derivation as Derivation
+from .derive.figures import plot as plot
+from .derive.theorems import theorems as theorems
+from .derive.typesetting import typeset as typeset

@@ -59,7 +59,14 @@ class Figure(NamedTuple):
     tikz: str = ""
 
 
-Block: TypeAlias = Heading | Paragraph | Equations | Table | Algorithm | Figure
+class Aside(NamedTuple):
+    """Blocks that `bellman check` is told to pass over, since a model alone cannot settle them."""
+
+    blocks: Sequence[Block]
+
+
+Block: TypeAlias = Heading | Paragraph | Equations | Table | Algorithm | Figure | Aside
+Images: TypeAlias = Callable[[Figure], str | None]  # where a figure's picture is
 MARKS = {
     "proved": "✓",
     "defined": "≐",

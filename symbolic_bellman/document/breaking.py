@@ -95,6 +95,9 @@ def _wrapped(node: Node, room: float, web: bool) -> Iterator[str]:
     for piece in printer.breakable_latex(flattened(node, room - 2), web).split(printer.BREAK):
         if row and used + width(piece) > room:
             yield row.rstrip()
-            row, used = "" if piece[0] in "+-" or row.rstrip()[-1] in "+-" else r"\cdot ", 0.0
+            in_product = (
+                piece.startswith((r"\sum", r"\max", r"\min")) and row.rstrip()[-1] not in "+-"
+            )
+            row, used = r"\cdot " * in_product, 0.0
         row, used = row + piece, used + width(piece)
     yield row

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from ..errors import missing_extra
 from . import markdown
 from .blocks import Block, Figure
-from .pictures import can_draw, picture
+from .pictures import can_draw, embedded, picture
 
 SOURCE = "commonmark+tex_math_dollars+pipe_tables+implicit_figures"
 PAGE_STYLE = (
@@ -37,10 +36,8 @@ def export(title: str, blocks: Sequence[Block], ending: str) -> bytes:
         folder = Path(name)
 
         def image(figure: Figure) -> str | None:
-            if not can_draw():
-                return None
-            if ending != ".pdf":
-                return "data:image/png;base64," + base64.b64encode(picture(figure, "png")).decode()
+            if ending != ".pdf" or not can_draw():
+                return embedded(figure)
             path = folder / f"{len(list(folder.iterdir()))}.svg"
             path.write_bytes(picture(figure, "svg"))
             return path.name
@@ -68,4 +65,4 @@ def export(title: str, blocks: Sequence[Block], ending: str) -> bytes:
         if ending != ".pdf":
             return output.read_bytes()
         output.write_text(TYPST_STYLE + output.read_text("utf-8"), "utf-8")
-        return bytes(typst.compile(str(output), ignore_system_fonts=False))
+        return bytes(typst.compile(str(output)))

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ..notation import printer
-from .blocks import Algorithm, Block, Equations, Figure, Heading, Inline, Line, Paragraph, Table
+from .blocks import (
+    Algorithm,
+    Aside,
+    Block,
+    Equations,
+    Figure,
+    Heading,
+    Images,
+    Inline,
+    Line,
+    Paragraph,
+    Table,
+)
 from .breaking import PAGE, aligned, flattened, text_width, width
-
-Images = Callable[[Figure], str | None]  # where a figure's picture is
 
 
 def render(title: str, blocks: Sequence[Block], images: Images = lambda _: None) -> str:
@@ -47,11 +57,20 @@ def _block(block: Block, images: Images) -> str:
                 "&" + r"\quad " * depth + _bold(before) + rf"\; {math} \;" + _bold(after)
                 for depth, before, math, after in lines
             )
-            body = "$$\n\\begin{aligned}\n" + " \\\\\n".join(steps) + "\n\\end{aligned}\n$$"
-            return f"<!-- bellman: off -->\n\n{body}\n\n<!-- bellman: on -->"
+            return _unchecked(f"$$\n{_aligned(steps)}\n$$")
+        case Aside(blocks):
+            return _unchecked(render("", blocks, images).rstrip())
         case Figure(caption) if address := images(block):
             return f"![{escape(caption)}]({address})"
     return ""
+
+
+def _unchecked(body: str) -> str:
+    return f"<!-- bellman: off -->\n\n{body}\n\n<!-- bellman: on -->"
+
+
+def _aligned(rows: Iterable[str]) -> str:
+    return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 
 def _bold(keyword: str) -> str:
@@ -72,8 +91,4 @@ def equations(lines: Sequence[Line]) -> str:
             group[-1] += f" && {note}"
         elif note:
             group.append(rf"&\qquad {note}")
-    return (
-        "\\begin{aligned}\n"
-        + " \\\\\n".join(row for group in rows for row in group)
-        + "\n\\end{aligned}"
-    )
+    return _aligned(row for group in rows for row in group)

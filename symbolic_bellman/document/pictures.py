@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
+from base64 import b64encode
 from importlib.util import find_spec
 
 from ..errors import missing_extra
@@ -12,6 +13,15 @@ from .blocks import Figure
 
 def can_draw() -> bool:
     return find_spec("matplotlib") is not None
+
+
+def embedded(figure: Figure) -> str | None:
+    """An address that holds the picture itself."""
+    return (
+        f"data:image/png;base64,{b64encode(picture(figure, 'png')).decode()}"
+        if can_draw()
+        else None
+    )
 
 
 def picture(figure: Figure, kind: str) -> bytes:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from .. import files
 from ..errors import BellmanError, unknown
 from . import markdown, terminal, tex
 from .blocks import Block, Equations, Figure
-from .pictures import can_draw, picture
+from .pictures import can_draw, embedded, picture
 
 ENDINGS = (".txt", ".tex", ".md", ".html", ".pdf", ".docx")
 
@@ -36,7 +36,7 @@ class Shown(ABC):
         return markdown.render(self.title, self.blocks())
 
     def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+        return markdown.render(self.title, self.blocks(), embedded)
 
     def _repr_latex_(self) -> str | None:
         """For viewers with no Markdown: the equations alone."""
@@ -44,28 +44,28 @@ class Shown(ABC):
         return "\n".join(f"$${markdown.equations(lines)}$$" for lines in found) or None
 
     def save(self, path: files.PathLike, fragment: bool = False) -> None:
-        """The ending picks the format. Markdown's figures go beside it as PNG files."""
+        """The ending picks the format. Figures for LaTeX and Markdown go beside the file."""
         target = Path(path)
         ending = target.suffix.lower()
         content: str | bytes
+        drawn: list[Figure] = []
+
+        def image(figure: Figure, kind: str) -> str | None:
+            if not can_draw():
+                return None
+            drawn.append(figure)
+            name = re.sub(r"[^A-Za-z0-9-]", "-", f"{target.stem}-{len(drawn)}") + f".{kind}"
+            files.write(target.with_name(name), picture(figure, kind))
+            return name
+
         if ending not in ENDINGS:
             raise BellmanError(unknown("file ending", ending, ENDINGS), str(path))
         if ending == ".tex":
-            content = self.to_latex(standalone=not fragment)
+            content = tex.render(self.title, self.blocks(), not fragment, lambda f: image(f, "pdf"))
         elif ending == ".txt":
             content = f"{self}\n"
         elif ending == ".md":
-            drawn: list[Figure] = []
-
-            def image(figure: Figure) -> str:
-                drawn.append(figure)
-                beside = target.with_name(f"{target.stem}-{len(drawn)}.png")
-                files.write(beside, picture(figure, "png"))
-                return quote(beside.name)
-
-            content = markdown.render(
-                self.title, self.blocks(), image if can_draw() else lambda _: None
-            )
+            content = markdown.render(self.title, self.blocks(), lambda f: image(f, "png"))
         else:
             from .export import export
 

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ..notation import printer
-from .blocks import MARKS, Algorithm, Block, Equations, Heading, Inline, Paragraph, Table
+from .blocks import MARKS, Algorithm, Aside, Block, Equations, Heading, Inline, Paragraph, Table
 
 WIDTH = 100
 
@@ -25,19 +25,21 @@ def _block(block: Block) -> str:
         case Heading(text):
             return f"{inline(text)}\n{'-' * min(len(text), WIDTH)}"
         case Paragraph(parts):
-            whole = "".join(
-                p.replace(" ", "\xa0" if not isinstance(q, str) else " ")
-                for p, q in zip(map(inline, parts), parts, strict=True)
+            unbroken = (
+                inline(p) if isinstance(p, str) else inline(p).replace(" ", "\xa0") for p in parts
             )
-            return textwrap.fill(
-                whole, WIDTH, break_long_words=False, break_on_hyphens=False
-            ).replace("\xa0", " ")
+            lines = textwrap.fill(
+                "".join(unbroken), WIDTH, break_long_words=False, break_on_hyphens=False
+            )
+            return lines.replace("\xa0", " ")
         case Equations():
             return _equations(block)
         case Table(header, rows):
             return _table(
                 [[inline(cell) for cell in row] for row in (header, *rows) if row], bool(header)
             )
+        case Aside(blocks):
+            return render("", blocks)
         case Algorithm(_, source):
             return textwrap.indent(source, "    ")
     return ""

@@ -151,7 +151,8 @@ class _Text:
                 return self.matrix([cells[i : i + columns] for i in range(0, len(cells), columns)])
             case Relation(signs, sides):
                 rest = (
-                    f" {self.sign(s)} {self.show(t)}" for s, t in zip(signs, sides[1:], strict=True)
+                    f" {BREAK}{self.sign(s)} {self.show(t)}"
+                    for s, t in zip(signs, sides[1:], strict=True)
                 )
                 return self.show(sides[0]) + "".join(rest)
         assert_never(node)
