@@ -1,5 +1,14 @@
+from .derive import derive as derive
+from .derive.derivation import Derivation as Derivation
+from .derive.figures import plot as plot
+from .derive.theorems import theorems as theorems
+from .derive.typesetting import typeset as typeset
 from .errors import BellmanError as BellmanError
 from .files import gallery as gallery
+from .grading.answers import assert_answer as assert_answer
+from .grading.answers import check_answer as check_answer
+from .grading.assignments import load_assignment as load_assignment
+from .grading.classes import grade as grade
 from .model.building import load as load
 from .model.mdp import MDP as MDP
 from .model.symbols import gamma as gamma
@@ -22,8 +31,3 @@ from .solve.sweeps import bellman_operator as bellman_operator
 from .solve.sweeps import finite_horizon as finite_horizon
 from .solve.sweeps import sweep as sweep
 from .solve.verification import verify as verify
-from .derive import derive as derive
-from .derive.derivation import Derivation as Derivation
-from .derive.figures import plot as plot
-from .derive.theorems import theorems as theorems
-from .derive.typesetting import typeset as typeset

@@ -171,7 +171,11 @@ def answer(options: Namespace) -> int:
 
 def grade(options: Namespace) -> int:
     book = sb.grade(
-        options.assignment, options.submissions, output=options.output, jobs=options.jobs
+        options.assignment,
+        options.submissions,
+        options.output,
+        jobs=options.jobs,
+        keep=options.json or not options.output,
     )
     _show(options, book, book.to_dict)
     return book.status

@@ -198,6 +198,7 @@ def errors(mdp: MDP, optimal: bool) -> Figure:
             label="bound: γᵏ × first error",
         )
         axes.set(xlabel="sweeps k", yscale="log" if found[0] else "linear")
+        axes.yaxis.set(major_formatter="{x:.0e}", minor_formatter="")
         axes.legend()
 
     return Figure("The error of the sweeps from zero, under its bound.", draw)

@@ -108,7 +108,12 @@ def is_short(value: Exact | float) -> bool:
 
 
 def the_model(mdp: MDP, style: Style, with_policy: bool) -> list[Block]:
-    blocks: list[Block] = [Heading("The model"), *mdp.blocks()]
+    drawn = [figures.diagram(mdp)] if style.figures and figures.has_diagram(mdp) else []
+    return [Heading("The model"), *model_blocks(mdp, with_policy), *drawn]
+
+
+def model_blocks(mdp: MDP, with_policy: bool) -> list[Block]:
+    blocks = mdp.blocks()
     rows: list[list[Inline]] = [
         [state, choice.action, mdp.write(weight)]
         for state, choices, weights in zip(mdp.states, mdp.choices, mdp.policy or (), strict=False)
@@ -121,7 +126,7 @@ def the_model(mdp: MDP, style: Style, with_policy: bool) -> list[Block]:
         )
     elif 0 < len(rows) <= MOST_OUTCOMES:
         blocks += [paragraph("The policy is:"), Table(["State", "Action", "Probability"], rows)]
-    return blocks + [figures.diagram(mdp)] if style.figures and figures.has_diagram(mdp) else blocks
+    return blocks
 
 
 def policy_values(values: Values, style: Style) -> Derivation:

@@ -21,6 +21,8 @@ from .blocks import (
 )
 from .breaking import PAGE, aligned, flattened, text_width, width
 
+_NOT_IN_TEXT = re.compile(r"[\x00-\x1f\\{}$%#&_^~<>`]")
+
 
 def render(title: str, blocks: Sequence[Block], images: Images = lambda _: None) -> str:
     head = [f"# {escape(title)}"] if title else []
@@ -86,7 +88,8 @@ def equations(lines: Sequence[Line]) -> str:
     beside = widest + max(text_width(line.note) for line in lines) + 3 < PAGE
     for line, group in zip(lines, rows, strict=True):
         mark = r" \; \checkmark" * (line.verdict == "proved")
-        note = (printer.latex_words(f"({line.note})", web=True) if line.note else "") + mark
+        words = _NOT_IN_TEXT.sub(" ", line.note)
+        note = (rf"\text{{({words})}}" if words else "") + mark
         if note and (beside or not line.note):
             group[-1] += f" && {note}"
         elif note:

@@ -51,7 +51,9 @@ def render(
 
 
 def _environment(name: str, rows: Sequence[str], argument: str = "") -> str:
-    return f"\\begin{{{name}}}{argument}\n" + " \\\\\n".join(rows) + f"\n\\end{{{name}}}"
+    tall = name == "align*" and any(r"\frac" in row for row in rows)
+    body = (" \\\\[0.4em]\n" if tall else " \\\\\n").join(rows)
+    return f"\\begin{{{name}}}{argument}\n{body}\n\\end{{{name}}}"
 
 
 def _unchecked(body: str) -> str:
@@ -128,7 +130,7 @@ def _tables(table: Table) -> Iterator[str]:
         # The braces keep a cell that starts with [ or * from being read as part of a line break.
         lines = ["{}" + " & ".join(_inline(row[i], display=True) for i in chunk) for row in rows]
         if table.header and table.rows:
-            lines[1] = rf"\hline \endhead {lines[1]}"
+            lines[1] = rf"\hline {lines[1]}"
         stretch = 2.3 if any(r"\frac" in line for line in lines) else 1.25
         yield (
             rf"{{\renewcommand{{\arraystretch}}{{{stretch}}}"

@@ -1,0 +1,1 @@
+"""Answers, known mistakes, assignments and gradebooks."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import assert_never
 
 from . import spellings
@@ -181,26 +182,9 @@ class _Text:
         return bracket + inside + _CLOSERS[bracket]
 
     def product(self, factors: tuple[Node, ...]) -> str:
-        result = self.show(factors[0])
-        for before, factor in zip(factors, factors[1:], strict=False):
-            shown = self.operand(factor) if isinstance(factor, Fraction) else self.show(factor)
-            if (
-                before is factors[0]
-                and isinstance(before, Fraction)
-                and result == self.show(before)
-            ):
-                result = f"({result})"
-            wordy = isinstance(before, Name) and (
-                len(self.show(before)) > 1 or before.font == "text"
-            )
-            apart = is_big(before) or is_big(factor) or isinstance(factor, Number)
-            if not isinstance(factor, Group):
-                scripted = isinstance(before, Script) and result[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹"
-                apart |= wordy or scripted or isinstance(before, Group)
-                apart |= isinstance(factor, Name) and len(shown) > 1
-            apart &= not (isinstance(before, Mark) or isinstance(factor, Mark))
-            result += " " * apart + shown
-        return result
+        shown = [self.operand(x) if isinstance(x, Fraction) else self.show(x) for x in factors]
+        gaps = (" " * _stand_apart(*pair) for pair in pairwise(zip(factors, shown, strict=True)))
+        return shown[0] + "".join(gap + text for gap, text in zip(gaps, shown[1:], strict=True))
 
     def operand(self, node: Node) -> str:
         return (
@@ -302,6 +286,21 @@ class _Latex(_Text):
 
     def matrix(self, rows: list[list[str]]) -> str:
         return r"\begin{pmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{pmatrix}"
+
+
+def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:
+    """Whether two factors, each with its text, need a space between them."""
+    (before, first), (after, _) = left, right
+    if isinstance(before, Mark) or isinstance(after, Mark):
+        return False
+    if isinstance(after, Group):
+        return is_big(before) and isinstance(before, Script)
+    if is_big(before) or is_big(after) or isinstance(after, Number):
+        return True
+    is_word = any(isinstance(x, Name) and len(text) > 1 for x, text in (left, right))
+    ends_in_script = isinstance(before, Script) and first[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹"
+    is_call = isinstance(before, Group) and not isinstance(before.items[0], Sum)
+    return is_word or ends_in_script or is_call
 
 
 def _size(node: Node) -> str:

@@ -1,0 +1,252 @@
+"""One answer against one key."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+from ..algebra.domain import Constraint, Domain
+from ..algebra.exact import Exact, Ratio, symbol, symbols_of
+from ..errors import BellmanError, UnreadableError
+from ..model.mdp import discount_range
+from ..model.scalars import Scalars, is_float
+from ..notation import spellings
+from ..notation.arithmetic import names_in
+from ..notation.parser import read
+from ..notation.syntax import Node, spelled, unwrapped
+from . import thresholds, typed
+from .keys import (
+    CORRECT,
+    UNREAD,
+    Actions,
+    Choices,
+    Entries,
+    Key,
+    Outcome,
+    Ranges,
+    Scalar,
+    Span,
+    Standard,
+)
+from .marking import Marker, cells, infinity
+from .quantities import Quantities
+
+_WORD = r"\s*[^\W\d]\w*\s*"
+_SET_OF_NAMES = re.compile(rf"\\?\{{{_WORD}(?:,{_WORD})*\\?\}}")
+
+
+class Answer(NamedTuple):
+    """True only if it is correct. `values` are the exact values read, by position in the key."""
+
+    verdict: str
+    read_as: str
+    message: str
+    values: Mapping[int, Exact] = {}
+
+    def __bool__(self) -> bool:
+        return self.verdict == CORRECT
+
+    def to_dict(self) -> dict[str, str]:
+        return {"verdict": self.verdict, "read_as": self.read_as, "message": self.message}
+
+    def __repr__(self) -> str:
+        why = "" if self else f": {self.message}"
+        return (
+            f"{self.verdict}{why} (read as {self.read_as})"
+            if self.read_as
+            else f"{self.verdict}{why}"
+        )
+
+
+def check_answer(
+    key: Any,
+    answer: Any,
+    assume: Iterable[str] = (),
+    *,
+    decimals: int | None = None,
+    tolerance: Any = None,
+    exact: bool = False,
+) -> Answer:
+    """Decide exactly, within the ranges in `assume`, whether the answer is the key.
+
+    A decimal is right if it is the key rounded to the digits shown, with at least two of them
+    significant. `decimals`, `tolerance` and `exact` each set another rule.
+    """
+    key_text = as_text(key, is_key=True)
+    declared, domain = setting((assume,) if isinstance(assume, str) else tuple(assume))
+    named = {s.name for s in getattr(key, "free_symbols", ())}
+    quantities = Quantities(declared | named | words_in(key_text), domain)
+    try:
+        parsed = _plain_key(key_text, quantities.declared) or read_key(key_text, quantities)
+    except UnreadableError as error:
+        raise BellmanError(f'cannot read the key "{key_text[:60]}": {error.cause}') from None
+    return mark(parsed, as_text(answer), quantities, standard(decimals, tolerance, exact))
+
+
+def assert_answer(key: Any, answer: Any, assume: Iterable[str] = (), **options: Any) -> None:
+    """For nbgrader and Otter: raises AssertionError unless the answer is correct. It prints nothing."""
+    result = check_answer(key, answer, assume, **options)
+    if not result:
+        raise AssertionError(repr(result))
+
+
+def mark(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answer:
+    marker = Marker(quantities, wanted)
+    try:
+        text = typed.cleaned(text)
+        match key:
+            case Entries():
+                outcome = marker.entries(key, text)
+            case Actions():
+                outcome = marker.actions(key, text)
+            case Choices():
+                outcome = marker.choices(key, text)
+            case Ranges():
+                outcome = thresholds.compare_ranges(marker, key, text)
+            case _:
+                outcome = marker.scalar(key, text)
+    except UnreadableError as error:
+        outcome = Outcome(UNREAD, error.cause)
+    except (ZeroDivisionError, RecursionError):
+        outcome = Outcome(UNREAD, "it divides by zero, or is nested too deeply")
+    return Answer(
+        outcome.verdict, marker.read_as or text[:200], outcome.message or "correct", marker.values
+    )
+
+
+def standard(decimals: int | None, tolerance: Any, exact: bool) -> Standard:
+    if tolerance is None and decimals is None:
+        return Standard(exact=exact)
+    allowed = None if tolerance is None else Scalars()(tolerance, "the tolerance")
+    if (
+        isinstance(allowed, Ratio)
+        or (allowed is not None and allowed < 0)
+        or not 0 <= (decimals or 0) <= 100
+    ):
+        raise BellmanError(
+            "a tolerance is a number, and neither it nor the decimals can be negative"
+        )
+    if exact or (decimals is not None and allowed is not None):
+        raise BellmanError("give only one of decimals, tolerance and exact")
+    return Standard(decimals, allowed)
+
+
+@lru_cache(maxsize=256)
+def setting(assume: tuple[str, ...]) -> tuple[frozenset[str], Domain]:
+    """The names and ranges of the symbols. γ is from 0 up to 1 unless the assumptions speak of it."""
+    declared = frozenset(names_in(map(str, assume)))
+    scalars = Scalars(declared)
+    constraints: list[Constraint] = [c for item in assume for c in scalars.constraints(item)]
+    domain = Domain(constraints + discount_range(symbol("gamma")))
+    for name in symbols_of(*(c.value for c in domain.constraints)):
+        if all(piece.is_point for piece in domain.pieces(name)):
+            raise BellmanError(f"the assumptions leave no range of values for {name}")
+    return declared | {"gamma"}, domain
+
+
+def as_text(value: Any, is_key: bool = False) -> str:
+    """A number, a list, a set or SymPy, as someone would type it."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is Ellipsis:
+        return ""
+    if is_float(value) and not hasattr(value, "free_symbols"):
+        if not math.isfinite(value):
+            return str(value)
+        # A key of 0.1 means 1/10. An answer's last digits are noise from floating point.
+        return (
+            str(Scalars()(value))
+            if is_key
+            else f"{float(value):.{12 if getattr(value, 'itemsize', 8) > 4 else 6}g}"
+        )
+    if hasattr(value, "as_relational") and not getattr(value, "is_FiniteSet", False):
+        import sympy
+
+        return str(value.as_relational(sympy.Symbol("?"))).replace("?", "anysymbol")
+    if hasattr(value, "tolist") and getattr(value, "shape", ()):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return ", ".join(f"V({name}) = {as_text(entry, is_key)}" for name, entry in value.items())
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(as_text(entry, is_key) for entry in value)}]"
+    return (
+        "{" + ", ".join(sorted(map(str, value))) + "}"
+        if isinstance(value, set | frozenset)
+        else str(value)
+    )
+
+
+@lru_cache(maxsize=1024)
+def words_in(key: str) -> frozenset[str]:
+    """Names such as r_search or cost, which an answer may then use too."""
+    words = (word for word in names_in([key]) if len(word) > 2 or len(word) == 1)
+    return frozenset(
+        word for word in words if word not in spellings.NAMES and word not in ("Abs", "and", "inf")
+    )
+
+
+@lru_cache(maxsize=1024)
+def _plain_key(text: str, declared: frozenset[str]) -> Exact | None:
+    """Most keys are ratios of polynomials, and are read just once."""
+    try:
+        return (
+            None
+            if _is_name(text) or infinity(read(text))
+            else Scalars(declared).arithmetic.formula(text)
+        )
+    except UnreadableError:
+        return None
+
+
+def _is_name(text: str) -> bool:
+    word = text.strip()
+    return bool(_SET_OF_NAMES.fullmatch(word)) or (
+        word.isalpha() and len(word) > 1 and word not in (*spellings.NAMES, *spellings.SIGNS)
+    )
+
+
+def read_key(text: str, quantities: Quantities) -> Key:
+    def scalar(node: Node) -> Scalar:
+        return infinity(node) or quantities.value(node)
+
+    text = typed.cleaned(text)
+    if _is_name(text):
+        return Actions(frozenset(typed.words_in(text)))
+    if thresholds.is_range(text):
+        return _range_key(text, quantities, scalar)
+    node = unwrapped(read(f"[{text}]", quantities.declared))
+    if all(hasattr(item, "sides") for item in getattr(node, "items", [None])):
+        named = [(item.sides[0], item.sides[-1]) for item in node.items]  # type: ignore[union-attr]
+        return Entries(
+            tuple(scalar(x) for _, x in named),
+            1,
+            tuple(re.sub(r"^\w\((.*)\)$", r"\1", spelled(n)) for n, _ in named),
+        )
+    items, columns = cells(typed.parts_of(node, ())[-1])
+    return scalar(items[0]) if len(items) == 1 else Entries(tuple(map(scalar, items)), columns)
+
+
+def _range_key(text: str, quantities: Quantities, scalar: Any) -> Ranges:
+    cases = thresholds.conditions(text, quantities.declared)
+    sides = (side for case in cases for relation in case for side in relation.sides)
+    name = next(
+        (
+            spelled(side)
+            for side in sides
+            if re.fullmatch(r"[^\W\d]\w*", spelled(side)) and not infinity(side)
+        ),
+        "?",
+    )
+
+    def size(end: Scalar) -> Any:
+        return end if isinstance(end, float) else float(quantities.approximate(end))  # type: ignore[arg-type]
+
+    def common(a: Span, b: Span) -> Span:
+        low, high = max(a, b, key=lambda s: size(s.low)), min(a, b, key=lambda s: size(s.high))
+        return Span(low.low, high.high, low.low_closed, high.high_closed)
+
+    spans = (reduce(common, case) for case in thresholds.spans(cases, name, scalar))
+    return Ranges("gamma" if name == "anysymbol" else name, tuple(spans))

@@ -1,0 +1,208 @@
+"""A class's results: what is kept of them, and the files that are written."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..document import markdown
+from ..document.blocks import Block, Heading, Inline, Table, paragraph
+from ..document.shown import Shown
+from .assignments import Assignment
+from .keys import CORRECT
+from .students import BLANK, FOLLOWS, Mark, Result
+
+SHOWN_STUDENTS = 40
+REVIEW_HEADER = ("student", "id", "question", "points so far", "answer", "why")
+
+
+class Gradebook(Shown):
+    """`results` has every student's marks, unless they went to files and were not kept."""
+
+    def __init__(self, assignment: Assignment, warnings: list[str]) -> None:
+        self.assignment, self.warnings, self.title = assignment, warnings, assignment.title
+        self.results: list[Result] = []
+        self.students = 0
+        self.points = Counter[str]()  # in hundredths, by question
+        self.verdicts = Counter[tuple[str, str]]()
+        self.mistakes = Counter[tuple[str, str]]()
+        self.reviews = Counter[str]()
+
+    def count(self, result: Result) -> None:
+        self.students += 1
+        for mark in result.marks:
+            self.points[mark.question] += round(100 * mark.points)
+            self.verdicts[mark.question, mark.verdict] += 1
+            self.reviews[mark.question] += mark.review
+            self.mistakes.update([(mark.question, mark.mistake)] * bool(mark.mistake))
+
+    @property
+    def status(self) -> int:
+        """The exit status: 3 if a person must look at something, and else 0."""
+        return 3 if self.reviews.total() else 0
+
+    def summary(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": q.id,
+                "out_of": float(q.points),
+                "mean": round(self.points[q.id] / 100 / max(self.students, 1), 2),
+                "correct": self.verdicts[q.id, CORRECT],
+                "review": self.reviews[q.id],
+                "mistakes": {
+                    name: n for (own, name), n in self.mistakes.most_common() if own == q.id
+                },
+            }
+            for q in self.assignment.questions
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        students = [result.to_dict() for result in self.results]
+        return {
+            "title": self.title,
+            "students": students,
+            "questions": self.summary(),
+            "warnings": self.warnings,
+        }
+
+    def summary_blocks(self) -> list[Block]:
+        rows: list[list[Inline]] = [
+            [
+                q["id"],
+                f"{q['mean']:g} / {q['out_of']:g}",
+                str(q["correct"]),
+                str(q["review"]),
+                "; ".join(f"{name} ({n})" for name, n in list(q["mistakes"].items())[:3]),
+            ]
+            for q in self.summary()
+        ]
+        lead = paragraph(
+            f"{self.students:,} submissions were graded. Answers that need a person to review them: {self.reviews.total():,}."
+        )
+        return [lead, Table(["Question", "Mean", "Correct", "Review", "Commonest mistakes"], rows)]
+
+    def warning_blocks(self) -> list[Block]:
+        return [paragraph(f"Warning: {warning}.") for warning in self.warnings]
+
+    def blocks(self) -> list[Block]:
+        warnings = self.warning_blocks()
+        if len(self.results) == 1 == self.students:
+            return [
+                *(block for mark in self.results[0].marks for block in _feedback(mark)),
+                _total(self.results[0]),
+                *warnings,
+            ]
+        rows: list[list[Inline]] = [
+            [r.student, *(f"{m.points:g}{'?' * m.review}" for m in r.marks), f"{r.total:g}"]
+            for r in self.results
+        ]
+        table = Table(["Student", *(q.id for q in self.assignment.questions), "Total"], rows)
+        return [*[table] * (0 < len(rows) <= SHOWN_STUDENTS), *self.summary_blocks(), *warnings]
+
+
+def _feedback(mark: Mark) -> list[Block]:
+    read = (
+        f" Your answer was read as: {mark.read_as}"
+        if mark.read_as and mark.verdict != BLANK
+        else ""
+    )
+    review = " A person will look at this one." * mark.review
+    why = f": {mark.message}" * (mark.message != mark.verdict)
+    score = f"{mark.points:g} / {mark.out_of:g}"
+    return [
+        Heading(f"{mark.question}: {score}"),
+        paragraph(f"{mark.verdict.capitalize()}{why}.{review}{read}"),
+    ]
+
+
+def _total(result: Result) -> Block:
+    return paragraph(f"Total: {result.total:g} / {sum(mark.out_of for mark in result.marks):g}")
+
+
+def feedback_page(title: str, result: Result) -> str:
+    sections = (
+        markdown.render("", _feedback(mark)) + ("\n" + mark.details) * bool(mark.details)
+        for mark in result.marks
+    )
+    return "\n".join([markdown.render(f"{title}: {result.student}", [_total(result)]), *sections])
+
+
+def gradescope_results(result: Result) -> str:
+    tests = [
+        {
+            "name": mark.question,
+            "score": mark.points,
+            "max_score": mark.out_of,
+            "status": "passed" if mark.verdict in (CORRECT, FOLLOWS) else "failed",
+            "output": "".join(map(str, getattr(_feedback(mark)[1], "parts", ()))),
+            "output_format": "text",
+            "visibility": "visible",
+        }
+        for mark in result.marks
+    ]
+    return json.dumps({"tests": tests}, indent=1)
+
+
+def gradebook_header(assignment: Assignment) -> list[str]:
+    return [
+        "student",
+        "id",
+        *(q.id for q in assignment.questions),
+        "total",
+        "needs review",
+        "feedback",
+    ]
+
+
+def gradebook_row(result: Result, file: str) -> list[object]:
+    review = " ".join(mark.question for mark in result.marks if mark.review)
+    return [
+        result.student,
+        result.identifier,
+        *(mark.points for mark in result.marks),
+        result.total,
+        review,
+        file,
+    ]
+
+
+def review_rows(result: Result) -> Iterator[list[object]]:
+    for mark in (mark for mark in result.marks if mark.review):
+        yield [
+            result.student,
+            result.identifier,
+            mark.question,
+            mark.points,
+            mark.answer.strip()[:2000],
+            mark.message,
+        ]
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """An apostrophe before = + - or @ keeps a spreadsheet from running a student's text."""
+    output = io.StringIO()
+    cells = (
+        [
+            f"{x:g}"
+            if isinstance(x, float)
+            else re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", str(x))
+            for x in row
+        ]
+        for row in rows
+    )
+    csv.writer(output).writerows(cells)
+    return output.getvalue()
+
+
+def file_name(student: str) -> str:
+    """Letters, digits and dashes alone, and none of the names that Windows reserves."""
+    name = (
+        re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", student)).strip("-")[:48] or "student"
+    )
+    return f"{name}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name

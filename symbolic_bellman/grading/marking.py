@@ -1,0 +1,387 @@
+"""Compares a typed answer with a key that is a number, a formula, a list or a set of actions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+
+from flint import fmpq
+
+from ..algebra.exact import ONE, Exact, substitute, symbol, symbols_of
+from ..algebra.roots import Root
+from ..errors import UnreadableError
+from ..notation import printer
+from ..notation.parser import read
+from ..notation.syntax import (
+    Group,
+    Matrix,
+    Name,
+    Node,
+    Product,
+    Relation,
+    Script,
+    Sum,
+    factors_of,
+    is_big,
+    product,
+    spelled,
+    unwrapped,
+    walk,
+)
+from ..notation.writing import symbol_tree
+from ..proof.rounding import Numeral, numeral
+from . import typed
+from .keys import (
+    CORRECT,
+    INCORRECT,
+    RIGHT,
+    UNREAD,
+    Actions,
+    Choices,
+    Entries,
+    Outcome,
+    Scalar,
+    Standard,
+    worst,
+)
+from .quantities import PRECISION, Quantities
+
+WRONG = Outcome(INCORRECT, "this is not the value")
+FEW_DIGITS = Outcome(
+    INCORRECT, "too few digits: give at least two significant digits, or the exact value"
+)
+ROUNDED_EARLY = Outcome(
+    INCORRECT, "close, but not the value to the digits shown: was something rounded early?"
+)
+
+
+class Marker:
+    """After a comparison, `read_as` is how the answer was read and `values` are its exact values."""
+
+    def __init__(self, quantities: Quantities, standard: Standard) -> None:
+        self.quantities, self.standard = quantities, standard
+        self.read_as = ""
+        self.values: dict[int, Exact] = {}  # by position in the key
+
+    def exact(self, key: Exact | Root) -> Exact:
+        return self.quantities.algebraic(key) if isinstance(key, Root) else key
+
+    def scalar(self, key: Scalar, text: str) -> Outcome:
+        outcomes = []
+        for reading in (readings := typed.comma_readings(text)):
+            try:
+                node = read(reading, self.quantities.declared)
+                self.read_as = printer.text(node)
+                outcomes.append(self.chain(key, node))
+            except UnreadableError:
+                if not outcomes and reading == readings[-1]:
+                    raise
+                continue
+            if outcomes[-1].verdict == CORRECT:
+                if len(readings) > 1 and reading == readings[0] and re.search(r",000\b", text):
+                    return Outcome(UNREAD, "the comma may mark thousands or decimals")
+                break
+        return outcomes[-1]
+
+    def chain(self, key: Scalar, node: Node, position: int = 0) -> Outcome:
+        own = () if isinstance(key, float | Root) else symbols_of(key)
+        parts = typed.parts_of(node, own)
+        outcomes = [self.part(key, part, position) for part in parts]
+        if (
+            len(parts) > 1
+            and outcomes[-1].verdict == CORRECT
+            and (bad := worst(outcomes)).verdict == INCORRECT
+        ):
+            culprit = printer.text(parts[outcomes.index(bad)])
+            return Outcome(
+                INCORRECT,
+                f"every part of a chain must hold, and {culprit} does not ({bad.message})",
+            )
+        return worst(outcomes[::-1])
+
+    def part(self, key: Scalar, node: Node, position: int = 0) -> Outcome:
+        infinite = infinity(node)
+        if isinstance(key, float) or infinite:
+            if not infinite:
+                self.quantities.value(node)
+            return RIGHT if isinstance(key, float) and infinite == key else WRONG
+        subscripts = {y for x in walk(node) if isinstance(x, Script) and x.sub for y in walk(x.sub)}
+        for x in (x for x in walk(node) if x not in subscripts):
+            if isinstance(x, Name) and x.font == "text" and x.text not in self.quantities.declared:
+                raise UnreadableError(
+                    f'"{x.text.strip()}" is not a number or a symbol of this question'
+                )
+            if (
+                isinstance(x, Product)
+                and isinstance(x.factors[1], Group)
+                and typed.is_label(Product(x.factors[:2]), self.quantities.declared)
+            ):
+                raise UnreadableError(
+                    f"{printer.text(Product(x.factors[:2]))} stands where its value belongs"
+                )
+        value = self.values[position] = self.quantities.value(node)
+        return self.compared(self.exact(key), value, numeral(node), node)
+
+    def compared(self, key: Exact, value: Exact, written: Numeral | None, node: Node) -> Outcome:
+        quantities = self.quantities
+        if (
+            equal := value == key
+            or quantities.is_zero(value - key)
+            or self.is_same_root(key, value)
+        ):
+            return RIGHT
+        wanted, given = quantities.approximate(key), quantities.approximate(value)
+        if (
+            isinstance(wanted, fmpq)
+            and isinstance(given, fmpq)
+            and abs(wanted - given) > fmpq(int(bool(quantities.roots)), 2 ** (PRECISION // 2))
+        ):
+            return self.rounded(wanted, given, written)
+        if equal is not False or quantities.is_zero(value - key) is None:
+            return Outcome(
+                UNREAD, "it could be neither proved equal to the key nor shown to differ"
+            )
+        return self.with_other_symbols(key, value, node)
+
+    def is_same_root(self, key: Exact, value: Exact) -> bool:
+        """Whether the value is the key's own root of the key's polynomial."""
+        quantities = self.quantities
+        root = next((r for name, r in quantities.roots.items() if key == symbol(name)), None)
+        if (
+            root is None
+            or not isinstance(given := quantities.approximate(value), fmpq)
+            or abs(given - root.within(PRECISION)) > fmpq(1, 2 ** (PRECISION // 2))
+        ):
+            return False
+        return bool(
+            quantities.is_zero(
+                sum(fmpq(c) * value**n for n, c in enumerate(root.poly.coeffs())) * ONE
+            )
+        )
+
+    def rounded(self, key: fmpq, value: fmpq, written: Numeral | None) -> Outcome:
+        decimals, tolerance, exact = self.standard
+        fits = written is not None and written.rounds(key)
+        if exact:
+            return (
+                Outcome(INCORRECT, "the question asks for an exact form, not a rounded one")
+                if fits
+                else WRONG
+            )
+        if tolerance is not None:
+            return (
+                RIGHT
+                if abs(value - key) <= tolerance
+                else Outcome(INCORRECT, "not within the tolerance")
+            )
+        if written and decimals is not None:
+            unit = min(written.unit, fmpq(10) ** -decimals)  # trailing zeros may be left out
+            if written._replace(unit=unit).rounds(key):
+                return RIGHT
+            if fits:
+                return Outcome(INCORRECT, f"too few digits: give {decimals} decimal places")
+        elif written and fits:
+            return RIGHT if written.digits > 1 else FEW_DIGITS
+        near = (
+            written
+            and written.has_point
+            and abs(value - key) <= max(abs(key) / 50, min(written.unit, abs(key) / 20))
+        )
+        return ROUNDED_EARLY if near else WRONG
+
+    def with_other_symbols(self, key: Exact, value: Exact, node: Node) -> Outcome:
+        own = {name for name in symbols_of(value) if "#" not in name}
+        strangers = sorted(own - set(symbols_of(key)) - self.quantities.declared)
+        shown = ", ".join(printer.text(symbol_tree(name)) for name in strangers)
+        if (
+            strangers in (["y"], ["g"])
+            and substitute(value, {strangers[0]: symbol("gamma")}) == key
+        ):
+            return Outcome(UNREAD, f"it would be right if {shown} stands for γ")
+        if (
+            len(strangers) > 1
+            and len(strangers) == len(own)
+            and not re.search(r"\d", spelled(node))
+        ):
+            return Outcome(UNREAD, "it is not a formula in the symbols of this question")
+        if strangers:
+            return Outcome(INCORRECT, f"the answer does not depend on {shown}")
+        if not own and symbols_of(self.quantities.approximate(key)):
+            return Outcome(INCORRECT, "the answer is a formula, not a number")
+        return Outcome(INCORRECT, "this formula is not equal to the answer")
+
+    def entries(self, key: Entries, text: str) -> Outcome:
+        readings = typed.list_readings(
+            text, {*self.quantities.declared, *(n for n in key.names if n.isalnum() and len(n) > 2)}
+        )
+        sizes = (len(key.values), len(key.values) - len(key.optional))
+        node = next(
+            (x for x in readings if len(cells(typed.parts_of(unwrapped(x), ())[-1])[0]) in sizes),
+            readings[-1],
+        )
+        self.read_as = printer.text(inner := unwrapped(node))
+        if isinstance(inner, Group) and all(isinstance(item, Relation) for item in inner.items):
+            return self.named_entries(key, inner.items)
+        if isinstance(inner, Group) and isinstance(
+            first := inner.items[0], Relation
+        ):  # V = 1, 2, 3
+            inner = Group("[", (typed.parts_of(first, ())[-1], *inner.items[1:]))
+        return worst([self.listed_entries(key, part) for part in typed.parts_of(inner, ())][::-1])
+
+    def listed_entries(self, key: Entries, node: Node) -> Outcome:
+        items, columns = cells(node)
+        positions = [
+            n
+            for n in range(len(key.values))
+            if len(items) == len(key.values) or n not in key.optional
+        ]
+        if len(items) != len(positions):
+            if len(items) == 1:
+                self.part(key.values[0], items[0])
+            return Outcome(
+                INCORRECT, f"there should be {len(key.values)} entries, not {len(items)}"
+            )
+        if 1 < columns < len(items) and key.columns not in (1, columns):
+            return Outcome(INCORRECT, f"each row should have {key.columns} entries")
+        return self.entry_by_entry(key, dict(zip(positions, items, strict=True)))
+
+    def named_entries(self, key: Entries, items: Sequence[Node]) -> Outcome:
+        """V(a) = 1, V(b) = 2. With no names in the key, they must come in their natural order."""
+        names = [typed.loosely(_name_in(item)) for item in items]
+        known = [typed.loosely(name) for name in key.names] or sorted(names)
+        if (
+            len(set(names)) < len(names)
+            or not set(names) <= set(known)
+            or (not key.names and names != known)
+        ):
+            raise UnreadableError("it is not clear which entry each name stands for")
+        if missing := [
+            n
+            for n in range(len(key.values))
+            if n not in key.optional and (n >= len(known) or known[n] not in names)
+        ]:
+            return Outcome(INCORRECT, f"there is no entry for {_entry_name(key, missing[0])}")
+        if len(names) > len(key.values):
+            return Outcome(
+                INCORRECT, f"there should be {len(key.values)} entries, not {len(names)}"
+            )
+        values = (
+            Relation(item.signs, (Name("x"), *item.sides[1:]))
+            for item in items
+            if isinstance(item, Relation)
+        )
+        return self.entry_by_entry(key, dict(zip(map(known.index, names), values, strict=True)))
+
+    def entry_by_entry(self, key: Entries, items: dict[int, Node]) -> Outcome:
+        outcomes = {n: self.chain(key.values[n], item, n) for n, item in items.items()}
+        outcome = worst(list(outcomes.values()))
+        if outcome.verdict == CORRECT:
+            return outcome
+        at = next(n for n in outcomes if outcomes[n] is outcome)
+        return outcome._replace(message=f"{_entry_name(key, at)}: {outcome.message}")
+
+    def actions(self, key: Actions, text: str) -> Outcome:
+        named = typed.words_in(re.split(r"=|∈|\\in\b", text)[-1])
+        self.read_as = "{" + ", ".join(named) + "}"
+        given, right, known = (set(map(typed.loosely, x)) for x in (named, key.right, key.known))
+        for name in named:
+            loose = typed.loosely(name)
+            clearly_other = (
+                loose in known
+                if known
+                else re.fullmatch(r"[^\W\d]\w*", name)
+                and not any(r.startswith(loose) or r in loose for r in right)
+            )
+            if loose not in right and not clearly_other:
+                raise UnreadableError(f'"{name}" is not the name of an action')
+        if not given:
+            raise UnreadableError("no action is named")
+        if given - right:
+            return Outcome(INCORRECT, "it names an action that is not right")
+        return (
+            RIGHT
+            if key.any_of or given == right
+            else Outcome(INCORRECT, "a right action is missing")
+        )
+
+    def choices(self, key: Choices, text: str) -> Outcome:
+        """`s0: left, s1: right`, `π(s0) = left, ...`, or just the actions in the order of the states."""
+        states = {typed.loosely(state): state for state in key.by_state}
+        marks = list(
+            re.finditer(
+                r"(?:\\?pi|π)?[\^_{}*]*\(?\s*(?:\\text\{)?(\w[\w{} ]*?)\}?\s*\)?\s*(?::|=|->|→|\\to\b)",
+                text,
+            )
+        )
+        if marks:
+            ends = [mark.start() for mark in marks[1:]] + [len(text)]
+            pairs = [
+                (states.get(typed.loosely(re.sub("[{}]", "", m[1]))), text[m.end() : end])
+                for m, end in zip(marks, ends, strict=True)
+            ]
+        else:
+            pairs = list(zip(key.by_state, words := typed.words_in(text), strict=False))
+            pairs += [(None, "")] * (len(words) != len(states))
+        if len({state for state, _ in pairs}) < len(pairs) or any(
+            state is None for state, _ in pairs
+        ):
+            raise UnreadableError(
+                "it is not clear which state each action is for; write `state: action` for each"
+            )
+        outcomes, shown = [], []
+        for state, words in ((state, words) for state, words in pairs if state):
+            outcome = self.actions(key.by_state[state], words)
+            outcomes.append(
+                outcome._replace(message=outcome.message and f"{state}: {outcome.message}")
+            )
+            shown.append(f"{state}: {self.read_as}")
+        self.read_as = ", ".join(shown)
+        missing = [
+            s for s, own in key.by_state.items() if s not in dict(pairs) and len(own.known) > 1
+        ]
+        return worst(
+            outcomes + [Outcome(INCORRECT, f"there is no action for {state}") for state in missing]
+        )
+
+
+def infinity(node: Node) -> float:
+    """±inf for ±∞, and 0 for anything else."""
+    return (
+        {"∞": math.inf, "inf": math.inf, "-∞": -math.inf, "-inf": -math.inf}.get(spelled(node), 0)
+        if not isinstance(node, Product)
+        else 0
+    )
+
+
+def cells(node: Node) -> tuple[list[Node], int]:
+    """The entries of a vector or grid, row by row, and the length of a row."""
+    node = unwrapped(node)
+    match node:
+        case Script(base, None, sup, primes) if (
+            spelled(sup) in ("T", "⊤") if sup else primes
+        ) and len(cells(base)[0]) > 1:
+            items, columns = cells(base)
+            return [x for j in range(columns) for x in items[j::columns]], len(items) // columns
+        case Matrix(columns, entries):
+            return list(entries), columns
+        case Group(_, items, ()):
+            rows = [cells(item)[0] for item in items]
+            return [x for row in rows for x in row], len(rows[0])
+        case Product((*scale, last)) if len(cells(last)[0]) > 1 and not is_big(scale[-1]):
+            inside, columns = cells(last)
+            return [product(*scale, Group("(", (x,))) for x in inside], columns
+        case Sum("-", (inner,)) if len(cells(inner)[0]) > 1:
+            inside, columns = cells(inner)
+            return [Sum("-", (Group("(", (x,)),)) for x in inside], columns
+    return [node], 1
+
+
+def _name_in(item: Node) -> str:
+    label = item.sides[0] if isinstance(item, Relation) else item
+    last = factors_of(label)[-1]
+    return spelled(Group("", last.items)) if isinstance(last, Group) else spelled(label)
+
+
+def _entry_name(key: Entries, position: int) -> str:
+    return key.names[position] if key.names else f"entry {position + 1}"

@@ -1,0 +1,192 @@
+"""Marks a written proof: it must lead from one side of the claim to the other by sound steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from flint import fmpq
+
+from ..errors import BellmanError
+from ..notation.syntax import Node, Relation
+from ..proof import lemmas
+from ..proof.checking import check_derivation
+from ..proof.judging import BELLMAN
+from ..proof.kernel.normal import Normalizer
+from ..proof.kernel.theorems import FAILURES
+from ..proof.kernel.theory import Rule, Theory
+from ..proof.report import Report, Step
+from ..proof.terms import Term
+
+RESULTS = (BELLMAN, *lemmas.LEMMAS)
+RULES = (*map(str, Rule), *RESULTS)
+# These add nothing to the size of a leap, and may always be used.
+ROUTINE = ("algebra", "arithmetic", Rule.TOTAL, Rule.MEAN_REWARD, Rule.SHIFT)
+USUAL_LEAP, MOST_STEPS, LONGEST = 5, 100, 30_000
+MOST_PARTIAL_CREDIT = fmpq(3, 4)
+
+
+class ProofMark(NamedTuple):
+    share: fmpq
+    message: str
+    review: bool
+    report: Report | None = None
+
+
+@dataclass(frozen=True)
+class ProofTask:
+    claim: str
+    assume: tuple[str, ...] = ()
+    forbid: frozenset[str] = frozenset()
+    leap: int = USUAL_LEAP
+    reward_index: str | None = None
+
+    def check(self, text: str, forbid: frozenset[str] = frozenset()) -> Report:
+        return check_derivation(text, None, self.reward_index, self.assume, forbid=forbid)
+
+    @cached_property
+    def goal(self) -> Step:
+        report = self.check(f"$${self.claim.strip('$')}$$")
+        if report.unread_assumptions:
+            raise BellmanError(f'the assumption "{report.unread_assumptions[0]}" cannot be used')
+        if len(report.steps) != 1 or report.steps[0].verdict not in ("proved", "tested"):
+            found = (
+                f"{report.steps[0].verdict}: {report.steps[0].message}"
+                if len(report.steps) == 1
+                else "not one relation"
+            )
+            raise BellmanError(f"the claim is {found}")
+        return report.steps[0]
+
+    @property
+    def statement(self) -> Node:
+        assert self.goal.left and self.goal.right
+        return Relation((self.goal.sign,), (self.goal.left, self.goal.right))
+
+    @cached_property
+    def banned(self) -> frozenset[str]:
+        """What the teacher forbids, and any named result that would prove the claim outright."""
+        return self.forbid | (
+            set(self.goal.rules) & set(RESULTS) if self._is_named_result() else set()
+        )
+
+    def _is_named_result(self) -> bool:
+        return not any(
+            rule not in RESULTS and not is_routine(rule) and rule not in self.goal.hypotheses
+            for rule in self.goal.rules
+            if rule not in tuple(Rule)
+        )
+
+    def mark(self, text: str) -> ProofMark:
+        if len(text) > LONGEST or text.count("=") > 10 * MOST_STEPS:
+            return ProofMark(fmpq(0), "the proof is too long to be checked", True)
+        if "\\" in text and not any(mark in text for mark in ("$", r"\[", r"\(", r"\begin")):
+            text = f"$${text}$$"
+        report = self.check(text)
+        ends = [_side(term) for term in self.goal.terms]
+        faults = {n: self.fault(step, report.steps, ends) for n, step in enumerate(report.steps)}
+        if any(fault.startswith("uses") for fault in faults.values()):
+            # The checker picks the plainest reasons, but a step may also follow without these.
+            for n, step in enumerate(self.check(text, self.banned).steps):
+                if faults.get(n, "").startswith("uses") and step.verdict == "proved":
+                    faults[n] = self.fault(step, report.steps, ends)
+        steps = [
+            (step, faults[n])
+            for n, step in enumerate(report.steps)
+            if step.verdict != "defined" and not _restates(step, ends)
+        ]
+        sound = [step for step, fault in steps if not fault]
+        review = not report.steps or any(
+            step.verdict in ("tested", "unread", "assumed") for step, _ in steps
+        )
+        problems = [f"line {step.line} {fault}" for step, fault in steps if fault]
+        if not _leads(sound, ends, self.goal.sign) and not problems:
+            problems.append(
+                "no chain of steps leads from one side of the claim to the other"
+                if report.steps
+                else "no steps were found"
+            )
+            review |= bool(sound)
+        if not problems:
+            return ProofMark(fmpq(1), "every step is proved", False, report)
+        return ProofMark(_partial_credit(steps, ends), "; ".join(problems), review, report)
+
+    def fault(self, step: Step, steps: Sequence[Step], ends: list[frozenset[object]]) -> str:
+        if step.verdict != "proved":
+            return f"is {step.verdict}: {step.message}"
+        circular = {f"line {other.line}" for other in steps if _restates(other, ends)}
+        if used := [rule for rule in step.rules if rule in self.banned or rule in circular]:
+            return f"uses what is to be proved or is not allowed: {', '.join(used)}"
+        if own := [h for h in step.hypotheses if h.startswith("line ")]:
+            return f"rests on something supposed in {own[0]}"
+        weighty = [
+            rule for rule in step.rules if not is_routine(rule) and rule not in step.hypotheses
+        ]
+        return (
+            f"is too large a leap: it takes {', '.join(weighty)}"
+            if len(weighty) > self.leap
+            else ""
+        )
+
+
+def is_routine(rule: str) -> bool:
+    return rule in ROUTINE or rule.startswith("definition of")
+
+
+@lru_cache(maxsize=4096)
+def _side(term: Term) -> frozenset[object]:
+    """The same for sides that differ only in the order of terms and the names of bound variables."""
+    try:
+        return frozenset(Normalizer(Theory(), tuple(Rule))(term).items())
+    except FAILURES:
+        return frozenset([term])
+
+
+def _ends_of(step: Step) -> list[frozenset[object]]:
+    return [_side(term) for term in step.terms] if len(step.terms) == 2 else []
+
+
+def _restates(step: Step, ends: list[frozenset[object]]) -> bool:
+    """The claim itself, unless it is drawn from an earlier line."""
+    return (
+        _ends_of(step) in (ends, ends[::-1])
+        and not any(rule.startswith("line ") for rule in step.rules)
+        and step.verdict != "refuted"
+    )
+
+
+def _leads(steps: Sequence[Step], ends: list[frozenset[object]], sign: str) -> bool:
+    """Whether the steps join the claim's sides, all in the direction of its sign."""
+    low, high = ends[::-1] if sign in "≥>" else ends
+    edges = []
+    for step in (step for step in steps if len(step.terms) == 2):
+        a, b = _ends_of(step)[:: -1 if step.sign in "≥>" else 1]
+        if step.sign in "=≐≕":
+            edges += [(a, b, False), (b, a, False)]
+        elif sign not in "=≐":
+            edges.append((a, b, step.sign in "<>"))
+    reached = [(low, False)]
+    for side, strict in reached:
+        reached += [
+            new for a, b, own in edges if a == side and (new := (b, strict or own)) not in reached
+        ]
+    return (high, True) in reached or ((high, False) in reached and sign not in "<>")
+
+
+def _partial_credit(steps: list[tuple[Step, str]], ends: list[frozenset[object]]) -> fmpq:
+    """The share of sound steps among those linked to the claim. A missing link counts as three."""
+    linked, size = {*ends}, 0
+    pairs = [(frozenset(_ends_of(step)), not fault) for step, fault in steps]
+    while len(linked) > size:
+        size = len(linked)
+        linked = linked.union(*(pair for pair, _ in pairs if pair & linked))
+    sound = {pair for pair, is_sound in pairs if is_sound and len(pair) == 2 and pair & linked}
+    unsound = sum(not is_sound for _, is_sound in pairs)
+    complete = _leads([step for step, _ in steps], ends, "≤") or _leads(
+        [step for step, _ in steps], ends, "≥"
+    )
+    return min(
+        fmpq(len(sound), max(len(sound) + unsound + 3 * (not complete), 1)), MOST_PARTIAL_CREDIT
+    )
