@@ -9,6 +9,7 @@ from .kernel.theorems import Theorem, by_normal_form
 from .kernel.theory import Rule, Theory
 from .terms import Claim
 
+BELLMAN = "Bellman equation"
 LEAPS = (Rule.AVERAGE, Rule.LOOKAHEAD, Rule.OPTIMALITY, Rule.RECURSION)
 # The return recursion moves G_{t+1} back to G_t, which can hide a step that needs less.
 LIGHTER = (
@@ -21,26 +22,34 @@ LIGHTER = (
 )
 
 
+def ways_round(forbidden: Collection[str]) -> list[set[str]]:
+    """The sets of rules to switch off. Without the Bellman equation, a step may use either half."""
+    if BELLMAN not in forbidden:
+        return [{*forbidden}]
+    halves = ({Rule.AVERAGE, Rule.OPTIMALITY}, {Rule.LOOKAHEAD})
+    return [{*forbidden, Rule.FIXED_POINT, *half} for half in halves]
+
+
 def prove_equal(
     claim: Claim, theory: Theory, forbidden: Collection[str] = (), minimal: bool = True
 ) -> Theorem | None:
     """With `minimal`, no rule among the theorem's reasons can be spared."""
+    theorems = (_without(off, claim, theory, minimal) for off in ways_round(forbidden))
+    return next(filter(None, theorems), None)
 
+
+def _without(forbidden: set[str], claim: Claim, theory: Theory, minimal: bool) -> Theorem | None:
     def attempt(off: Collection[str]) -> Theorem | None:
         return by_normal_form(Normalizer(theory, {*off, *forbidden}, greedy=True), claim)
 
     first = Normalizer(theory, {*LEAPS, *forbidden}, greedy=True)
     theorem = by_normal_form(first, claim)
-    if theorem is None:
-        if first.wanted.isdisjoint(LEAPS) or not ((full := attempt(())) or forbidden):
-            return None
-        lighter = (
-            attempt(off)
-            for off in LIGHTER
-            if minimal or not full
-            if not first.wanted.intersection(LEAPS) <= set(off)
-        )
-        theorem = next(filter(None, lighter), full)
+    wanted = first.wanted.intersection(LEAPS)
+    if theorem is None and wanted:
+        theorem = attempt(())
+        if minimal if theorem else forbidden:
+            lighter = (attempt(off) for off in LIGHTER if not wanted.issubset(off))
+            theorem = next(filter(None, lighter), theorem)
     for rule in (*Rule, *(choice.label for choice in theory.choices)) if minimal else ():
         if theorem and rule in theorem.reasons:
             theorem = attempt({*theorem.off, rule}) or theorem

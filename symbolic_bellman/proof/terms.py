@@ -40,7 +40,7 @@ _serial = count()
 
 
 class Term:
-    """Immutable. `bound` variables are in scope in all `args`. Terms are equal if their keys are."""
+    """Immutable, and equal if their keys are. `bound` variables are in scope in all `args`."""
 
     __slots__ = ("args", "bound", "free", "key", "op", "value")
     free: frozenset[Term]
@@ -55,7 +55,8 @@ class Term:
             self.free = frozenset((self,))
             return
         binds = f"[{','.join([v.key for v in self.bound])}]" if self.bound else ""
-        self.key = f"{op}{'' if value is None else repr(value)}{binds}({','.join([a.key for a in self.args])})"
+        inside = ",".join([arg.key for arg in self.args])
+        self.key = f"{op}{'' if value is None else repr(value)}{binds}({inside})"
         self.free = _NOTHING.union(*[a.free for a in self.args]).difference(self.bound)
         if len(self.key) > limits.TERM_SIZE:
             raise TooLargeError("the formula is too large once its definitions are put in")
@@ -203,11 +204,9 @@ def rewritten(term: Term, change: Callable[[Term], Term | None]) -> Term:
     if (new := change(term)) is not None:
         return new
     args = [rewritten(arg, change) for arg in term.args]
-    return (
-        term
-        if all(a is b for a, b in zip(args, term.args, strict=True))
-        else rebuilt(term, args, term.bound)
-    )
+    if all(a is b for a, b in zip(args, term.args, strict=True)):
+        return term
+    return rebuilt(term, args, term.bound)
 
 
 def parts(term: Term) -> Iterator[Term]:
@@ -216,6 +215,10 @@ def parts(term: Term) -> Iterator[Term]:
     while pending:
         yield (term := pending.pop())
         pending += term.args
+
+
+def mentions(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in parts(term))
 
 
 def closed_parts(term: Term, sort: str) -> list[Term]:
@@ -247,11 +250,9 @@ def lookahead(s: Term, a: Term, state: Term, value: Term) -> Term:
 def under_policy(policy: Term, s: Term, of_action: Callable[[Term], Term], *others: Term) -> Term:
     """Σ π(a|s) f(a) or, for BEST, max f(a). `others` are the terms that f draws on."""
     a = unused(ACTION, policy, s, *others)
-    return (
-        binder("max", a, of_action(a))
-        if policy == BEST
-        else total([a], atom("pi", policy, s, a), of_action(a))
-    )
+    if policy == BEST:
+        return binder("max", a, of_action(a))
+    return total([a], atom("pi", policy, s, a), of_action(a))
 
 
 def fixed_point(policy: Term, s: Term) -> Term:

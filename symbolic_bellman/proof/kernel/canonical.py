@@ -11,29 +11,37 @@ from ..terms import Term, rebuilt, var
 _UNORDERED = {"add", "sum", "is"}
 
 
-def canonical(term: Term, names: Mapping[Term, Term] = {}, depth: int = 0) -> Term:  # noqa: B006
-    """The same value: only bound names, the order of operands, and the sign inside |·| change."""
+def canonical(term: Term) -> Term:
+    """The same value: only bound names, the order of operands, and the sign inside |·| change.
+
+    Bound variables become #0, #1, ..., so none of those may be free in the term.
+    """
+    return _renamed(term, {}, 0)
+
+
+def _renamed(term: Term, names: Mapping[Term, Term], depth: int) -> Term:
     if term.op == "var":
         return names.get(term, term)
-    if not term.args:
-        return (
-            Term(term.op, bound=_numbered(sorted(term.bound, key=_sort), depth))
-            if term.bound
-            else term
-        )
+    if not term.args and not term.bound:
+        return term
     bound: list[Term] = []
     if term.bound:
         old = _ordered(term, names) if term.op in ("sum", "max") else list(term.bound)
         bound = _numbered(old, depth)
         names, depth = {**names, **dict(zip(old, bound, strict=True))}, depth + len(old)
-    args = [canonical(arg, names, depth) for arg in term.args]
+    args = [_renamed(arg, names, depth) for arg in term.args]
     if term.op in _UNORDERED:
         args.sort(key=lambda arg: (arg.args[0] if arg.op == "scaled" else arg).key)
-    if term.op == "abs" and args[0].op == "add" and all(arg.op == "scaled" for arg in args[0].args):
-        first = args[0].args[0].value
-        if (first.num.leading_coefficient() if isinstance(first, Ratio) else first) < 0:
-            args = [Term("add", [Term("scaled", arg.args, -arg.value) for arg in args[0].args])]
+    if term.op == "abs" and _starts_negative(args[0]):
+        args = [Term("add", [Term("scaled", arg.args, -arg.value) for arg in args[0].args])]
     return rebuilt(term, args, bound)
+
+
+def _starts_negative(term: Term) -> bool:
+    if term.op != "add" or {arg.op for arg in term.args} != {"scaled"}:
+        return False
+    first = term.args[0].value
+    return bool((first.num.leading_coefficient() if isinstance(first, Ratio) else first) < 0)
 
 
 def _sort(variable: Term) -> str:

@@ -28,7 +28,7 @@ from ..terms import (
     under_policy,
 )
 from . import expectations, extrema, series
-from .normal import Normalizer, Poly, alone, term_of
+from .normal import Normalizer, Poly, alone, scaled, term_of
 from .signs import shrinks
 from .theory import Rule
 
@@ -142,21 +142,17 @@ def _reciprocal(nf: Normalizer, body: Term) -> Term | Poly:
     if len(poly) != 1:
         return alone(atom("inv", term_of(poly)))
     ((product, c),) = poly.items()
-    if product.bound or (len(product.args) == 1 and product.args[0].op not in ("exp", "inv")):
-        return dict.fromkeys(
-            alone(atom("inv", product if product.bound else product.args[0])), 1 / c
-        )
-    return mul(
-        num(1 / c),
-        *(
-            Term("exp", f.args, 1 / f.value)
-            if f.op == "exp"
-            else f.args[0]
-            if f.op == "inv"
-            else atom("inv", f)
-            for f in product.args
-        ),
-    )
+    if product.bound:
+        return scaled(alone(atom("inv", product)), 1 / c)
+    if len(product.args) == 1 and product.args[0].op not in ("exp", "inv"):
+        return scaled(alone(atom("inv", product.args[0])), 1 / c)
+    return mul(num(1 / c), *map(_inverted, product.args))
+
+
+def _inverted(factor: Term) -> Term:
+    if factor.op == "exp":
+        return Term("exp", factor.args, 1 / factor.value)
+    return factor.args[0] if factor.op == "inv" else atom("inv", factor)
 
 
 def _inverse(nf: Normalizer, term: Term) -> Term | None:

@@ -28,7 +28,7 @@ from .normal import Normalizer, Poly, Product, alone, term_of
 from .series import first_term, starting_at
 from .theory import Rule
 
-MOST_UNROLLED = 40
+MOST_UNROLLED, MOST_PEELED = 40, 3
 Known = dict[Term, Term]  # from random variables to the values that they are given
 
 
@@ -47,13 +47,17 @@ def expectation(nf: Normalizer, term: Term) -> Term | Poly | None:
     body, conditions = (_later(x, path, index((-1, origin))) for x in (body, conditions))
     world = _Trajectory(nf, policy, path, {c.args[0]: c.args[1] for c in conditions.args}, origin)
     poly = nf(body)
-    plain = len(poly) == 1 and all(
-        c == 1 and not p.bound and all(path in f.free for f in p.args) and p.args
-        for p, c in poly.items()
-    )
-    if not plain and not nf.may(Rule.LINEARITY):
+    if not _is_all_random(poly, path) and not nf.may(Rule.LINEARITY):
         return alone(world.left_whole(term_of(poly), world.known, origin))
     return add(*(mul(num(c), world.mean(Product.opened(product))) for product, c in poly.items()))
+
+
+def _is_all_random(poly: Poly, path: Term) -> bool:
+    """Whether it is one product of random factors, so that linearity has nothing to take out."""
+    if list(poly.values()) != [1]:
+        return False
+    (product,) = poly
+    return bool(product.args) and not product.bound and all(path in f.free for f in product.args)
 
 
 def _later(term: Term, path: Term, delay: Term) -> Term:
@@ -72,6 +76,12 @@ def _not_before(later: Term, earlier: Term, tails: Iterable[Term] = ()) -> bool:
 def _done_at(x: Term) -> Term:
     """The time of the first state that comes no earlier than this random variable."""
     return index(x.args[1], int(x.op != "S"))
+
+
+def _may_count_from_below_zero(term: Term) -> bool:
+    """Whether a sum inside it has a variable that `_not_before` would misjudge."""
+    starts = (part.args[1] for part in parts(term) if part.op in ("from", "series"))
+    return any(min(start.value) < 0 for start in starts)
 
 
 class _Trajectory:
@@ -102,34 +112,29 @@ class _Trajectory:
         if not random:
             return product.term
         tails = [f for f in product.factors if f.op == "from"]
-        result = None
-        if unrolled < MOST_UNROLLED and all(x.free <= mul(*random).free for x in operands):
+        body = mul(*random)
+        if _may_count_from_below_zero(body):
+            whole = self.left_whole(body, self.known, self.origin)
+            return product.changed(drop=random, put=[whole]).term
+        if unrolled < MOST_UNROLLED and all(x.free <= body.free for x in operands):
             if any(x.op == "G" for x in operands):
                 result = self.without_return(product, operands, tails, unrolled)
             else:
                 result = self.expanded(product, operands, tails)
-            for tail in (
-                tails
-                if result is None and Rule.EXPANSION not in self.nf.off and unrolled < 3
-                else ()
-            ):
-                # Its first term may coincide with a condition, so take that term apart.
-                first, rest = (
-                    first_term(product, tail, tail.args[1]),
-                    starting_at(product, tail, index(tail.args[1], 1)),
-                )
-                terms = (
-                    mul(num(c), self.mean(Product.opened(p), unrolled + 1))
-                    for p, c in self.nf(first).items()
-                )
-                return add(*terms, self.mean(rest, unrolled + 1))
-        if result is None:
-            known, anchor = self.relevant(operands, tails)
-            whole = self.left_whole(
-                mul(*random), known, self.origin if anchor is None else index((-1, anchor))
-            )
-            return product.changed(drop=random, put=[whole]).term
-        return result
+            if result is not None:
+                return result
+            if tails and unrolled < MOST_PEELED and Rule.EXPANSION not in self.nf.off:
+                return self.peeled(product, tails[0], unrolled + 1)
+        known, anchor = self.relevant(operands, tails)
+        whole = self.left_whole(body, known, self.origin if anchor is None else index((-1, anchor)))
+        return product.changed(drop=random, put=[whole]).term
+
+    def peeled(self, product: Product, tail: Term, unrolled: int) -> Term:
+        """A tail's first term may coincide with a condition, so that term is taken apart."""
+        low = tail.args[1]
+        first = self.nf(first_term(product, tail, low))
+        terms = (mul(num(c), self.mean(Product.opened(p), unrolled)) for p, c in first.items())
+        return add(*terms, self.mean(starting_at(product, tail, index(low, 1)), unrolled))
 
     def left_whole(self, body: Term, known: Known, delay: Term) -> Term:
         conditions = Term("sum", [atom("given", x, value) for x, value in known.items()])
@@ -143,11 +148,11 @@ class _Trajectory:
     def without_return(
         self, product: Product, operands: list[Term], tails: list[Term], unrolled: int
     ) -> Term | None:
-        """Given all that came before, G_u has the mean V(S_u), or Q(S_u, A_u) if A_u is involved."""
+        """Given all before it, G_u has the mean V(S_u), or Q(S_u, A_u) if A_u is involved."""
         G, *more = (x for x in operands if x.op == "G")
-        (factor,) = (f for f in product.factors if G in parts(f)) if not more else (None,)
-        is_event = factor is not None and factor.op == "is" and G in factor.args
-        if factor is None or (factor != G and not is_event):
+        factor = next(f for f in product.factors if G in parts(f))
+        is_event = factor.op == "is" and G in factor.args
+        if more or (factor != G and not is_event):
             return None
         u = G.args[1]
         others = [x for x in (*operands, *self.known) if x != G]
@@ -163,17 +168,17 @@ class _Trajectory:
                 for x in (self.at("R", u), self.at("G", index(u, 1)))
             )
             return add(self.mean(now, unrolled + 1), mul(GAMMA, self.mean(then, unrolled + 1)))
-        if not all(x in self.known for x in given):
-            allowed = self.nf.may(Rule.EXPANSION if is_event else Rule.TOWER) and (
-                is_event or self.nf.may(Rule.MARKOV)
-            )
+        if all(x in self.known for x in given):
+            rules = [Rule.MARKOV] if len(self.known) > len(given) else []
         else:
-            allowed = len(self.known) == len(given) or self.nf.may(Rule.MARKOV)
+            rules = [Rule.EXPANSION] if is_event else [Rule.TOWER, Rule.MARKOV]
+        if not all(map(self.nf.may, rules)):
+            return None
         if is_event:
             value = atom("law", self.policy, factor.args[factor.args[0] == G], *given)
         else:
             value = atom("EV" if len(given) == 1 else "EQ", self.policy, *given)
-        return self.mean(product.changed(drop=[factor], put=[value]), unrolled) if allowed else None
+        return self.mean(product.changed(drop=[factor], put=[value]), unrolled)
 
     def relevant(self, operands: list[Term], tails: list[Term]) -> tuple[Known, Term | None]:
         """The conditions that no given state cuts off from the operands, and when they begin."""
@@ -200,7 +205,7 @@ class _Trajectory:
         return known, anchor
 
     def expanded(self, product: Product, operands: list[Term], tails: list[Term]) -> Term | None:
-        """E[X | C] = Σ X Pr(path) / Pr(C), over the paths from the first given state that agree with C."""
+        """E[X | C] = Σ X Pr(path) / Pr(C), over the paths that agree with C."""
         known, anchor = self.relevant(operands, tails)
         if anchor is None and self.origin != index(0):
             return None
@@ -209,9 +214,9 @@ class _Trajectory:
         if above is None or below is None or not self.nf.may(Rule.EXPANSION):
             return None
         (bound, weights), values = above
-        factors = [rewritten(f, values.get) for f in product.factors] + [
-            atom("inv", below[0].term)
-        ] * bool(below[0].factors)
+        factors = [rewritten(f, values.get) for f in product.factors]
+        if below[0].factors:
+            factors.append(atom("inv", below[0].term))
         return Product(product.bound + bound, (*weights, *factors)).term
 
     def paths(
@@ -228,17 +233,16 @@ class _Trajectory:
 
         now = anchor or index(0)
         s = draw("S", now, STATE) if wanted else now
-        weights += [atom("start", s)] * (anchor is None and bool(wanted))
+        if wanted and anchor is None:
+            weights.append(atom("start", s))
         while pending := [
             x for x in wanted if x not in values or (x in known and _is_after(x, now, tails))
         ]:
             times = [x.args[1] for x in pending]
             soonest = next((t for t in times if all(_not_before(u, t, tails) for u in times)), None)
-            if (
-                soonest is None
-                or not _not_before(soonest, now, tails)
-                or len(weights) > 3 * MOST_UNROLLED
-            ):
+            if soonest is None or not _not_before(soonest, now, tails):
+                return None
+            if len(weights) > 3 * MOST_UNROLLED:
                 return None
             if (gap := gap_between(soonest, now)).args:
                 now, s, before = soonest, draw("S", soonest, STATE), s
@@ -246,8 +250,8 @@ class _Trajectory:
                 continue
             a = draw("A", now, ACTION)
             # An action that is given along with its state is imposed, even if π never takes it.
-            imposed = self.at("A", now) in known and self.at("S", now) in known
-            weights += [atom("pi", self.policy, s, a)] * (not imposed)
+            if self.at("A", now) not in known or self.at("S", now) not in known:
+                weights.append(atom("pi", self.policy, s, a))
             if all(x == self.at("A", now) for x in pending):
                 break
             after = draw("S", index(now, 1), STATE)

@@ -26,14 +26,14 @@ from ..terms import (
 )
 from .canonical import canonical
 from .normal import Normalizer, Poly, Product, accumulate, scaled, term_of
-from .signs import all_nonnegative, nonnegative
+from .signs import all_nonnegative, has_pole, nonnegative
 from .theory import Rule
 
 
 def _factored(
     nf: Normalizer, poly: Poly, variables: Collection[Term] = ()
 ) -> tuple[Exact, list[Term], Poly]:
-    """A constant and factors, none negative and none using the variables, and what they multiply."""
+    """A constant and factors, none negative or using the variables, and what they multiply."""
     domain, scale = nf.theory.domain, content(poly.values())
     scale = scale if domain.nonnegative(scale) else -scale if domain.nonnegative(-scale) else ONE
     outside = (
@@ -73,18 +73,17 @@ def absolute(nf: Normalizer, body: Term) -> Poly:
 
 def maximum(nf: Normalizer, term: Term) -> Poly | Term:
     variables, (body,) = Product.opened(term)
-    if (
-        len(variables) == 1
-        and variables[0].sort == POLICY
-        and (best := _best_policy(nf, variables[0], body))
-    ):
+    is_over_policies = [v.sort for v in variables] == [POLICY]
+    if is_over_policies and (best := _best_policy(nf, variables[0], body)):
         return best
     outside, scale, shared, top = _split(nf, variables, body)
     if top is None:
         return outside
     for a, value, known, reason in _known_maxima(nf, top):
         base, unit, factors, other = _split(nf, (a,), value)
-        if other == top and not factors and nf.may(reason):
+        if other != top or factors or has_pole(nf.theory.domain, scale / unit):
+            continue
+        if nf.may(reason):
             return add(
                 term_of(outside), mul(num(scale / unit), *shared, minus(known, term_of(base)))
             )
@@ -107,12 +106,8 @@ def _split(
     if not others and c == 1 and not product.bound and [f.op for f in product.args] == ["max"]:
         more, (body,) = Product.opened(product.args[0])
         variables += more
-    return (
-        outside,
-        scale,
-        shared,
-        canonical(Term("max", [body], bound=[v for v in variables if v in body.free])),
-    )
+    top = Term("max", [body], bound=[v for v in variables if v in body.free])
+    return outside, scale, shared, canonical(top)
 
 
 def _known_maxima(nf: Normalizer, top: Term) -> Iterator[tuple[Term, Term, Term, str]]:
@@ -134,7 +129,7 @@ def _known_maxima(nf: Normalizer, top: Term) -> Iterator[tuple[Term, Term, Term,
 
 
 def _best_policy(nf: Normalizer, policy: Term, body: Term) -> Term | None:
-    """One optimal policy maximises every V^π(s) and Q^π(s,a) at once. Σ π(a|s) f(a) gives max f."""
+    """One policy maximises every V^π(s) and Q^π(s,a) at once. Σ π(a|s) f(a) gives max f."""
     poly = Normalizer(nf.theory, [Rule.AVERAGE, Rule.LOOKAHEAD])(body)
     own = {product: c for product, c in poly.items() if policy in product.free}
     states, a = closed_parts(body, STATE), fresh(ACTION)
@@ -163,18 +158,10 @@ def _averaged(poly: Poly, policy: Term, s: Term, a: Term) -> Term | None:
     for term, c in poly.items():
         product = Product.opened(term)
         weight, *more = product.uses(policy)
-        if (
-            more
-            or weight.op != "pi"
-            or weight.args[1] != s
-            or policy in s.free
-            or weight.args[2] not in product.bound
-        ):
+        if more or weight.op != "pi" or policy in s.free:
             return None
-        terms.append(
-            mul(
-                num(c),
-                substitute(product.changed([weight.args[2]], [weight]).term, {weight.args[2]: a}),
-            )
-        )
+        _, state, action = weight.args
+        if state != s or action not in product.bound:
+            return None
+        terms.append(mul(num(c), substitute(product.changed([action], [weight]).term, {action: a})))
     return add(*terms)

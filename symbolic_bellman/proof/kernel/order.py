@@ -1,21 +1,21 @@
 """Moves that reduce "this is not negative" to other such goals. Each checks its own conditions.
 
-A goal is meant for all values of its free variables, and so is a fact for its general ones.
+A goal is meant for all values of its free variables, but for those that the theory fixes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...algebra.exact import ONE
+from ...algebra.exact import ONE, ZERO, content, denominator
 from ..terms import (
     BEST,
     GAMMA,
     OPTIMAL,
     STATE,
+    WHOLE,
     Term,
-    add,
     atom,
     binder,
     fresh,
@@ -28,11 +28,14 @@ from ..terms import (
     under_policy,
 )
 from .canonical import canonical
+from .facts import Fact, is_closed
 from .normal import Normalizer, Poly, Product, accumulate, term_of
 from .products import draws
 from .series import first_term
-from .signs import OUTCOME, all_nonnegative, shrinks
-from .theory import GiveUpError
+from .signs import OUTCOME, all_nonnegative, converges, has_pole, shrinks
+from .theory import require
+
+__all__ = ["MOVES", "Fact", "Goal", "is_evident"]
 
 
 class Goal(NamedTuple):
@@ -40,24 +43,10 @@ class Goal(NamedTuple):
     strict: bool = False
 
 
-class Fact(NamedTuple):
-    """0 `sign` term. `reasons` are the hypotheses and lemmas that it rests on."""
-
-    term: Term
-    sign: str
-    general: tuple[Term, ...]
-    reasons: frozenset[str]
-
-
-def _require(condition: object) -> None:
-    if not condition:
-        raise GiveUpError
-
-
 def is_evident(nf: Normalizer, goal: Goal) -> bool:
     """Every term is evidently not negative and, for a strict goal, the constant is positive."""
     domain = nf.theory.domain
-    positive = not goal.strict or domain.signs(goal.poly.get(Term("sum"), 0 * ONE)) == {1}
+    positive = not goal.strict or domain.signs(goal.poly.get(Term("sum"), ZERO)) == {1}
     return positive and all_nonnegative(domain, goal.poly)
 
 
@@ -78,24 +67,25 @@ def _replaced(nf: Normalizer, poly: Poly, factor: Term, value: Term) -> Poly:
 
 def _is_new(goal: Goal, variables: Sequence[Term]) -> bool:
     taken = {v for product in goal.poly for v in product.free}
-    return len({v for v in variables if v.name.startswith("%")} - taken) == len(variables)
+    new = {v for v in variables if v.op == "var" and v.name.startswith("%")} - taken
+    return len(new) == len(variables)
 
 
-def _is_closed(term: Term) -> bool:
-    return not any(v.name.startswith("#") for v in term.free)
+def _is_arbitrary(nf: Normalizer, variable: Term, sort: str) -> bool:
+    return variable.op == "var" and variable.sort == sort and variable not in nf.theory.fixed
 
 
 def attain(nf: Normalizer, goal: Goal, top: Term, at: Sequence[Term]) -> list[Goal]:
     """A maximum is its body somewhere, so it is enough to take the body anywhere."""
-    _require(top.op == "max" and _is_closed(top) and _is_new(goal, at))
-    _require([v.sort for v in at] == [v.sort for v in top.bound])
+    require(top.op == "max" and is_closed(top) and _is_new(goal, at))
+    require([v.sort for v in at] == [v.sort for v in top.bound])
     body = substitute(top.args[0], dict(zip(top.bound, at, strict=True)))
     return [goal._replace(poly=_replaced(nf, goal.poly, top, body))]
 
 
 def cases(nf: Normalizer, goal: Goal, size: Term) -> list[Goal]:
     """|x| is x or −x."""
-    _require(size.op == "abs" and _is_closed(size))
+    require(size.op == "abs" and is_closed(size))
     return [
         goal._replace(poly=_replaced(nf, goal.poly, size, x))
         for x in (size.args[0], negative(size.args[0]))
@@ -104,69 +94,64 @@ def cases(nf: Normalizer, goal: Goal, size: Term) -> list[Goal]:
 
 def unfold(nf: Normalizer, goal: Goal, value: Term, by_max: bool) -> list[Goal]:
     """V^π = Σ π Q^π, and V* = max Q*."""
-    _require(value.op == "EV" and _is_closed(value))
+    require(value.op == "EV" and is_closed(value))
     policy, s = value.args
-    _require(policy == OPTIMAL or not by_max)
+    require(policy == OPTIMAL or not by_max)
     body = under_policy(BEST if by_max else policy, s, lambda a: atom("EQ", policy, s, a))
     return [goal._replace(poly=_replaced(nf, goal.poly, value, body))]
 
 
 def average(nf: Normalizer, goal: Goal, weight: Term) -> list[Goal]:
-    """Σ w(x) f(x) ≥ 0 if each f(x) is, for a distribution w. Terms without w are Σ w(x) times that."""
+    """Σ w(x) f(x) ≥ 0 if each f(x) is, for a distribution w. A term c without w is Σ w(x) c."""
+    require(weight.op in OUTCOME and is_closed(weight))
     x = weight.args[OUTCOME[weight.op]]
-    _require(draws(weight, x) and _is_closed(weight) and _is_new(goal, [x]))
+    require(draws(weight, x) and _is_new(goal, [x]))
     result: Poly = {}
     for term, c in goal.poly.items():
-        bound, factors = product = Product.opened(term)
-        for factor in (f for f in factors if f.op == weight.op):
-            y = factor.args[OUTCOME[factor.op]]
-            if (
-                y in bound
-                and draws(factor, y)
-                and canonical(substitute(factor, {y: x})) == canonical(weight)
-            ):
-                accumulate(result, nf(substitute(product.changed([y], [factor]).term, {y: x})), c)
-                break
-        else:  # under ρ, a mean reward is Σ ρ(r) r
-            mean = atom("reward", *weight.args[:3]) if weight.op == "rho" else None
-            drawn = (
-                nf(product.changed(drop=[mean], put=[x]).term)
-                if mean and mean in factors
-                else {term: ONE}
-            )
-            accumulate(result, drawn, c)
+        drawn = _drawn(Product.opened(term), weight, x)
+        accumulate(result, nf(drawn) if drawn else {term: ONE}, c)
     return [goal._replace(poly=result)]
+
+
+def _drawn(product: Product, weight: Term, x: Term) -> Term | None:
+    """f(x), if the product is Σ w(x) f(x). A mean reward is Σ ρ(r) r."""
+    for factor in (f for f in product.factors if f.op == weight.op):
+        y = factor.args[OUTCOME[factor.op]]
+        is_summed = y in product.bound and y.sort == x.sort and draws(factor, y)
+        if is_summed and canonical(substitute(factor, {y: x})) == canonical(weight):
+            return substitute(product.changed([y], [factor]).term, {y: x})
+    if weight.op == "rho" and (mean := atom("reward", *weight.args[:3])) in product.factors:
+        return product.changed(drop=[mean], put=[x]).term
+    return None
 
 
 def termwise(nf: Normalizer, goal: Goal, power: Term, low: Term) -> list[Goal]:
     """`average` for the distribution (1 − b) b^n of a new n ≥ 0, with k = low + n."""
-    (n,), base = power.args, power.value
-    _require(_is_closed(low) and _is_new(goal, [n]))
-    _require(nf.theory.domain.nonnegative(base) and shrinks(nf.theory.domain, base))
+    (n,), base, domain = power.args, power.value, nf.theory.domain
+    require(is_closed(low) and n.sort == WHOLE and _is_new(goal, [n]))
+    require(domain.nonnegative(base) and shrinks(domain, base))
+    mass = mul(num(1 / (1 - base)), atom("pow", num(base), low))
     result: Poly = {}
     for term, c in goal.poly.items():
         product = Product.opened(term)
-        for start in (f for f in product.factors if f.op == "from" and f.args[1] == low):
-            weight = Term("exp", start.args[0].args, base)
-            if weight in product.factors and all(
-                f.op != "from" or f == start for f in product.factors
-            ):
-                rest = first_term(product.changed(drop=[weight]), start, index(low, n))
-                accumulate(
-                    result, nf(mul(num(1 / (1 - base)), atom("pow", num(base), low), rest)), c
-                )
-                break
-        else:
-            accumulate(result, {term: ONE}, c)
+        drawn: Poly = {term: ONE}
+        starts = [f for f in product.factors if f.op == "from"]
+        if len(starts) == 1 and starts[0].args[1] == low and converges(domain, term):
+            weight = Term("exp", starts[0].args[0].args, base)
+            if weight in product.factors:
+                rest = first_term(product.changed(drop=[weight]), starts[0], index(low, n))
+                drawn = nf(mul(mass, rest))
+        accumulate(result, drawn, c)
     return [goal._replace(poly=result)]
 
 
 def use(
     nf: Normalizer, goal: Goal, fact: Fact, at: Mapping[Term, Term], weight: Term
 ) -> list[Goal]:
-    """Take away a multiple of a fact: any multiple of an equation, or else one that is not negative."""
-    _require(all(v in fact.general and v.sort == x.sort and _is_closed(x) for v, x in at.items()))
-    _require(fact.sign == "=" or all_nonnegative(nf.theory.domain, nf(weight)))
+    """Take away a multiple of a fact: any multiple of an equation, or else one not negative."""
+    require(all(v in fact.general and v.sort == x.sort and is_closed(x) for v, x in at.items()))
+    require(is_closed(weight) and (not fact.reasons or _is_finite(nf, goal, weight)))
+    require(fact.sign == "=" or all_nonnegative(nf.theory.domain, nf(weight)))
     instance = substitute(fact.term, at)
     scale, taken = (weight.value, instance) if weight.op == "num" else (ONE, mul(weight, instance))
     poly = accumulate(dict(goal.poly), nf(taken), -scale)
@@ -174,68 +159,50 @@ def use(
     return [Goal(poly, goal.strict and not met)]
 
 
+def _is_finite(nf: Normalizer, goal: Goal, weight: Term) -> bool:
+    """Whether it exists wherever the goal does. From γx ≤ γy, x ≤ y does not follow at γ = 0."""
+    domain, poly = nf.theory.domain, nf(weight)
+    present = {factor for product in goal.poly for factor in product.args}
+    for factor in {f for product in poly for f in product.args} - present:
+        if factor.op == "inv" or (factor.op == "exp" and has_pole(domain, factor.value)):
+            return False
+    poles = [c for c in poly.values() if has_pole(domain, c)]
+    if not poles:
+        return True
+    cleared = denominator(content([ONE, *goal.poly.values()]))
+    return not any(has_pole(domain, c * cleared) for c in poles)
+
+
 def split(nf: Normalizer, goal: Goal, part: Poly) -> list[Goal]:
     """A sum is not negative if neither of two parts is."""
+    require(all(map(is_closed, part)))
     return [Goal(part), goal._replace(poly=accumulate(dict(goal.poly), part, -ONE))]
 
 
 def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
     """If D(s) ≥ γ min D at every s, then (1 − γ) min D ≥ 0."""
-    fixed = (h.claim.free - h.general for h in nf.theory.hypotheses)
-    _require(s.op == "var" and s.sort == STATE and not any(s in variables for variables in fixed))
+    require(_is_arbitrary(nf, s, STATE))
     x, D = fresh(STATE), term_of(goal.poly)
-    return [
-        goal._replace(
-            poly=nf(add(D, mul(GAMMA, binder("max", x, negative(substitute(D, {s: x}))))))
-        )
-    ]
+    least = negative(binder("max", x, negative(substitute(D, {s: x}))))
+    return [goal._replace(poly=nf(minus(D, mul(GAMMA, least))))]
 
 
-MOVES = {
-    move.__name__: move
-    for move in (attain, cases, unfold, average, termwise, use, split, discounted)
+def induct(nf: Normalizer, goal: Goal, n: Term) -> list[Goal]:
+    """D(n) ≥ 0 if D(0) ≥ 0 and D(n + 1) ≥ D(n)."""
+    require(_is_arbitrary(nf, n, WHOLE))
+    D = term_of(goal.poly)
+    first, following = (substitute(D, {n: at}) for at in (index(0), index(n, 1)))
+    return [goal._replace(poly=nf(first)), Goal(nf(minus(following, D)))]
+
+
+MOVES: dict[str, Callable[..., list[Goal]]] = {
+    "attain": attain,
+    "cases": cases,
+    "unfold": unfold,
+    "average": average,
+    "termwise": termwise,
+    "use": use,
+    "split": split,
+    "discounted": discounted,
+    "induct": induct,
 }
-
-
-def lower_bounds(top: Term) -> list[Fact]:
-    """A maximum is at least its body anywhere, and |x| is at least x and −x."""
-    return [Fact(minus(top, body), "≤", general, frozenset()) for general, body in _below(top)]
-
-
-def _below(top: Term) -> list[tuple[tuple[Term, ...], Term]]:
-    if top.op == "abs":
-        return [((), top.args[0]), ((), negative(top.args[0]))]
-    _require(top.op == "max")
-    general, (body,) = Product.opened(top)
-    return [(general, body)]
-
-
-def loosened(nf: Normalizer, fact: Fact, product: Term) -> list[Fact]:
-    """Where a fact subtracts a maximum or an |x|, it stays true with a lower bound of that."""
-    c = nf(fact.term)[product]
-    *others, top = sorted(product.args, key=lambda factor: factor.op in ("max", "abs"))
-    weight = mul(num(-c), *others)
-    _require(not product.bound and all_nonnegative(nf.theory.domain, nf(weight)))
-    sign = "<" if fact.sign == "<" else "≤"
-    return [
-        Fact(
-            add(fact.term, mul(weight, bound.term)),
-            sign,
-            fact.general + bound.general,
-            fact.reasons,
-        )
-        for bound in lower_bounds(top)
-    ]
-
-
-def contraction(policy: Term, n: Term, x: Term, u: Term, v: Term, name: str) -> Fact:
-    """T^n u − T^n v ≤ γ^n max(u − v), for u and v in the state x. An axiom, as it needs induction."""
-    s = fresh(STATE)
-    _require(min(n.value) >= 0)
-    moved = minus(binder("iterate", x, u, policy, n, s), binder("iterate", x, v, policy, n, s))
-    return Fact(
-        minus(mul(atom("pow", GAMMA, n), binder("max", x, minus(u, v))), moved),
-        "≤",
-        (s,),
-        frozenset([name]),
-    )

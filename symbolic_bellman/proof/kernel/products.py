@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from math import prod
+from typing import NamedTuple
 
 from ...algebra.exact import ONE
-from ..terms import ACTION, STATE, Term, atom, index, substitute
+from ..terms import ACTION, STATE, WHOLE, Term, atom, index, substitute
 from . import series
 from .canonical import canonical
 from .normal import Normalizer, Product
@@ -42,13 +43,18 @@ def draws(factor: Term, x: Term) -> bool:
     return sum(x in arg.free for arg in factor.args) == 1
 
 
+def _links_only(product: Product, x: Term, first: Term, second: Term) -> bool:
+    """Whether x is summed over, and occurs in just these two factors."""
+    return x in product.bound and product.uses(x) in ([first, second], [second, first])
+
+
 def _indicator(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     """Σ_x [x = y] f(x) = f(y)."""
     for x, y in (factor.args, factor.args[::-1]):
-        in_range = x.sort == y.sort and (y.op == "var" or x.sort in (STATE, ACTION))
         if x == y:
             return product.changed(drop=[factor]).term
-        if x in product.bound and x not in y.free and in_range:
+        in_range = x.sort in (STATE, ACTION) or (y.op == "var" and x.sort != WHOLE)
+        if x in product.bound and x not in y.free and x.sort == y.sort and in_range:
             bound, factors = product.changed([x], [factor])
             return Product(bound, tuple(substitute(f, {x: y}) for f in factors)).term
     return None
@@ -57,11 +63,7 @@ def _indicator(nf: Normalizer, product: Product, factor: Term) -> Term | None:
 def _mean(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     """Σ_r ρ(r|s,a,s') r is the mean reward, and Σ_g law(g|...) g the mean return."""
     x = factor.args[OUTCOME[factor.op]]
-    if (
-        x not in product.bound
-        or not draws(factor, x)
-        or product.uses(x) not in ([factor, x], [x, factor])
-    ):
+    if not draws(factor, x) or not _links_only(product, x, factor, x):
         return None
     if not nf.may(Rule.MEAN_REWARD if factor.op == "rho" else Rule.EXPANSION):
         return None
@@ -99,40 +101,45 @@ def _cancel(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     return None
 
 
+class _Link(NamedTuple):
+    """P_π^n(first, last), and the variables and factors that spell it."""
+
+    n: Term
+    first: Term
+    last: Term
+    variables: list[Term]
+    factors: list[Term]
+
+
 def _longer_chain(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     """P_π^m P_π^n = P_π^(m+n), where either may be a single step."""
     policy, n, start, end = factor.args
+    own = _Link(n, start, end, [], [factor])
     for other in product.factors:
-        found = _link(nf, product, other, policy) if other is not factor else None
-        if found:
-            m, first, last, variables, factors = found
-            for middle, ends in ((start, (first, end)), (end, (start, last))):
-                if middle != (last if middle is start else first) or middle not in product.bound:
-                    continue
-                rest = product.changed([middle, *variables], [factor, *factors])
-                if not rest.uses(middle) and not any(middle in x.free for x in ends):
-                    return rest.changed(put=[atom("steps", policy, index(m, n), *ends)]).term
+        link = _link(nf, product, other, policy) if other is not factor else None
+        for before, after in ((link, own), (own, link)) if link else ():
+            middle, ends = before.last, (before.first, after.last)
+            if middle != after.first or middle not in product.bound:
+                continue
+            variables = [middle, *before.variables, *after.variables]
+            rest = product.changed(variables, before.factors + after.factors)
+            if not rest.uses(middle) and not any(middle in x.free for x in ends):
+                whole = atom("steps", policy, index(before.n, after.n), *ends)
+                return rest.changed(put=[whole]).term
     return None
 
 
-def _link(
-    nf: Normalizer, product: Product, factor: Term, policy: Term
-) -> tuple[Term, Term, Term, list[Term], list[Term]] | None:
-    """If the factor is, or completes, P_π^m(s, s'): m, s, s', and the variables and factors used."""
+def _link(nf: Normalizer, product: Product, factor: Term, policy: Term) -> _Link | None:
     if factor.op == "steps" and factor.args[0] == policy:
-        return factor.args[1], factor.args[2], factor.args[3], [], [factor]
+        return _Link(factor.args[1], factor.args[2], factor.args[3], [], [factor])
     if factor.op != "P":
         return None
     s, a, after = factor.args
     if a == atom("act", policy, s) and policy in nf.theory.deterministic:
-        return index(1), s, after, [], [factor]
+        return _Link(index(1), s, after, [], [factor])
     weight = atom("pi", policy, s, a)
-    if (
-        a in product.bound
-        and product.uses(a) in ([weight, factor], [factor, weight])
-        and a not in s.free | after.free
-    ):
-        return index(1), s, after, [a], [factor, weight]
+    if _links_only(product, a, weight, factor) and a not in s.free | after.free:
+        return _Link(index(1), s, after, [a], [factor, weight])
     return None
 
 

@@ -31,8 +31,10 @@ from ..terms import (
     total,
 )
 from .normal import Normalizer, Poly, Product, alone, term_of
-from .signs import decays
+from .signs import converges, decays
 from .theory import GiveUpError, Rule
+
+_CONTINUOUS = ("add", "sum", "max", "abs")
 
 
 def as_tails(nf: Normalizer, term: Term) -> Term | Poly:
@@ -66,43 +68,30 @@ def starting_at(product: Product, start: Term, low: Term) -> Product:
 
 
 def tail(nf: Normalizer, product: Product, start: Term) -> Term | None:
-    """Sum it if it is geometric. Or else make k the earliest time in it, and start at no offset."""
+    """Sum it if it is geometric. Else make k the earliest time in it, and start at no offset."""
     k, low = start.args[0].args[0], start.args[1]
     own = product.changed(drop=[start]).uses(k)
     base = next((f.value for f in own if f.op == "exp"), ONE)
     others = [f for f in own if f.op != "exp"]
     rest = product.changed([k], [start, *own])
     if all(f == k for f in others) and (base != 1 or not others) and nf.may(Rule.GEOMETRIC):
-        return rest.changed(
-            put=[_geometric(base, len(others), low) if base != 1 else negative(low)]
-        ).term
+        summed = negative(low) if base == 1 else _geometric(base, len(others), low)
+        return rest.changed(put=[summed]).term
 
-    times = [
-        t for f in others if f.op != "from" for t in closed_parts(f, WHOLE) if multiple(t, k) == 1
-    ]
-    earliest = min(
-        times, key=lambda t: (len(t.args), [v.key for v in t.args], offset(t)), default=index(k)
-    )
-    if earliest != index(k):
-        ahead = index(earliest, (-1, k))
+    if (ahead := index(_earliest(others, k), (-1, k))) != index(0):
         moved = [substitute(f, {k: index(k, (-1, ahead))}) for f in own]
-        return product.changed(
-            drop=[start, *own], put=[atom("from", index(k), index(low, ahead)), *moved]
-        ).term
+        later = atom("from", index(k), index(low, ahead))
+        return product.changed(drop=[start, *own], put=[later, *moved]).term
 
-    if [f.op for f in others] == ["R"] and base == GAMMA.value and others[0].args[1] == index(k):
-        if not nf.written_out and nf.may(Rule.DEFINITION_OF_G):
-            return rest.changed(
-                put=[atom("pow", GAMMA, low), atom("G", others[0].args[0], low)]
-            ).term
-    elif [f.op for f in others] == ["G"] and base != GAMMA.value and others[0].args[1] == index(k):
-        if nf.may(Rule.RECURSION):  # (1 − γ/b) Σ b^k G_k = Σ b^k R_k − (γ/b) b^low G_low
-            ratio = GAMMA.value / base
-            rewards = product.changed(drop=others, put=[atom("R", *others[0].args)]).term
-            return mul(
-                num(1 / (1 - ratio)),
-                minus(rewards, mul(num(ratio), first_term(product, start, low))),
-            )
+    if len(others) == 1 and others[0].op in ("R", "G") and others[0].args[1] == index(k):
+        op, path, ratio = others[0].op, others[0].args[0], GAMMA.value / base
+        if op == "R" and ratio == 1 and not nf.written_out and nf.may(Rule.DEFINITION_OF_G):
+            return rest.changed(put=[atom("pow", GAMMA, low), atom("G", path, low)]).term
+        if op == "G" and ratio != 1 and nf.may(Rule.RECURSION):
+            # (1 − γ/b) Σ b^k G_k = Σ b^k R_k − (γ/b) b^low G_low
+            rewards = product.changed(drop=others, put=[atom("R", path, index(k))]).term
+            first = mul(num(ratio), first_term(product, start, low))
+            return mul(num(1 / (1 - ratio)), minus(rewards, first))
 
     if not offset(low) or not nf.may(Rule.SHIFT):
         return None
@@ -110,6 +99,16 @@ def tail(nf: Normalizer, product: Product, start: Term) -> Term | None:
         return add(first_term(product, start, low), starting_at(product, start, index(low, 1)).term)
     before = index(low, -1)
     return minus(starting_at(product, start, before).term, first_term(product, start, before))
+
+
+def _earliest(factors: list[Term], k: Term) -> Term:
+    """Of the times that move with k, the one with the fewest variables and the least offset."""
+    times = (t for f in factors if f.op != "from" for t in closed_parts(f, WHOLE))
+    return min(
+        (t for t in times if multiple(t, k) == 1),
+        key=lambda t: (len(t.args), [v.key for v in t.args], offset(t)),
+        default=index(k),
+    )
 
 
 def _geometric(base: Exact, power: int, low: Term) -> Term:
@@ -128,15 +127,18 @@ def limit(nf: Normalizer, term: Term) -> Poly | None:
     def converged(part: Term) -> Term | None:
         if part.op == "iterate" and multiple(part.args[2], k) > 0 and k not in part.args[0].free:
             return fixed_point(part.args[1], part.args[3])
-        return (
-            None if part.op in ("add", "sum", "max", "abs") else part
-        )  # only these are continuous
+        return None if part.op in _CONTINUOUS else part
 
     settled = rewritten(body, converged)
     poly = nf(body if k in settled.free else settled)
-    vanishing = [product for product in poly if k in product.free]
-    if not all(decays(nf.theory.domain, product.args, k) for product in vanishing) or not nf.may(
-        Rule.LIMIT
-    ):
+    if not all(_vanishes(nf, product, k) for product in poly if k in product.free):
         return None
-    return {product: c for product, c in poly.items() if product not in vanishing}
+    return {p: c for p, c in poly.items() if k not in p.free} if nf.may(Rule.LIMIT) else None
+
+
+def _vanishes(nf: Normalizer, product: Term, k: Term) -> bool:
+    """As k → ∞: a shrinking power, or the ever later tail of a series that converges."""
+    first, *more = (f for f in product.args if k in f.free)
+    if first.op == "from" and not more and multiple(first.args[1], k) > 0:
+        return converges(nf.theory.domain, product)
+    return decays(nf.theory.domain, product.args, k)

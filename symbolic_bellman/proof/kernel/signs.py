@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...algebra.domain import Domain
-from ...algebra.exact import Exact
-from ..terms import WHOLE, Term, parts
+from ...algebra.exact import Exact, denominator
+from ..terms import ACTION, STATE, WHOLE, Term, parts
 from .normal import Poly
 
 # For each distribution, where its outcome stands among its arguments.
 OUTCOME = {"pi": 2, "P": 2, "rho": 3, "steps": 3, "start": 0, "law": 1}
+_UNBOUNDED = ("exp", "pow", "inv", "inverse", "from", "series", "limit", "mean", "E")
 
 
 def shrinks(domain: Domain, base: Exact) -> bool:
@@ -19,14 +20,33 @@ def shrinks(domain: Domain, base: Exact) -> bool:
     return domain.signs(1 - base) == domain.signs(1 + base) == {1}
 
 
+def has_pole(domain: Domain, value: Exact) -> bool:
+    return 0 in domain.signs(denominator(value))
+
+
 def decays(domain: Domain, factors: Iterable[Term], k: Term) -> bool:
-    """Whether the product is a shrinking power of k, times what grows no faster than a polynomial."""
+    """Whether the product is a shrinking power of k, times what grows at most polynomially."""
     own = [factor for factor in factors if k in factor.free]
     powers = [factor for factor in own if factor.op == "exp"]
     others = (part for factor in own if factor.op != "exp" for part in parts(factor))
-    unbounded = ("exp", "pow", "inv", "from", "series", "mean")
-    tame = not any(part.op in unbounded and k in part.free for part in others)
-    return tame and len(powers) == 1 and shrinks(domain, powers[0].value)
+    if len(powers) != 1 or any(_may_explode(part, k) for part in others):
+        return False
+    return shrinks(domain, powers[0].value)
+
+
+def _may_explode(term: Term, k: Term) -> bool:
+    if term.op == "apply":  # an arbitrary sequence, unlike a function of finitely many states
+        return any(k in arg.free and arg.sort not in (STATE, ACTION) for arg in term.args)
+    return k in term.free and term.op in _UNBOUNDED
+
+
+def converges(domain: Domain, product: Term) -> bool:
+    """Whether each of the product's tails is a true sum, and not just an antidifference."""
+    return all(
+        decays(domain, (f for f in product.args if f is not start), start.args[0].args[0])
+        for start in product.args
+        if start.op == "from"
+    )
 
 
 def nonnegative(domain: Domain, term: Term) -> bool:
@@ -37,19 +57,13 @@ def nonnegative(domain: Domain, term: Term) -> bool:
         case "scaled":
             return domain.nonnegative(term.value) and nonnegative(domain, term.args[0])
         case "sum":
-            for tail in (
-                f for f in term.args if f.op == "from" and f.args[0].args[0] in term.bound
-            ):
-                if not decays(
-                    domain, (f for f in term.args if f is not tail), tail.args[0].args[0]
-                ):
-                    return False
-            return all(n % 2 == 0 or nonnegative(domain, f) for f, n in Counter(term.args).items())
+            unpaired = (factor for factor, n in Counter(term.args).items() if n % 2)
+            return all(nonnegative(domain, f) for f in unpaired) and converges(domain, term)
         case "max" | "inv":
             return nonnegative(domain, term.args[0])
         case "exp":
             return domain.nonnegative(term.value)
-        case "var":
+        case "var":  # a summation variable may start below 0
             return term.sort == WHOLE and not term.name.startswith(("#", "%"))
     return term.op in OUTCOME or term.op in ("is", "from", "abs")
 

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from ...algebra.exact import ONE, ZERO, Exact, Ratio, coefficients, denominator, substitute, symbol
 from ...errors import TooLargeError
 from .. import terms
-from ..terms import ACTION, STATE, Claim, Term, binder, index, minus, negative
+from ..terms import ACTION, STATE, Claim, Term, index, minus
+from .facts import Fact, from_zero, is_derived, stated
 from .normal import Normalizer, Poly, scaled
-from .order import MOVES, Fact, Goal, is_evident
-from .theory import GiveUpError, Rule, Theory
+from .order import MOVES, Goal, is_evident
+from .theory import GiveUpError, Rule, Theory, require
 
 FAILURES = (GiveUpError, TooLargeError, RecursionError, ZeroDivisionError)
 
@@ -36,15 +37,10 @@ class Theorem(NamedTuple):
     proofs: tuple[Proof, ...] = ()
 
 
-def from_zero(theory: Theory, term: Term) -> Term:
-    """With each whole variable counted from its least value, so that all range from 0."""
-    return terms.substitute(term, {k: index(k, least) for k, least in theory.least})
-
-
 def by_normal_form(nf: Normalizer, claim: Claim) -> Theorem | None:
     """The two sides are equal if their difference normalises to nothing."""
     try:
-        if claim.sign != "<" and not nf(from_zero(nf.theory, claim.gap)):
+        if claim.sign in ("=", "≤") and not nf(from_zero(nf.theory, claim.gap)):
             return Theorem(claim, frozenset(nf.used), frozenset(nf.off))
     except FAILURES:
         pass
@@ -53,25 +49,37 @@ def by_normal_form(nf: Normalizer, claim: Claim) -> Theorem | None:
 
 def goals(nf: Normalizer, claim: Claim) -> list[Goal]:
     gap = nf(from_zero(nf.theory, claim.gap))
-    return (
-        [Goal(gap), Goal(scaled(gap, -ONE))]
-        if claim.sign == "="
-        else [Goal(gap, claim.sign == "<")]
-    )
+    if claim.sign == "=":
+        return [Goal(gap), Goal(scaled(gap, -ONE))]
+    require(claim.sign in ("≤", "<"))
+    return [Goal(gap, strict=claim.sign == "<")]
 
 
-def by_order(nf: Normalizer, claim: Claim, proofs: Sequence[Proof]) -> Theorem:
-    """An inequality, or an equation as two of them. Raises GiveUpError if a move does not hold."""
+def by_order(
+    nf: Normalizer, claim: Claim, proofs: Sequence[Proof], cited: Collection[Fact] = ()
+) -> Theorem:
+    """An inequality, or an equation as two of them. Raises GiveUpError if a move does not hold.
+
+    `cited` are lemmas and earlier results. Any other fact that a proof uses is derived again.
+    """
     reasons: set[str] = set()
-    pending = list(zip(goals(nf, claim), proofs, strict=True))
+    pending = _paired(goals(nf, claim), proofs)
     while pending:
         goal, (move, arguments, rest) = pending.pop()
+        if move == "use":
+            require(is_derived(nf, arguments[0], cited))
+            reasons |= arguments[0].reasons
         if move:
-            pending += zip(MOVES[move](nf, goal, *arguments), rest, strict=True)  # type: ignore[operator]
-            reasons |= arguments[0].reasons if move == "use" else set()
-        elif not is_evident(nf, goal):
-            raise GiveUpError
+            require(move in MOVES)
+            pending += _paired(MOVES[move](nf, goal, *arguments), rest)
+        else:
+            require(is_evident(nf, goal))
     return Theorem(claim, frozenset(reasons), frozenset(nf.off), tuple(proofs))
+
+
+def _paired(wanted: list[Goal], proofs: Sequence[Proof]) -> list[tuple[Goal, Proof]]:
+    require(len(wanted) == len(proofs))
+    return list(zip(wanted, proofs, strict=True))
 
 
 def chained(first: Theorem, second: Theorem) -> Theorem | None:
@@ -91,59 +99,26 @@ def chained(first: Theorem, second: Theorem) -> Theorem | None:
     return None
 
 
-def given(theory: Theory) -> list[Fact]:
-    """The hypotheses, and that each greedy choice attains its maximum."""
-    found = [_fact(theory, h.claim, h.general, [h.label]) for h in theory.hypotheses]
-    for action, variable, value, state, label in theory.choices:
-        attained = Claim(
-            binder("max", variable, value), "=", terms.substitute(value, {variable: action})
-        )
-        found.append(_fact(theory, attained, [state] if state else [], [label]))
-    return found
-
-
 def as_fact(theory: Theory, theorem: Theorem, name: str, rests_on: Iterable[str]) -> Fact:
     """A theorem holds for every state and action that no hypothesis singles out."""
-    fixed = {v for h in theory.hypotheses for v in h.claim.free - h.general}
-    general = [v for v in theorem.claim.free - fixed if v.sort in (STATE, ACTION)]
-    return _fact(theory, theorem.claim, general, [name, *rests_on])
+    general = [v for v in theorem.claim.free - theory.fixed if v.sort in (STATE, ACTION)]
+    return stated(theory, theorem.claim, general, [name, *rests_on])
 
 
 def by_induction(theory: Theory, theorem: Theorem, n: Term, name: str) -> Fact:
     """From v ≤ T v, that v ≤ T^n v, and likewise for ≥. An axiom: T is monotone."""
     left, sign, right = theorem.claim
-    fixed = {v for h in theory.hypotheses for v in h.claim.free - h.general}
+    require(sign == "≤" and min(n.value) >= 0)
     for v, applied in ((left, right), (right, left)):
-        if (
-            applied.op == "iterate"
-            and applied.args[2] == index(1)
-            and sign == "≤"
-            and min(n.value) >= 0
-        ):
-            body, policy, _, s = applied.args
-            if (
-                s.op == "var"
-                and s not in fixed
-                and s not in body.free - {*applied.bound}
-                and terms.substitute(body, {applied.bound[0]: s}) == v
-            ):
-                repeated = Term("iterate", [body, policy, n, s], bound=applied.bound)
-                claim = Claim(v, sign, repeated) if v is left else Claim(repeated, sign, v)
-                return _fact(theory, claim, [s], [name, *theorem.reasons])
+        if applied.op != "iterate" or applied.args[2] != index(1):
+            continue
+        (x,), (body, policy, _, s) = applied.bound, applied.args
+        is_arbitrary = s.op == "var" and s not in theory.fixed | body.free | {x}
+        if is_arbitrary and terms.substitute(body, {x: s}) == v:
+            repeated = terms.binder("iterate", x, body, policy, n, s)
+            claim = Claim(v, sign, repeated) if v is left else Claim(repeated, sign, v)
+            return stated(theory, claim, [s], [name, *theorem.reasons])
     raise GiveUpError
-
-
-def _fact(theory: Theory, claim: Claim, general: Collection[Term], reasons: Iterable[str]) -> Fact:
-    names = {v: terms.fresh(v.sort) for v in sorted(general, key=repr)}
-    gap = from_zero(theory, terms.substitute(claim.gap, names))
-    return Fact(gap, claim.sign, tuple(names.values()), frozenset(reasons))
-
-
-def halves(fact: Fact) -> list[Fact]:
-    """An equation as two inequalities."""
-    if fact.sign != "=":
-        return [fact]
-    return [fact._replace(sign="≤"), fact._replace(term=negative(fact.term), sign="≤")]
 
 
 class System:
@@ -170,17 +145,13 @@ class System:
         return result, used
 
     def add(self, left: Term, right: Term, label: str) -> bool:
-        """Take in an equation. False if it contradicts the others, in which case it is left out."""
+        """Take in an equation. False, and it is left out, if it contradicts the others."""
         gap, used = self.value(minus(right, left))
         if not isinstance(gap, Ratio):
             return not gap
         for name in sorted(gap.names, key=lambda name: (name[0] != "#", name == "gamma")):
             line = coefficients(gap * denominator(gap), name)
-            if (
-                line
-                and len(line) == 2
-                and (not isinstance(line[1], Ratio) or 0 not in self.theory.domain.signs(line[1]))
-            ):
+            if line and len(line) == 2 and 0 not in self.theory.domain.signs(line[1]):
                 self.solved.append((name, -line[0] / line[1], used | {label}))
                 break
         return True

@@ -61,6 +61,22 @@ class Theory:
     least: tuple[tuple[Term, int], ...] = ()  # whole variables that start above 0
     reward_on: str = ""  # "state" or "next", if the mean reward depends on that alone
 
+    @property
+    def fixed(self) -> frozenset[Term]:
+        """The variables that something is assumed of. A result holds for all values of the rest."""
+        assumed = [h.claim.free - h.general for h in self.hypotheses]
+        chosen = [
+            (c.action.free | c.value.free) - {c.variable, c.state}
+            for c in self.choices
+            if c.action.op != "argmax"
+        ]
+        return frozenset[Term]().union(*assumed, *chosen)
+
 
 class GiveUpError(Exception):
     """The rules do not reach this term, or the work allowed is spent. It never means false."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise GiveUpError

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import count, product
 from typing import Any
 
@@ -24,7 +25,9 @@ from ..terms import (
     WHOLE,
     Claim,
     Term,
+    add,
     constants_in,
+    parts,
     var,
 )
 from .evaluator import SETTLED, Env, Evaluator
@@ -32,6 +35,7 @@ from .summation import infinite_sum
 from .worlds import ImpossibleError, Table, UndefinedError, World, distribution
 
 OWN_POLICY, END = var("pi", POLICY), var("T", WHOLE)
+CONSTANTS = tuple(map(fmpq, "1/2 1/3 3/4 1/10 1 2 5 -1/2 -2 0".split()))
 LATE_TIMES = ("T", "H", "h", "N", "K")
 
 
@@ -41,16 +45,20 @@ class Function(dict[tuple[int, ...], Exact]):
     def __init__(self, case: Case, name: str) -> None:
         self.case = case
         of_states = case.varied and not name.endswith(" ")  # such a name is of other arguments
-        self.near = case.random.choice([None, None, OPTIMAL, OWN_POLICY]) if of_states else None
+        is_greedy = any(OWN_POLICY in choice.action.free for choice in case.theory.choices)
+        own = OPTIMAL if is_greedy else OWN_POLICY  # a greedy policy may depend on this function
+        self.near = case.random.choice([None, None, OPTIMAL, own]) if of_states else None
         self.noise = (
             case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)]) if self.near else case.numbers
         )
 
     def __missing__(self, place: tuple[int, ...]) -> Exact:
-        world, base = self.case.world, ZERO
+        world = self.case.world
+        base: Exact = ZERO
         if self.near and len(place) < 3:
             V = world.values(self.case.meaning(self.near))
-            base = V[place[0]] if len(place) == 1 else backup(world.choice(*place), world.gamma, V)  # type: ignore[assignment]
+            s, *action = place
+            base = backup(world.choice(s, action[0]), world.gamma, V) if action else V[s]
         self[place] = base + self.case.random.choice(self.noise)
         return self[place]
 
@@ -76,7 +84,7 @@ class Trajectory(dict[tuple[str, int], Any]):
             gamma = self.case.world.gamma
             later = (gamma**k * self.at("R", t + k) for k in count())
             self[op, t] = (
-                infinite_sum(later)
+                infinite_sum(later, len(self.case.world.states))
                 if t >= SETTLED
                 else self.at("R", t) + gamma * self.at("G", t + 1)
             )
@@ -96,8 +104,15 @@ class Trajectory(dict[tuple[str, int], Any]):
         self.length += 1
 
 
+@lru_cache(maxsize=64)
+def _survey(term: Term) -> tuple[list[str], frozenset[Term]]:
+    """The constants other than γ, and the variables that occur in divisors."""
+    divisors = [part.free for part in parts(term) if part.op == "inv"]
+    return [n for n in constants_in(term) if n != "gamma"], frozenset[Term]().union(*divisors)
+
+
 class Case:
-    """`varied` cases also try extreme and optimal choices, where the first ones keep to plain numbers."""
+    """`varied` cases also try extreme and optimal choices; the others keep to plain numbers."""
 
     def __init__(
         self,
@@ -112,50 +127,25 @@ class Case:
         self.random = random.Random(seed)
         self.numbers: Sequence[int] = (-3, -1, 0, 1, 2, 4) if varied else (0, 1, 2)
         self.drawn: dict[Term, Any] = {}
-        self.fixed: Env = {}
         claims = [claim, *(h.claim for h in theory.hypotheses)]
-        self.wholes = {v for c in claims for v in c.free if v.sort == WHOLE}
-        names = sorted({name for c in claims for name in constants_in(c.gap)} - {"gamma"})
-        names += [
-            name
-            for choice in theory.choices
-            for name in constants_in(choice.value)
-            if name != "gamma"
-        ]
-        constants = {
-            **world.mdp.fixed,
-            **(
-                {}
-                if symbolic
-                else {name: self._constant(name) for name in names if name not in world.mdp.fixed}
-            ),
-        }
-        for name in (name for h in theory.hypotheses for name in constants_in(h.claim.right)):
-            if (
-                name in constants
-                and not symbolic
-                and self.random.random() < 0.8
-                and not theory.domain.violated({name: ZERO})
-            ):
-                constants[name] = (
-                    ZERO  # a bound starts low, and is then raised just as far as it must be
-                )
-        self.value = Evaluator(world, constants, self.meaning)
+        whole = add(*(c.gap for c in claims), *(choice.value for choice in theory.choices))
+        self.wholes = {v for v in whole.free if v.sort == WHOLE}
+        names, self.divisors = _survey(whole)
+        constants = {} if symbolic else self._constants(names)
+        self.value = Evaluator(world, {**constants, **world.mdp.fixed}, self.meaning)
         self.value.last_of_ties = varied and self.random.random() < 0.5
 
+    def _constants(self, names: Iterable[str]) -> dict[str, Exact]:
+        """A bound in a hypothesis mostly starts at 0, to be raised just as far as it must be."""
+        constants = {name: self._constant(name) for name in names}
+        for name in (name for h in self.theory.hypotheses for name in constants_in(h.claim.right)):
+            may_be_zero = name in constants and not self.theory.domain.violated({name: ZERO})
+            if may_be_zero and self.random.random() < 0.8:
+                constants[name] = ZERO
+        return constants
+
     def _constant(self, name: str) -> Exact:
-        options = [
-            fmpq(1, 2),
-            fmpq(1, 3),
-            fmpq(3, 4),
-            fmpq(1, 10),
-            ONE,
-            fmpq(2),
-            fmpq(5),
-            fmpq(-1, 2),
-            fmpq(-2),
-            ZERO,
-        ]
+        options = list(CONSTANTS)
         if self.varied:
             self.random.shuffle(options)
         else:
@@ -176,13 +166,9 @@ class Case:
             return self._policy(term)
         if term.sort == WHOLE:
             least = dict(self.theory.least).get(term, 0)
-            return least + pick(
-                (1, 2)
-                if term.name == "t"
-                else (7, 8)
-                if term.name in LATE_TIMES
-                else (0, 1, 2, 2, 3)
-            )
+            if term.name in LATE_TIMES:
+                return least + pick((7, 8))
+            return least + pick((1, 2) if term.name == "t" else (0, 1, 2, 2, 3))
         if term.sort in (FUNCTION, PATH):
             return Function(self, term.name) if term.sort == FUNCTION else Trajectory(self)
         if term.sort == RETURN:
@@ -198,24 +184,27 @@ class Case:
                 best = Term("argmax", [choice.value], bound=[choice.variable])
                 return world.taking([self.value(best, {choice.state.key: s}) for s in world.states])
         sure = policy in self.theory.deterministic
-        if policy == OWN_POLICY and (
-            self.symbolic or not sure or all(1 in row for row in world.policy)
-        ):
+        if policy == OWN_POLICY and self.symbolic:
+            return world.policy
+        if policy in self.divisors and not sure:  # as in importance sampling: it takes every action
+            return self._mixed_policy()
+        if policy == OWN_POLICY and (not sure or all(1 in row for row in world.policy)):
             return world.policy
         if self.varied and self.random.random() < 0.25:
             return world.optimal
-        if (
-            sure
-            or self.random.random() < 0.4
-            or any(len(row) < len(world.actions) for row in world.choices)
-        ):
+        if sure or self.random.random() < 0.4:
             return world.taking([self.random.choice(list(row)) for row in world.choices])
-        return tuple(
-            tuple(distribution(self.random, len(world.actions), "generic")) for _ in world.states
-        )
+        return self._mixed_policy()
+
+    def _mixed_policy(self) -> Table:
+        world = self.world
+        if any(len(row) < len(world.actions) for row in world.choices):
+            return world.uniform
+        size = len(world.actions)
+        return tuple(tuple(distribution(self.random, size, "generic")) for _ in world.states)
 
     def assignments(self, variables: Iterable[Term]) -> Iterator[Env]:
-        """Every way to set the states and actions among these, and a few ways for other variables."""
+        """Every way to set these variables; for a whole number, the first few."""
         ordered = sorted(variables, key=lambda v: (v.sort != STATE, v.name))
         ranges = [range(6) if v.sort == WHOLE else self.value.domain(v) for v in ordered]
         for values in product(*ranges):
@@ -246,7 +235,7 @@ class Case:
         left, right = self.sides(claim, env)
         margin = fmpq(1, 100) if claim.sign == "<" else ZERO
         for name in constants_in(claim.gap):
-            if name != "gamma":
+            if name not in ("gamma", *self.world.mdp.fixed) and name in self.value.constants:
                 return self._solve_for(name, claim, env, margin)
         for side, target in ((claim.right, left + margin), (claim.left, right - margin)):
             if side.op == "apply":

@@ -16,7 +16,19 @@ from ...notation import printer
 from ...notation.spellings import GREEK
 from ...notation.writing import write
 from ..kernel.theory import Theory
-from ..terms import ACTION, FUNCTION, OPTIMAL, PATH, POLICY, STATE, Claim, Term, constants_in, parts
+from ..terms import (
+    ACTION,
+    FUNCTION,
+    OPTIMAL,
+    PATH,
+    POLICY,
+    RANDOM,
+    STATE,
+    Claim,
+    Term,
+    constants_in,
+    parts,
+)
 from .cases import OWN_POLICY, Case, holds
 from .evaluator import Env
 from .worlds import DivergentError, ImpossibleError, Size, UndefinedError, World, random_world
@@ -40,9 +52,13 @@ EDGES: list[Size] = [
     ("edge", 3, 2),
     ("generic", 2, 3),
 ]
-FIRST_LOOK: list[Size] = [("generic", 2, 2), ("edge", 2, 2), ("edge", 1, 2)]
+FIRST_LOOK: list[Size] = [("generic", 2, 2), ("edge", 2, 2), ("edge", 1, 2), ("edge", 1, 1)]
+# A greedy choice is at its worst between near ties, which few draws hit.
+TIES: list[Size] = [("edge", 2, 2)] * 600
+ARITHMETIC = "num add sum series pow inv abs index var infinity".split()
+EVENTS = {"S": "state", "A": "action", "R": "reward for the action", "G": "return"}
 WORLDS_OF_A_SIZE = 60
-MOST_ASSIGNMENTS = 100
+MOST_ASSIGNMENTS, WORK_A_ROUND = 100, 150_000
 TROUBLE = (UndefinedError, ZeroDivisionError, TooLargeError, RecursionError)
 
 
@@ -68,21 +84,7 @@ class Counterexample(NamedTuple):
     @property
     def needs_model(self) -> bool:
         """Whether the model is one of ours, and plays a part."""
-        arithmetic = (
-            "num",
-            "add",
-            "sum",
-            "series",
-            "pow",
-            "inv",
-            "abs",
-            "index",
-            "var",
-            "infinity",
-        )
-        return not self.case.symbolic and any(
-            part.op not in arithmetic for part in parts(self.claim.gap)
-        )
+        return not self.case.symbolic and any(p.op not in ARITHMETIC for p in parts(self.claim.gap))
 
     def describe(self) -> str:
         setting = ", ".join(f"{name} = {value}" for name, value in self.setting().items())
@@ -96,59 +98,42 @@ class Counterexample(NamedTuple):
 
     def setting(self) -> dict[str, str]:
         """What the claim's free symbols stand for."""
-        case, world = self.case, self.case.world
-        names = {STATE: world.mdp.states, ACTION: world.action_names}
-
-        def named(value: Any, sort: str) -> str:
-            return names[sort][value % len(names[sort])] if sort in names else plain(ONE * value)
-
-        constants = case.value.constants
-        names_used = ["gamma"] * self.needs_model + list(constants_in(self.claim.gap))
+        constants = self.case.value.constants
+        used = ["gamma"] * self.needs_model + list(constants_in(self.claim.gap))
         found = {
-            n: plain(constants[n])
-            for n in names_used
-            if n in constants and plain(constants[n]) != n
+            n: plain(constants[n]) for n in used if n in constants and plain(constants[n]) != n
         }
-        found |= {
-            v.name: named(self.env[v.key], v.sort)
-            for v in sorted(self.claim.free, key=repr)
-            if v.key in self.env
-        }
-        for term, value in case.drawn.items():
-            if term.sort == FUNCTION:
-                for place, entry in sorted(value.items()):
-                    use = next(
-                        (p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term),
-                        None,
-                    )
-                    sorts = [arg.sort for arg in use.args[1:]] if use else (STATE, ACTION)
-                    found[f"{term.name.strip()}({', '.join(map(named, place, sorts))})"] = plain(
-                        entry
-                    )
-            elif term.sort == PATH:
-                for op, t in islice(
-                    sorted(value.looked_at, key=lambda e: (e[1], "SARG".index(e[0]))), 10
-                ):
-                    what = {
-                        "S": "state",
-                        "A": "action",
-                        "R": "reward for the action",
-                        "G": "return",
-                    }[op]
-                    found[f"{what} at time {t}"] = named(
-                        value.at(op, t), {"S": STATE, "A": ACTION}.get(op, "")
-                    )
-            elif term.sort != POLICY:
-                found[term.name] = named(value, term.sort)
-            elif len(world.actions) > 1 and term != OPTIMAL and not case.symbolic:
-                rows = zip(world.mdp.states, value, strict=True)
-                found |= {
-                    f"{term.name}({a}|{s})": plain(w)
-                    for s, row in rows
-                    for a, w in zip(world.action_names, row, strict=True)
-                    if w
-                }
+        for v in sorted(self.claim.free, key=repr):
+            if v.key in self.env:
+                found[v.name] = self._named(self.env[v.key], v.sort)
+        for term, value in self.case.drawn.items():
+            found.update(self._entries(term, value))
         return found
+
+    def _named(self, value: Any, sort: str) -> str:
+        world = self.case.world
+        names = {STATE: world.mdp.states, ACTION: world.action_names}.get(sort)
+        return names[value % len(names)] if names else plain(ONE * value)
+
+    def _entries(self, term: Term, value: Any) -> Iterator[tuple[str, str]]:
+        world = self.case.world
+        if term.sort == FUNCTION:
+            uses = (p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term)
+            sorts = next(([arg.sort for arg in use.args[1:]] for use in uses), [STATE, ACTION])
+            for place, entry in sorted(value.items()):
+                where = ", ".join(map(self._named, place, sorts))
+                yield f"{term.name.strip()}({where})", plain(entry)
+        elif term.sort == PATH:
+            events = sorted(value.looked_at, key=lambda event: (event[1], "SARG".index(event[0])))
+            for op, t in events[:10]:
+                yield f"{EVENTS[op]} at time {t}", self._named(value.at(op, t), RANDOM[op])
+        elif term.sort != POLICY:
+            yield term.name, self._named(value, term.sort)
+        elif len(world.actions) > 1 and term != OPTIMAL and not self.case.symbolic:
+            for s, row in zip(world.mdp.states, value, strict=True):
+                for a, weight in zip(world.action_names, row, strict=True):
+                    if weight:
+                        yield f"{term.name}({a}|{s})", plain(weight)
 
     def to_dict(self) -> dict[str, Any]:
         left, right = (None if side is None else plain(side) for side in (self.left, self.right))
@@ -173,6 +158,9 @@ class Trial:
 
     def __init__(self, claim: Claim, theory: Theory, model: MDP | None = None) -> None:
         self.claim, self.theory, self.model = claim, relevant(theory, claim), model
+        # Bounds on other symbols may still restrict the model, as |r| ≤ M does with M ≤ 1.
+        aside = (h for h in theory.hypotheses if h not in self.theory.hypotheses)
+        self.aside = replace(theory, hypotheses=tuple(h for h in aside if h.claim.sign != "="))
         self.passed, self.seed = 0, 0
         self.obstacle = "no model was found that meets the hypotheses"
 
@@ -184,7 +172,8 @@ class Trial:
     def thorough(self) -> Counterexample | None:
         """A false inequality may fail only near an edge, and hypotheses reject many cases."""
         rounds = 60 if self.claim.sign != "=" or self.theory.hypotheses else 4
-        return self.smallest(VARIED * 2 + EDGES * rounds)
+        sizes = VARIED * 2 + EDGES * rounds
+        return self.smallest(sizes) or (self.smallest(TIES) if self.theory.choices else None)
 
     def on(self, sizes: Iterable[Size], varied: bool = True) -> Counterexample | None:
         work = 0
@@ -194,15 +183,20 @@ class Trial:
             case = Case(world, self.theory, self.claim, self.seed, varied)
             work += case.value.work
             try:
-                if case.meets_hypotheses() and (found := self.within(case)):
+                found = self.within(case) if case.meets_hypotheses() else None
+                if found and (not self.aside.hypotheses or self._allows(world)):
                     return found
             except TROUBLE as error:
                 self.obstacle = (
                     str(error) if isinstance(error, UndefinedError) else "it has no value"
                 )
-            if (work := work - case.value.work) > 600_000:
+            if (work := work - case.value.work) > WORK_A_ROUND:
                 break
         return None
+
+    def _allows(self, world: World) -> bool:
+        """Whether the hypotheses that were set aside can be met in this model as well."""
+        return any(_is_met(world, self.aside, seed) for seed in range(24))
 
     def _worlds(self, sizes: Iterable[Size]) -> Iterator[World]:
         if self.model:
@@ -216,8 +210,7 @@ class Trial:
                 yield worlds[n % len(worlds)]
 
     def within(self, case: Case) -> Counterexample | None:
-        fixed = {v for h in self.theory.hypotheses for v in h.claim.free - h.general}
-        places = [v for v in self.claim.free - fixed if v.sort in (STATE, ACTION)]
+        places = [v for v in self.claim.free - self.theory.fixed if v.sort in (STATE, ACTION)]
         evaluated = False
         for env in islice(case.assignments(places), None if case.symbolic else MOST_ASSIGNMENTS):
             try:
@@ -227,10 +220,10 @@ class Trial:
             except ImpossibleError as error:
                 self.obstacle = str(error)
                 continue
-            if isinstance(left, DivergentError) and isinstance(right, DivergentError):
-                raise left
             if isinstance(left, DivergentError):
-                return Counterexample(case, self.claim, env, None, right, str(left))  # type: ignore[arg-type]
+                if isinstance(right, DivergentError):
+                    raise left
+                return Counterexample(case, self.claim, env, None, right, str(left))
             if isinstance(right, DivergentError):
                 return Counterexample(case, self.claim, env, left, None, str(right))
             if not holds(right - left, self.claim.sign):
@@ -276,13 +269,14 @@ def relevant(theory: Theory, claim: Claim) -> Theory:
 
 def satisfiable(theory: Theory) -> bool:
     """Whether a model was found that meets all the hypotheses at once."""
-    nothing = Claim(Term("add"), "=", Term("add"))
-    for seed, size in enumerate((PLAIN + VARIED + EDGES) * 6):
-        try:
-            if Case(
-                random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on), theory, nothing, seed
-            ).meets_hypotheses():
-                return True
-        except TROUBLE:
-            continue
-    return False
+    return any(
+        _is_met(random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on), theory, seed)
+        for seed, size in enumerate((PLAIN + VARIED + EDGES) * 6)
+    )
+
+
+def _is_met(world: World, theory: Theory, seed: int) -> bool:
+    try:
+        return Case(world, theory, Claim(Term("add"), "=", Term("add")), seed).meets_hypotheses()
+    except TROUBLE:
+        return False

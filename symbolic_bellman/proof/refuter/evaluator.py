@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import count, product
+from functools import lru_cache
+from itertools import count, islice, product
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mat
@@ -18,22 +19,42 @@ from ..terms import (
     INFINITY,
     PATH,
     POLICY,
+    RANDOM,
     RETURN,
     REWARD,
     STATE,
     Term,
+    binder,
     fixed_point,
+    mentions,
     multiple,
     num,
     parts,
     rewritten,
+    total,
 )
 from .summation import infinite_sum
 from .worlds import DivergentError, ImpossibleError, Table, UnavailableError, UndefinedError, World
 
 Env: TypeAlias = dict[str, Any]  # by the keys of variables
+Valuation: TypeAlias = Callable[[Term, Env], Exact]
 WORK = 400_000
 SETTLED = 16  # from this time on, a sampled trajectory only repeats itself
+
+
+def _breaks_recurrence(term: Term, k: Term) -> bool:
+    """Whether, as k goes on, it may change its behaviour later than any model would."""
+    if term.op == "apply":
+        return any(k in arg.free and arg.sort not in (STATE, ACTION) for arg in term.args)
+    if term.op not in ("abs", "max", "argmax", "is", "iterate"):
+        return False
+    timeless = rewritten(term, lambda part: num(0) if part.op in RANDOM else None)
+    return k in timeless.free or mentions(term, "E", "series")
+
+
+@lru_cache(maxsize=4096)
+def _divides(term: Term) -> bool:
+    return term.op == "pow" or mentions(term, "inv")
 
 
 class Evaluator:
@@ -89,14 +110,12 @@ class Evaluator:
                 if not has_action:
                     raise
 
-    def times(
-        self, factors: Iterable[Term], env: Env, value: Callable[[Term, Env], Exact]
-    ) -> Exact:
+    def times(self, factors: Iterable[Term], env: Env, value: Valuation) -> Exact:
         result: Exact = ONE
         impossible = None
         for factor in factors:
             try:  # zero times anything is zero, unless that is a division by zero
-                result *= value(factor, env) if result or factor.op in ("pow", "inv") else ZERO
+                result *= value(factor, env) if result or _divides(factor) else ZERO
             except ImpossibleError as error:
                 impossible = error
         if impossible and result:
@@ -130,37 +149,55 @@ class Evaluator:
         return sum(self.arguments(term, env), ZERO)
 
     def of_sum(self, term: Term, env: Env) -> Exact:
-        if not term.bound:
-            return self.times(term.args, env, self)
-        return sum(
-            (x for _, x in self.each(term, env, lambda inner: self.times(term.args, inner, self))),
-            ZERO,
-        )
+        start = next((f for f in term.args if f.op == "from" and f.free & {*term.bound}), None)
+        if start:  # a tail in a normal form
+            (k,), low = start.args[0].args, start.args[1]
+            rest = total([v for v in term.bound if v != k], *(f for f in term.args if f != start))
+            if not low.free.isdisjoint(term.bound):
+                raise UndefinedError("a tail inside a tail")
+            try:
+                return self.of_series(binder("series", k, rest, low, INFINITY), env)
+            except DivergentError:
+                raise UndefinedError("one end of a finite sum") from None
+        return self.sum_of_products(term, env, self)
 
-    def of_series(
-        self, term: Term, env: Env, value: Callable[[Term, Env], Exact] | None = None
-    ) -> Exact:
+    def sum_of_products(self, term: Term, env: Env, value: Valuation) -> Exact:
+        if not term.bound:
+            return self.times(term.args, env, value)
+        products = self.each(term, env, lambda inner: self.times(term.args, inner, value))
+        return sum((x for _, x in products), ZERO)
+
+    def of_series(self, term: Term, env: Env) -> Exact:
+        return self.summed(term, env, self)
+
+    def summed(self, term: Term, env: Env, value: Valuation, latest: int = 0) -> Exact:
+        """A series. Its terms obey a recurrence only after the `latest` time that is fixed."""
         (k,), (body, low, high) = term.bound, term.args
-        terms = ((value or self)(body, {**env, k.key: n}) for n in count(self(low, env)))
+        first = self(low, env)
+        terms = (value(body, {**env, k.key: n}) for n in count(first))
         if high != INFINITY:
-            length = self(high, env) - self(low, env) + 1
+            length = self(high, env) - first + 1
             if not 0 <= length <= 5000:
                 raise UndefinedError("a sum runs backwards, or is too long")
-            return sum((next(terms) for _ in range(length)), ZERO)
-        for part in (
-            part
-            for part in parts(body)
-            if k in part.free and part.op in ("abs", "max", "argmax", "iterate")
-        ):
-            if any(inner.op in ("E", "steps", "pow", "iterate", "series") for inner in parts(part)):
-                raise UndefinedError("a series whose terms may obey no recurrence")
-        along_path = value is None and any(variable.sort == PATH for variable in body.free)
-        return sum((next(terms) for _ in range(SETTLED * along_path)), ZERO) + infinite_sum(terms)
+            return sum(islice(terms, length), ZERO)
+        if any(_breaks_recurrence(part, k) for part in parts(body) if k in part.free):
+            raise UndefinedError("a series whose terms may obey no recurrence")
+        times = [p.args[1] for p in parts(body) if p.op in RANDOM and p.args[1].free <= body.free]
+        latest = max([latest, *(self(t, env) + 1 for t in times if k not in t.free)])
+        if any(v.sort == PATH for v in body.free) and value is self:
+            latest = max(latest, SETTLED)
+        moving = [self(t, {**env, k.key: first}) for t in times if k in t.free]
+        head = sum(islice(terms, max(0, latest - min(moving, default=latest))), ZERO)
+        return head + infinite_sum(terms, len(self.world.states))
 
     def of_max(self, term: Term, env: Env) -> Exact:
-        return self.largest(
-            [x for _, x in self.each(term, env, lambda inner: self(term.args[0], inner))]
-        )
+        body = term.args[0]
+        best = self.largest([x for _, x in self.each(term, env, lambda inner: self(body, inner))])
+        if [v.sort for v in term.bound] == [POLICY]:  # only deterministic ones were tried
+            mixed = self(body, {**env, term.bound[0].key: self.world.uniform})
+            if self.largest([best, ONE * mixed]) != best:
+                raise UndefinedError("a maximum that no deterministic policy attains")
+        return best
 
     def of_argmax(self, term: Term, env: Env) -> Any:
         options = list(self.each(term, env, lambda inner: self(term.args[0], inner)))
@@ -168,23 +205,25 @@ class Evaluator:
         return [place for place, x in options if x == best][-self.last_of_ties]
 
     def of_limit(self, term: Term, env: Env) -> Exact:
-        """Where k occurs only as a shrinking power, or as how often an operator is applied."""
+        """Where k is only a power of γ or of an operator, or the end of a sum."""
         (k,), (body,) = term.bound, term.args
 
         def settled(part: Term) -> Term | None:
-            if (
-                part.op == "iterate"
-                and multiple(part.args[2], k) > 0
-                and k not in part.args[0].free
-            ):
+            is_repeated = part.op == "iterate" and multiple(part.args[2], k) > 0
+            if is_repeated and k not in part.args[0].free:
                 return fixed_point(part.args[1], part.args[3])
+            if part.op == "series" and part.args[2] != INFINITY and multiple(part.args[2], k) > 0:
+                return binder("series", part.bound[0], *part.args[:2], INFINITY)
             if part.op == "pow" and multiple(part.args[1], k) > 0 and part.args[0] == GAMMA:
                 return num(0)
             return None if part.op in ("add", "sum", "max", "abs") else part
 
         if k in (final := rewritten(body, settled)).free:
             raise UndefinedError("a limit cannot be tried on examples")
-        result: Exact = self(final, env)
+        try:
+            result: Exact = self(final, env)
+        except DivergentError:  # two sums may diverge, and their difference converge
+            raise UndefinedError("a limit of sums that diverge") from None
         return result
 
     def of_scaled(self, term: Term, env: Env) -> Exact:
@@ -226,9 +265,8 @@ class Evaluator:
         choice = self.world.choice(s, a)
         if after not in choice.moves:
             raise ImpossibleError("a transition that cannot happen")
-        weighted: Exact = sum(
-            o.probability * of_reward(o.reward) for o in choice.outcomes if o.state == after
-        )
+        outcomes = (o for o in choice.outcomes if o.state == after)
+        weighted: Exact = sum((o.probability * of_reward(o.reward) for o in outcomes), ZERO)
         return weighted / choice.moves[after]
 
     def of_rho(self, term: Term, env: Env) -> Exact:
@@ -261,7 +299,7 @@ class Evaluator:
                 reach,
                 lambda choice, v: sum((p * v[x] for x, p in choice.moves.items()), ZERO),
             )
-        return reach[s]
+        return reach[int(s)]
 
     def counted(self, n: int) -> range:
         self.work -= 5 * n * len(self.world.states)

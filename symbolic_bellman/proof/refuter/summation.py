@@ -7,17 +7,21 @@ from collections.abc import Iterator
 from ...algebra.exact import ONE, ZERO, Exact, Ratio
 from .worlds import DivergentError, UndefinedError
 
-CONFIRMATIONS, MOST_TERMS = 7, 48
+CONFIRMATIONS, MOST_TERMS = 7, 40
 
 
-def infinite_sum(terms: Iterator[Exact]) -> Exact:
-    """Berlekamp and Massey's algorithm finds C with C(z) Σ a_k z^k a polynomial; then put z = 1."""
+def infinite_sum(terms: Iterator[Exact], states: int) -> Exact:
+    """Berlekamp and Massey's algorithm finds C with C(z) Σ a_k z^k a polynomial; put z = 1.
+
+    A model can hold back a change in the terms for as many steps as it has `states`, so C has to
+    be confirmed for longer than that.
+    """
     seen: list[Exact] = []
     C: list[Exact] = [ONE]
     previous: list[Exact] = [ONE]  # an earlier C over its discrepancy, shifted up to now
     order = 0
-    while len(seen) < 2 * order + CONFIRMATIONS:
-        if len(seen) == MOST_TERMS:
+    while len(seen) < 2 * order + max(CONFIRMATIONS, 2 * states):
+        if 2 * order > MOST_TERMS:
             raise UndefinedError("a series that could not be summed")
         seen.append(next(terms))
         previous = [ZERO, *previous]

@@ -8,8 +8,8 @@ from typing import Any
 from flint import fmpq
 
 from ...algebra.exact import ONE, ZERO, Exact
-from ..terms import RANDOM, Term, parts
-from .evaluator import Env, Evaluator
+from ..terms import PATH, RANDOM, Term, parts
+from .evaluator import SETTLED, Env, Evaluator
 from .worlds import ImpossibleError, UndefinedError
 
 Event = tuple[str, int]
@@ -38,25 +38,17 @@ class Expectation:
         if term.op == "add":
             return sum((self.of(arg, env) for arg in term.args), ZERO)
         if term.op == "series":
-            return self.value.of_series(term, env, self.of)
+            latest = max((t + 1 for _, t in self.given), default=0)
+            is_sampled = any(v.sort == PATH and v != self.path for v in term.free)
+            return self.value.summed(term, env, self.of, max(latest, SETTLED * is_sampled))
         if term.op == "sum" and sum(self.path in arg.free for arg in term.args) == 1:
+            return self.value.sum_of_products(term, env, self.of_factor)
+        return self.over_paths(term, env)
 
-            def factor(arg: Term, inner: Env) -> Exact:
-                return (
-                    self.of(arg, inner) if self.path in arg.free else ONE * self.value(arg, inner)
-                )
+    def of_factor(self, term: Term, env: Env) -> Exact:
+        return self.of(term, env) if self.path in term.free else ONE * self.value(term, env)
 
-            if not term.bound:
-                return self.value.times(term.args, env, factor)
-            return sum(
-                (
-                    x
-                    for _, x in self.value.each(
-                        term, env, lambda inner: self.value.times(term.args, inner, factor)
-                    )
-                ),
-                ZERO,
-            )
+    def over_paths(self, term: Term, env: Env) -> Exact:
         variables = [
             part for part in parts(term) if part.op in RANDOM and part.args[0] == self.path
         ]
@@ -83,7 +75,7 @@ class Expectation:
     def paths(
         self, wanted: set[Event], returns: list[int], whole: bool, env: Env
     ) -> Iterator[tuple[dict[Event, Any], Any]]:
-        """What each path shows of the events wanted, and its probability jointly with the conditions."""
+        """What each path shows of the events wanted, and its chance jointly with the conditions."""
         events = {*wanted, *self.given}
         if not events:
             yield {}, ONE

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from flint import fmpq
 
@@ -74,9 +74,10 @@ class World:
             if len(self._values) > 64:
                 self._values.clear()
             try:
-                self._values[id(policy)] = policy, evaluate(self.following(policy)).values  # type: ignore[assignment]
+                values = evaluate(self.following(policy)).values
             except BellmanError as error:
                 raise UndefinedError(error.cause) from None
+            self._values[id(policy)] = policy, cast(Sequence[Exact], values)
         return self._values[id(policy)][1]
 
     def _table(self, mdp: MDP) -> Table:
@@ -91,6 +92,12 @@ class World:
         if self.mdp.policy is None:
             raise UndefinedError("the model has no policy")
         return self._table(self.mdp)
+
+    @cached_property
+    def uniform(self) -> Table:
+        return tuple(
+            tuple(fmpq(int(a in row), len(row)) for a in self.actions) for row in self.choices
+        )
 
     @cached_property
     def optimal(self) -> Table:
@@ -127,7 +134,7 @@ def distribution(generator: random.Random, size: int, style: str) -> list[Exact]
 
 @cache
 def random_world(size: Size, seed: int, reward_on: str) -> World:
-    """`simple` has the plainest numbers; `generic` no zeros or ties; `edge` sure moves and extreme γ."""
+    """`simple` has plain numbers; `generic` no zeros or ties; `edge` sure moves and extreme γ."""
     style, states, actions = size
     generator = random.Random(f"{size}{seed}")
     discounts = {"simple": [(1, 2)], "edge": [(9, 10), (99, 100), (1, 2), (1, 10), (9, 10), (0, 1)]}
