@@ -68,7 +68,7 @@ class Checker(Arithmetic):
         )
 
     def result(self, left: Node, value: Exact, reason: str = "") -> Line:
-        """On one line: in the model's own number style and reduced, or as a fraction and a decimal."""
+        """In the model's own number style and reduced, or as a fraction and a decimal."""
         forms = [Writer()(value)]
         if (
             isinstance(value, Ratio)

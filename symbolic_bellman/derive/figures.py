@@ -82,9 +82,8 @@ def grid(solution: Solution) -> Figure:
     if not mdp.layout or _symbols(solution):
         raise BellmanError("a grid figure needs a gridworld with numbers for all its symbols")
     table: ValueTables = solution.only_region if isinstance(solution, Optimum) else solution
-    cells = [
-        [float("nan") if s is None else float(table.values[s]) for s in row] for row in mdp.layout
-    ]  # type: ignore[arg-type]
+    values: Any = table.values
+    cells = [[float("nan" if s is None else values[s]) for s in row] for row in mdp.layout]
 
     def actions(s: int) -> list[str]:
         if isinstance(solution, Optimum):
@@ -151,11 +150,9 @@ def curves(solution: Solution) -> Figure:
         )
         entry: Any = table.values[s]
         try:
-            return (
-                entry
-                if isinstance(entry, float)
-                else float(substitute(entry, {name: fmpq(*x.as_integer_ratio())}))
-            )  # type: ignore[arg-type]
+            if not isinstance(entry, float):
+                entry = substitute(entry, {name: fmpq(*x.as_integer_ratio())})
+            return float(entry)
         except ZeroDivisionError:
             return float("nan")
 

@@ -20,16 +20,20 @@ from .checked import Checker
 from .derivation import Style
 
 USUAL_DISCOUNT, MOST_LINES, MOST_BITS = fmpq(9, 10), 8, 60
+ROUND = (fmpq(1, 2), fmpq(1, 5), fmpq(1, 10), fmpq(2), fmpq(-1, 2), fmpq(-2), fmpq(10))
 
 
 def example_point(mdp: MDP) -> dict[str, Exact]:
     """Round numbers within the symbols' ranges."""
-    middles = {name: rounded(mdp.domain.range(name).sample().low, 2) for name in mdp.names}
-    for point in ({**middles, "gamma": USUAL_DISCOUNT}, middles, *mdp.domain.samples(mdp.names)):
-        for candidate in (
-            {name: rounded(x, 1) for name, x in point.items() if isinstance(x, fmpq)},
-            point,
-        ):
+    usual: dict[str, Exact] = {}
+    for name in mdp.names:
+        span = mdp.domain.range(name)
+        options = [USUAL_DISCOUNT] * (name == "gamma") + [*ROUND, rounded(span.sample().low, 2)]
+        fitting = (x for x in options if not mdp.domain.violated({**usual, name: x}))
+        usual[name] = next(fitting, options[-1])
+    for point in (usual, *mdp.domain.samples(mdp.names)):
+        rounder = {name: rounded(x, 1) for name, x in point.items() if isinstance(x, fmpq)}
+        for candidate in (rounder, point):
             if not mdp.domain.violated(candidate):
                 return {name: candidate[name] for name in mdp.names}
     raise BellmanError("no numbers were found that meet the assumptions; give some with --at")
@@ -65,7 +69,8 @@ def with_numbers(mdp: MDP, style: Style, name: Callable[[int], Node], optimal: b
         over = "the largest entry of this backup over the actions" if optimal else "this backup"
         blocks += [
             paragraph(
-                f"The sweeps apply {over}, in the loop below. Both are typeset from the code that ran."
+                f"The sweeps apply {over}, in the loop below. "
+                "Both are typeset from the code that ran."
             ),
             algorithm(floating.backup),
             algorithm(solvers.iterate),

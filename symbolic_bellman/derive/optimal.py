@@ -34,7 +34,9 @@ def optimal_values(optimum: Optimum, style: Style) -> Derivation:
     else:
         blocks.append(
             paragraph(
-                f"Which actions attain the maxima depends on the symbols. There are {len(regions)} cases. In each, the values are those of the policy shown, and no other action does better."
+                f"Which actions attain the maxima depends on the symbols. There are {len(regions)} "
+                "cases. In each, the values are those of the policy shown, and no other action "
+                "does better."
             )
         )
     for number, region in enumerate(regions[:MOST_CASES] if len(regions) > 1 else (), 1):
@@ -54,7 +56,10 @@ def _one_policy(sheet: Worksheet, region: Region) -> list[Block]:
         return [paragraph("Some total rewards are infinite."), Aside(region.blocks())]
     if not sheet.is_small:
         holds = "satisfy" if verify(region.mdp, region.values, optimal=True) else "DO NOT satisfy"
-        lead = f"Exact policy iteration finds this policy. Its values {holds} the optimality equation in every state."
+        lead = (
+            f"Exact policy iteration finds this policy. Its values {holds} "
+            "the optimality equation in every state."
+        )
         return [paragraph(lead), policy, Heading("Result"), *sheet.results()]
     solver, checker = sheet.solver, sheet.checker
     options = {
@@ -78,26 +83,24 @@ def _one_policy(sheet: Worksheet, region: Region) -> list[Block]:
         check += sheet.action_lines(s) + checker.chain(
             sheet.name(s), (best_of(names), "no action does better")
         )
+    checked: list[Block] = [Heading("Action values, and a check"), Equations(check)]
+    linear_block: list[Block] = [Equations(linear)] if linear else []
     return [
         paragraph("For each state:"),
         Equations(written),
         Heading("Solving"),
         paragraph("Policy iteration finds these actions. With them the equations are linear."),
         policy,
-        *[Equations(linear)] * bool(linear),
+        *linear_block,
         *solver.solved(equations, sheet.values),
-        *(
-            [Heading("Action values, and a check"), Equations(check)]
-            if sheet.style.detail != "brief"
-            else []
-        ),
+        *checked * (sheet.style.detail != "brief"),
         Heading("Result"),
         *sheet.results(),
     ]
 
 
 def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
-    """The values are checked against the equations of the case's own policy."""
+    """Checked against the case's own policy, and set aside as they hold only within the case."""
     policy = region.policy_table(region.policy, "Optimal actions")
     if any(isinstance(value, float) for value in region.values):
         return [Aside([*optimum.case(region), *region.blocks()])]
@@ -106,16 +109,9 @@ def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
     for s in sheet.acting[:20]:
         if is_short(region.values[s]):
             choice = sheet.mdp.choices[s][region.picks[s]]
-            line = sheet.checker.result(sheet.name(s), sheet.values[s], f"taking {choice.action}")
-            lines.append(
-                line._replace(
-                    verdict=sheet.checker.verdict(
-                        sheet.name(s),
-                        sheet.solver.backup(choice, sheet.name),
-                        sheet.mdp.write(sheet.values[s]),
-                    )
-                )
-            )
-    blocks = [*optimum.case(region), *[Equations(lines)] * bool(lines), policy]
-    ends = (region.interval.low, region.interval.high) if region.interval else ()
-    return [Aside(blocks)] if any(end and end.rational is None for end in ends) else blocks
+            name, value = sheet.name(s), sheet.values[s]
+            backup = sheet.solver.backup(choice, sheet.name)
+            verdict = sheet.checker.verdict(name, backup, sheet.mdp.write(value))
+            line = sheet.checker.result(name, value, f"taking {choice.action}")
+            lines.append(line._replace(verdict=verdict))
+    return [Aside([*optimum.case(region), *[Equations(lines)] * bool(lines), policy])]

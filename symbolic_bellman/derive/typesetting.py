@@ -1,4 +1,4 @@
-"""Python functions as mathematics, through latexify. What it would misprint is mended or refused."""
+"""Python functions as mathematics, by latexify. What it would misprint is mended or refused."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ class Expressions(ExpressionCodegen):  # type: ignore[misc]
         first = node.args[0] if node.args else None
         if isinstance(node.func, ast.Attribute) and not _is_module(node.func.value):
             # latexify would take x.sum() or x.transpose() for a function, and lose the x
-            return rf"{self.enclosed(node.func.value)}.{self.visit(ast.Call(ast.Name(node.func.attr + ' '), node.args, []))}"
+            method = ast.Call(ast.Name(node.func.attr + " "), node.args, [])
+            return rf"{self.enclosed(node.func.value)}.{self.visit(method)}"
         if name in ("max", "min", "sum") and isinstance(first, ast.GeneratorExp | ast.ListComp):
             if len(node.args) > 1:  # latexify would drop the start of a sum
                 raise LatexifyError(f"the second argument in {ast.unparse(node)} cannot be shown")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from ..algebra.exact import Exact, Ratio, bits, size
@@ -33,7 +32,7 @@ class Worksheet:
         unnamed = style.notation == PLAIN and policy != "*"
         self.v, self.q = (x if unnamed else rf"\{x}{{{policy}}}" for x in "VQ")
         self.acting = [s for s, row in enumerate(self.mdp.choices) if row]
-        self.values: Sequence[Any] = table.values
+        self.values: list[Any] = list(table.values)
         self.checker = Checker(self.mdp.names, self.mdp.domain, self.mdp.write)
         self.checker.learn({self.name(s): value for s, value in enumerate(self.values)})
         self.solver = Solver(self.mdp, self.checker, self.name)
@@ -78,14 +77,11 @@ class Worksheet:
             return ValueTables.v_blocks(self.table)
         shown = self.acting[:20]
         if all(is_short(self.values[s]) for s in shown):
-            rest = [
-                paragraph(
-                    f"The other {len(self.acting) - 20} states are left out; bellman solve lists all."
-                )
-            ]
+            others = len(self.acting) - len(shown)
+            rest = [paragraph(f"The other {others} states are left out; bellman solve lists all.")]
             return [
                 Equations([self.checker.result(self.name(s), self.values[s]) for s in shown]),
-                *rest * (len(self.acting) > 20),
+                *rest * bool(others),
             ]
         if not self.mdp.names_in_use:
             rows: list[list[Inline]] = [
@@ -98,7 +94,8 @@ class Worksheet:
         longest = max(size(value) for value in self.values)
         return [
             paragraph(
-                f"The closed forms have up to {longest:,} terms, too many to print here; bellman solve lists them."
+                f"The closed forms have up to {longest:,} terms, too many to print here; "
+                "bellman solve lists them."
             )
         ]
 
@@ -170,7 +167,8 @@ def policy_values(values: Values, style: Style) -> Derivation:
         holds = "satisfies" if values.check() else "DOES NOT satisfy"
         blocks.append(
             paragraph(
-                f"The system was solved exactly. Put back in, the solution {holds} the equations for state and action values in every state."
+                f"The system was solved exactly. Put back in, the solution {holds} "
+                "the equations for state and action values in every state."
             )
         )
     if style.detail != "brief":

@@ -14,7 +14,7 @@ from .pictures import can_draw, embedded, picture
 SOURCE = "commonmark+tex_math_dollars+pipe_tables+implicit_figures"
 PAGE_STYLE = (
     "<style>body{max-width:54em}math[display=block]{overflow-x:auto;padding:.3em 0}"
-    "mtd{padding:.25em .15em}table{width:auto;display:table;margin:1em auto}"
+    "mtd{padding:.25em .15em;math-style:normal}table{width:auto;display:table;margin:1em auto}"
     "td,th{padding:.25em .8em}figure{text-align:center}</style>"
 )
 TYPST_STYLE = """#set page(paper: "us-letter", margin: 1in, numbering: "1")

@@ -56,7 +56,7 @@ def _block(block: Block, images: Images) -> str:
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)
         case Algorithm(lines):
             steps = (
-                "&" + r"\quad " * depth + _bold(before) + rf"\; {math} \;" + _bold(after)
+                "&" + r"\quad " * depth + _words(before, "{} ") + math + _words(after, " {}")
                 for depth, before, math, after in lines
             )
             return _unchecked(f"$$\n{_aligned(steps)}\n$$")
@@ -75,8 +75,8 @@ def _aligned(rows: Iterable[str]) -> str:
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 
-def _bold(keyword: str) -> str:
-    return rf"\textbf{{{keyword}}}" if keyword else ""
+def _words(keyword: str, spaced: str) -> str:
+    return rf"\textbf{{{spaced.format(keyword)}}}" if keyword else ""
 
 
 def equations(lines: Sequence[Line]) -> str:
@@ -91,7 +91,7 @@ def equations(lines: Sequence[Line]) -> str:
         words = _NOT_IN_TEXT.sub(" ", line.note)
         note = (rf"\text{{({words})}}" if words else "") + mark
         if note and (beside or not line.note):
-            group[-1] += f" && {note}"
+            group[-1] += rf" && \quad {note}"
         elif note:
             group.append(rf"&\qquad {note}")
     return _aligned(row for group in rows for row in group)

@@ -36,5 +36,5 @@ def picture(figure: Figure, kind: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = matplotlib.figure.Figure(figsize=(6, 4), layout="constrained")
         figure.draw(canvas.subplots())
-        canvas.savefig(output, format=kind, dpi=130)
+        canvas.savefig(output, format=kind, dpi=130, bbox_inches="tight")
     return output.getvalue()
