@@ -1,4 +1,4 @@
-"""The same jobs for Storm, SymPy and PARI/GP. Each gives its time and its answer at a point."""
+"""The same jobs for Storm, SymPy, PARI/GP and QuantEcon."""
 
 import multiprocessing
 import subprocess
@@ -121,3 +121,35 @@ def pari(mdp, point):
     )
     milliseconds, *values = done.stdout.split()
     return int(milliseconds) / 1000, [Fraction(value) for value in values]
+
+
+def storm_optimum(mdp):
+    """The time of Storm's exact model checking, and V* as the text of fractions."""
+    import stormpy
+
+    model, question = storm_model(mdp, mdp.choices, "mdp", "Rmax=?", stormpy.Rational)
+    start = time.perf_counter()
+    result = stormpy.model_checking(model, question)
+    seconds = time.perf_counter() - start
+    return seconds, [str(result.get_value(s)) for s in range(len(mdp.states))]
+
+
+def quantecon_problem(mdp, sparse=True):
+    """Dense arrays are QuantEcon's faster form for a small model, and sparse for a large one."""
+    import numpy as np
+    from quantecon.markov import DiscreteDP
+    from scipy.sparse import csr_matrix
+
+    if not sparse:
+        P, R = mdp.to_arrays("quantecon")
+        return DiscreteDP(R, P, float(mdp.discount))
+    pairs = [
+        (s, a, float(reward), moves)
+        for s, choices in enumerate(mdp.choices)
+        for a, (reward, moves) in enumerate([(c.reward, c.moves) for c in choices] or [(0, {s: 1})])
+    ]
+    states, actions, rewards, moves = zip(*pairs, strict=True)
+    entries = [(i, after, float(p)) for i, row in enumerate(moves) for after, p in row.items()]
+    rows, columns, probabilities = zip(*entries, strict=True)
+    P = csr_matrix((probabilities, (rows, columns)), shape=(len(pairs), len(mdp.states)))
+    return DiscreteDP(np.array(rewards), P, float(mdp.discount), states, actions)

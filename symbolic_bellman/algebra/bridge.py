@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -25,21 +26,16 @@ def to_sympy(value: Exact, symbols: Symbols | None = None) -> Expr:
     if not isinstance(value, Ratio):
         return sympy.Rational(int(value.p), int(value.q))
     scale, pieces = textbook(value)
-    named = {name: (symbols or {}).get(name, sympy.Symbol(name)) for name in value.names}
+    given = symbols or {}
+    named = {name: given[name] if name in given else sympy.Symbol(name) for name in value.names}
     built = [sympy.Pow(_polynomial(piece, named), power) for piece, power in pieces]
-    if scale != 1 and len(built) == 1 and pieces[0][1] == -1:
-        return sympy.Mul(to_sympy(scale), built[0])
-    return (
-        to_sympy(scale) * sympy.Mul(*built)
-        if len(built) == 1
-        else sympy.Mul(to_sympy(scale), *built)
-    )
+    return sympy.Mul(to_sympy(scale), *built)
 
 
 def _polynomial(poly: Ratio, named: Symbols) -> Expr:
     bases = [named[name] for name in poly.names]
     terms = [
-        (sympy.Integer(int(c)), [x**p for x, p in zip(bases, powers, strict=True) if p])
+        (sympy.Integer(int(c)), [_power(x, p) for x, p in zip(bases, powers, strict=True) if p])
         for powers, c in polys.monomials(poly.num)
     ]
     if len(terms) < 12 or not all(base.is_Symbol for base in bases):
@@ -47,6 +43,11 @@ def _polynomial(poly: Ratio, named: Symbols) -> Expr:
     # Distinct monomials need only SymPy's ordering, not its search for simplifications.
     products = [_in_order(sympy.Mul, c, powers) for c, powers in terms if powers]
     return _in_order(sympy.Add, terms[0][0] if not terms[0][1] else sympy.S.Zero, products)
+
+
+@lru_cache(maxsize=20_000)
+def _power(base: Expr, exponent: int) -> Expr:
+    return base**exponent
 
 
 def _in_order(operation: Any, number: Expr, others: list[Expr]) -> Expr:

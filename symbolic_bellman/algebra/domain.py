@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
 from flint import fmpq
 
 from . import polynomials as polys
-from .exact import ONE, Exact, Ratio, factors, size, substitute, symbol
+from .exact import ONE, Exact, Ratio, coefficients, factors, size, substitute, symbol, symbols_of
 from .intervals import Interval
 from .roots import Root, critical_points, roots, vanishes_at
 
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
 MOST_CORNERS = 6  # symbols in one factor for which the whole box is examined
+MOST_TERMS = 400
+SLACK = symbol("slack#")
 
 
 class Constraint(NamedTuple):
@@ -62,6 +65,8 @@ class Domain:
         self.constraints = tuple(dict.fromkeys(constraints))
         self._signs: dict[Ratio, Signs] = {}
         self._ranges: dict[str, list[Interval]] = {}
+        self._probes: dict[polys.Names, list[dict[str, Exact]]] = {}
+        self._boxes: dict[bool, Domain] = {}
 
     def __add__(self, more: Iterable[Constraint]) -> Domain:
         return Domain([*self.constraints, *more])
@@ -78,7 +83,7 @@ class Domain:
     def pieces(self, name: str) -> list[Interval]:
         """What the constraints on this symbol alone allow."""
         if name not in self._ranges:
-            own = [c for c in self.constraints if getattr(c.value, "names", ()) == (name,)]
+            own = [c for c in self.constraints if symbols_of(c.value) == (name,)]
             self._ranges[name] = solutions(own, Interval())
         return self._ranges[name]
 
@@ -100,7 +105,9 @@ class Domain:
     def samples(self, names: Iterable[str], tries: int = 60) -> Iterator[dict[str, Exact]]:
         """Seeded rational points of the domain, some of them near its edges."""
         generator = random.Random(0)
-        every = {*names, *(n for c in self.constraints for n in getattr(c.value, "names", ()))}
+        every = {*names, *symbols_of(*(c.value for c in self.constraints))}
+        if not all(map(self.pieces, every)):
+            return
         boxes = {name: self._box(name) for name in sorted(every)}
         for attempt in range(tries):
             at: dict[str, Exact] = {}
@@ -118,12 +125,26 @@ class Domain:
         if not isinstance(value, Ratio):
             return frozenset({sign(value)})
         if value not in self._signs:
-            one_symbol = len(value.names) == 1
-            self._signs[value] = self._on_line(value) if one_symbol else self._by_factors(value)
+            if len(value.names) == 1:
+                self._signs[value] = self._on_line(value) & self._of_factor(value, by_box=False)
+            else:
+                self._signs[value] = ANY if self._changes_sign(value) else self._by_factors(value)
         return self._signs[value]
 
     def nonnegative(self, value: Exact) -> bool:
         return -1 not in self.signs(value)
+
+    def _changes_sign(self, value: Ratio) -> bool:
+        """A few points often show that no proof of one sign is worth seeking."""
+        if len(value.names) > MOST_CORNERS:
+            return False
+        if value.names not in self._probes:
+            self._probes[value.names] = list(self.samples(value.names, tries=16))
+        seen = set()
+        for point in self._probes[value.names]:
+            with suppress(ZeroDivisionError):
+                seen |= self.signs(substitute(value, point))
+        return seen >= {-1, 1}
 
     def _on_line(self, value: Ratio) -> Signs:
         found = {
@@ -145,22 +166,36 @@ class Domain:
         """From the box of the ranges, and from each constraint that ties several symbols."""
         result = self.signs_in_box(factor) if by_box else ANY
         for constraint in self.constraints:
-            tie = constraint.value
-            if (
-                isinstance(tie, Ratio)
-                and len(tie.names) > 1
-                and set(tie.names) <= set(factor.names)
-            ):
-                for side in (1, -1):
-                    multiple = side * factor / tie
-                    rest = side * factor - tie
-                    if (
-                        isinstance(multiple, fmpq)
-                        and multiple > 0
-                        or -1 not in self.signs_in_box(rest)
-                    ):
-                        result &= {side * s for s in constraint.allowed}
+            tied = symbols_of(constraint.value)
+            if len(tied) > 1 and set(tied) & set(factor.names) and len(result) > 1:
+                result &= self._given(factor, constraint)
         return result
+
+    def _given(self, value: Ratio, tie: Constraint) -> Signs:
+        """What one constraint on several symbols adds to the box."""
+        result, tied = ANY, symbols_of(tie.value)
+        for side in (1, -1) if set(tied) <= set(value.names) else ():
+            multiple = side * value / tie.value
+            if isinstance(multiple, fmpq) and multiple > 0:
+                return frozenset(side * s for s in tie.allowed)
+            if -1 not in self.signs_in_box(side * value - tie.value):
+                result &= {side * s for s in tie.allowed}
+        # Solved for one symbol, the tie leaves a box with its slack in that symbol's place.
+        for name in (
+            sorted(set(tied) & set(value.names)) if len(value.names) <= MOST_CORNERS else ()
+        ):
+            line = coefficients(tie.value, name) or []
+            if len(line) == 2 and isinstance(line[1], fmpq) and size(value) <= MOST_TERMS:
+                with suppress(ZeroDivisionError):
+                    moved = substitute(value, {name: (SLACK - line[0]) / line[1]})
+                    result &= self._with_slack(tie.strict).signs(moved)
+        return result
+
+    def _with_slack(self, strict: bool) -> Domain:
+        if strict not in self._boxes:
+            own = [c for c in self.constraints if len(symbols_of(c.value)) == 1]
+            self._boxes[strict] = Domain([*own, Constraint(SLACK, strict)])
+        return self._boxes[strict]
 
     def _box(self, name: str) -> tuple[fmpq | None, fmpq | None]:
         span = self.range(name)
@@ -170,7 +205,7 @@ class Domain:
         """Map the box onto the positive orthant, where terms of one sign settle the matter."""
         if not isinstance(value, Ratio) or len(value.names) == 1:
             return self.signs(value)
-        if len(value.names) > MOST_CORNERS or size(value) > 400:
+        if len(value.names) > MOST_CORNERS or size(value) > MOST_TERMS:
             return ANY
         onto: dict[str, Exact] = {}
         for name in value.names:
@@ -199,7 +234,8 @@ class Domain:
         for name in value.names:
             span = self.range(name)
             ends = [end.low for end in (span.low, span.high) if end and end in span]
-            faces.append([{}, *({name: end} for end in ends)])
+            sides: list[dict[str, Exact]] = [{name: end} for end in ends]
+            faces.append([{}, *sides])
         try:
             return any(
                 not substitute(value, {k: v for side in face for k, v in side.items()})

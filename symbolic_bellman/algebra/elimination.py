@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from math import prod
 
@@ -14,6 +14,8 @@ from .exact import Exact, over_one_denominator, ratio, symbols_of
 from .polynomials import Names, Poly
 
 RIGHT = -1  # the column of the right-hand side
+SHORT = 100  # terms, up to which a polynomial's products are not counted
+MOST_PRODUCTS = 30_000_000  # of terms, in one step
 Row = dict[int, Poly]
 
 
@@ -29,6 +31,7 @@ def eliminate(rows: Sequence[Mapping[int, Exact]], b: Sequence[Exact]) -> list[E
     numerators: Row = {RIGHT: -determinant}
     for i in tracked(order[::-1], "substituting", len(order)):
         pivot = system[i].pop(i)
+        _afford(determinant, system[i].values())
         numerators[i] = -sum(entry * numerators[j] for j, entry in system[i].items()) / pivot
     return _reduced([numerators[i] for i in range(len(rows))], determinant * b_scale, names)
 
@@ -62,6 +65,7 @@ def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:
         pivot = _affordable(system[p][p], len(system))
         # An eliminated unknown's `users` are the rows that carry its cluster.
         users[p] = users[p].union(*(users[c] for c in carried[p])) & left
+        _afford(pivot, (entry for i in users[p] for entry in system[i].values()))
         for i in users[p]:
             row, weight = system[i], system[i].pop(p, 0)
             for j in row:
@@ -89,6 +93,14 @@ def _affordable(pivot: Poly, unknowns: int) -> Poly:
     if len(pivot) * unknowns > limits.SOLVER_TERMS or polys.height_bits(pivot) > limits.NUMBER_BITS:
         raise TooLargeError("the exact solution is too large to finish")
     return pivot
+
+
+def _afford(factor: Poly, others: Iterable[Poly]) -> None:
+    """Refuse products before they are made. FLINT multiplies term by term, or on a dense grid."""
+    if len(factor) > SHORT:
+        grid = prod(2 * int(degree) + 1 for degree in polys.degrees(factor))
+        if sum(min(len(factor) * len(other), grid) for other in others) > MOST_PRODUCTS:
+            raise TooLargeError("the exact solution is too large to finish")
 
 
 def _reduced(numerators: list[Poly], den: Poly, names: Names) -> list[Exact]:

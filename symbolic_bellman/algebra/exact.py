@@ -188,8 +188,9 @@ def substitute(value: Exact, at: Mapping[str, Exact]) -> Exact:
 
 
 def _value_at(poly: Poly, point: list[Exact]) -> Exact:
-    if len(point) == 1 and isinstance(point[0], fmpq):
-        return fmpq(poly(point[0]))
+    numbers = [x for x in point if isinstance(x, fmpq)]
+    if len(numbers) == len(point):
+        return polys.value_at(poly, numbers)
     total: Exact = ZERO
     for powers, c in polys.monomials(poly):
         total += prod((x**p for x, p in zip(point, powers, strict=True) if p), start=fmpq(c))

@@ -73,10 +73,11 @@ def textbook(value: Ratio) -> tuple[fmpq, Pieces]:
             constant, split = factors(whole)
             if _length(constant, split) <= _length(unit, found):
                 unit, found = constant, sorted(split, key=lambda piece: size(piece[0]))
-        if side == 1 and unit * sign < 0 and len(found) == 1 and _has_both_signs(*found[0]):
-            sign, found = -sign, [(-found[0][0], 1)]
         scale *= (unit * sign) ** side
         pieces += [(piece, power * side) for piece, power in found]
+    top = [piece for piece in pieces if piece[1] > 0]
+    if scale < 0 and len(top) == 1 and _has_both_signs(*top[0]):
+        return -scale, [(-top[0][0], 1), *pieces[1:]]
     return scale, pieces
 
 
@@ -157,20 +158,15 @@ def root_text(root: Root) -> str:
         return plain(root.rational)
     if found := surd(root):
         return plain(found[0] + found[1] * symbol("x")).replace("x", f"sqrt({found[2]})")
-    return (
-        f"CRootOf({_polynomial_text(_ByValue(root.poly), ('x',))}, {roots(root.poly).index(root)})"
-    )
+    poly = _polynomial_text(_ByValue(root.poly), ("x",))
+    return f"CRootOf({poly}, {roots(root.poly).index(root)})"
 
 
 def interval_text(name: str, span: Interval) -> str:
-    low = (
-        f"{root_text(span.low)} {'<=' if span.low_closed else '<'} "
-        if span.low
-        else "-oo < " * (not span.high)
-    )
-    high = (
-        f" {'<=' if span.high_closed else '<'} {root_text(span.high)}"
-        if span.high
-        else " < oo" * (not span.low)
-    )
-    return low + name + high
+    if span.low and span.is_point:
+        return f"{name} = {root_text(span.low)}"
+    if not span.low and not span.high:
+        return f"-oo < {name} < oo"
+    below = f"{root_text(span.low)} {'<=' if span.low_closed else '<'} " if span.low else ""
+    above = f" {'<=' if span.high_closed else '<'} {root_text(span.high)}" if span.high else ""
+    return below + name + above

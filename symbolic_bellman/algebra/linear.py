@@ -11,7 +11,18 @@ from .. import limits
 from ..errors import TooLargeError
 from . import polynomials as polys
 from .elimination import eliminate
-from .exact import ONE, ZERO, Exact, Ratio, over_one_denominator, ratio, symbol, symbols_of
+from .exact import (
+    ONE,
+    ZERO,
+    Exact,
+    Ratio,
+    dot,
+    over_one_denominator,
+    ratio,
+    size,
+    symbol,
+    symbols_of,
+)
 from .graphs import components
 from .resolvent import resolvent
 
@@ -28,10 +39,12 @@ def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
         return _by_resolvent(cast(Sequence[Mapping[int, fmpq]], rows), b, z.names[0])
     x: list[Exact] = [ZERO] * len(rows)
     for part in components(rows):
-        known = [b[i] + z * sum(p * x[j] for j, p in rows[i].items()) for i in part]
+        known = [b[i] + z * dot(rows[i], x) for i in part]
         if len(part) == 1:
             (i,) = part
             x[i] = known[0] / (1 - z * rows[i][i]) if i in rows[i] else known[0]
+            if size(x[i]) > limits.SOLVER_TERMS:
+                raise TooLargeError("the exact solution is too large to finish")
         elif any(known):
             local = {i: k for k, i in enumerate(part)}
             block = [{local[j]: -z * p for j, p in rows[i].items() if j in local} for i in part]

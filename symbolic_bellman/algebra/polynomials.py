@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from flint import fmpz, fmpz_mpoly_ctx, fmpz_poly
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz, fmpz_mpoly_ctx, fmpz_poly
 
 Poly = Any  # fmpz_poly for one name, fmpz_mpoly for more
 Names = tuple[str, ...]
@@ -50,6 +50,13 @@ def convert(poly: Poly, names: Names, target: Names) -> Poly:
         return from_monomials(monomials(poly), target)
     unit = [int(name == names[0]) for name in target]
     return from_monomials(((tuple(p * u for u in unit), c) for (p,), c in monomials(poly)), target)
+
+
+def value_at(poly: Poly, point: list[fmpq]) -> fmpq:
+    if isinstance(poly, fmpz_poly):
+        return fmpq(poly(point[0]))
+    rationals = fmpq_mpoly_ctx.get(poly.context().names(), "lex")
+    return fmpq(fmpq_mpoly(poly, rationals)(*point))
 
 
 def degrees(poly: Poly) -> tuple[int, ...]:

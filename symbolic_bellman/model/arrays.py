@@ -22,26 +22,28 @@ def _action_first(layout: str) -> bool:
 def _dense(array: Any) -> Any:
     if hasattr(array, "toarray"):
         return array.toarray()
-    if len(array) and hasattr(array[0], "toarray"):
+    if np.iterable(array) and any(hasattr(matrix, "toarray") for matrix in array):
         return np.array([matrix.toarray() for matrix in array])
     return np.asarray(array)
 
 
 def rows_from_arrays(P: Any, R: Any, layout: str) -> list[tuple[Any, ...]]:
     """R is R[s], R[s, a], or shaped like P. A reward of −inf marks a missing action."""
-    P, R = _dense(P), _dense(R)
+    try:
+        P, R = _dense(P), _dense(R)
+    except (TypeError, ValueError):
+        raise BellmanError("P and R must be arrays, with rows of equal length") from None
     given = f"P has the shape {P.shape} and R {R.shape}"
     if _action_first(layout):
         P, R = (x.transpose(1, 0, 2) if x.ndim == 3 else x for x in (P, R))
-    if P.ndim != 3 or P.shape[0] != P.shape[2] or R.shape != P.shape[: R.ndim]:
+    if P.ndim != 3 or not P.size or P.shape[0] != P.shape[2] or R.shape != P.shape[: R.ndim]:
         raise BellmanError(f"{given}, which does not fit the {layout} layout")
     R = np.broadcast_to(R.reshape(R.shape + (1,) * (3 - R.ndim)), P.shape)
-    return [
-        (s, a, after, P[s, a, after], R[s, a, after])
-        for s, a in np.ndindex(*P.shape[:2])
-        if R[s, a, 0] != -np.inf
-        for after in np.flatnonzero(P[s, a]).tolist() or [s]
-    ]
+    possible = P != 0
+    possible[:, :, 0] |= ~possible.any(axis=2)  # an empty row is kept, to be reported
+    possible &= R[:, :, :1] != -np.inf
+    places = np.nonzero(possible)
+    return list(zip(*(axis.tolist() for axis in places), P[places], R[places], strict=True))
 
 
 def arrays_of(mdp: MDP, layout: str) -> tuple[Any, Any]:

@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 from flint import fmpq
 
-from .. import files, limits
+from .. import files
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.forms import plain
-from ..errors import TooLargeError, located, unknown
+from ..errors import BellmanError, located
 from ..notation.arithmetic import names_in
 from . import grids, sheets, structured
 from .distributions import Distributions
 from .mdp import MDP, Choice, Outcome, discount_range
 from .policies import with_policy
 from .scalars import Scalars, is_float
-from .structured import fault, fields, is_blank, mapping, name_of, sequence
+from .structured import fault, fields, name_of, sequence
+from .transitions import Table, grouped, rows_of
 
-KEYS = (
-    "discount",
-    "assume",
-    "symbols",
-    "terminal",
-    "transitions",
-    "rewards",
-    "policy",
-    *grids.KEYS,
-)
-COLUMNS = ("state", "action", "next_state", "probability", "reward")
+KEYS = (*"discount assume symbols terminal transitions rewards policy".split(), *grids.KEYS)
 
 
 def load(path: files.PathLike) -> MDP:
@@ -62,48 +55,31 @@ def build(model: Any) -> MDP:
         if key in given:
             raise fault(f"`{key}` {'does not go with' if grid else 'needs'} a `grid`", given[key])
     terminal = grid.terminal if grid else sequence(given.get("terminal", []), "`terminal`")
-    table = _grouped(
-        grid.transitions() if grid else _rows(given.get("transitions", []), given.get("rewards"))
+    rows = (
+        grid.transitions() if grid else rows_of(given.get("transitions", []), given.get("rewards"))
     )
+    table = grouped(rows)
     if not table:
         raise fault("the model has no transitions", model)
     for state in terminal:
         if name_of(state, "a terminal state") in table:
             raise fault(f'"{state}" is terminal, so it can have no rows', state)
-    drawn = [grids.name(cell) for cell in grid.cells] if grid else []
-    index = {
-        state: s for s, state in enumerate(dict.fromkeys([*drawn, *table, *map(str, terminal)]))
-    }
+    drawn = map(grids.name, grid.cells) if grid else ()
+    states = tuple(dict.fromkeys([*drawn, *table, *map(str, terminal)]))
+    index = {state: s for s, state in enumerate(states)}
 
     distributions = Distributions(domain)
     choices = tuple(
-        tuple(
-            _choice(state, action, rows, index, read, distributions)
-            for action, rows in table.get(state, {}).items()
-        )
-        for state in index
-    )
-    written = (
-        x
-        for actions in table.values()
-        for rows in actions.values()
-        for row in rows
-        for x in row[1:3]
+        tuple(_choice(rows, index, read, distributions) for rows in table.get(state, {}).values())
+        for state in states
     )
     mdp = MDP(
-        tuple(index),
+        states,
         choices,
         discount,
         assumptions=(*assumptions, *distributions.constraints()),
-        layout=grid
-        and tuple(
-            tuple(index.get(grids.name((i, j))) for j in range(len(row)))
-            for i, row in enumerate(grid.rows)
-        ),
-        decimals=any(
-            is_float(x) or (isinstance(x, str) and "." in x)
-            for x in (given["discount"], *(given.get(key) for key in ("step", "slip")), *written)
-        ),
+        layout=grid.layout(index) if grid else None,
+        decimals=_uses_decimals(given, {} if grid else table),
         sympy_symbols=read.sympy_symbols,
     )
     if "policy" in given or all(len(row) < 2 for row in choices):
@@ -111,16 +87,26 @@ def build(model: Any) -> MDP:
     return mdp
 
 
+def _uses_decimals(given: dict[str, Any], table: Table) -> bool:
+    cells = (
+        x
+        for actions in table.values()
+        for rows in actions.values()
+        for row in rows
+        for x in row[3:]
+    )
+    written = chain(map(given.get, ("discount", "step", "slip")), cells)
+    return any("." in x if isinstance(x, str) else is_float(x) for x in written if x is not None)
+
+
 def _assumptions(items: list[Any], read: Scalars) -> list[Constraint]:
     found: list[Constraint] = []
     for item in items:
         for constraint in read.constraints(item):
-            names = symbols_of(constraint.value)
-            found += [constraint] * bool(names)
-            if Domain([constraint]).violated({}) or (
-                len(names) == 1 and not Domain(found).pieces(names[0])
-            ):
+            if not Domain(found).signs(constraint.value) & constraint.allowed:
                 raise fault(f'the assumption "{item}" leaves no possible value', item)
+            if symbols_of(constraint.value):
+                found.append(constraint)
     return found
 
 
@@ -133,100 +119,24 @@ def _with_discount(assumptions: list[Constraint], discount: Exact, place: object
     return domain
 
 
-def _rows(transitions: Any, rewards: Any) -> Iterator[Any]:
-    """Rows of five, from rows or from {state: {action: outcomes}}, and from `rewards`."""
-    if isinstance(transitions, Mapping):
-        transitions = [
-            _like(action, [state, action, *sequence(outcome, "an outcome")])
-            for state, actions in transitions.items()
-            for action, outcomes in mapping(actions, f'state "{state}"').items()
-            for outcome in (
-                ([after, *sequence(rest, "an outcome")] for after, rest in outcomes.items())
-                if isinstance(outcomes, Mapping)
-                else sequence(outcomes, "the outcomes")
-            )
-        ]
-    unused = dict(_reward_entries(mapping(rewards or {}, "`rewards`")))
-    table = dict(unused)
-    for row in sequence(transitions, "`transitions`"):
-        if isinstance(row, Mapping):
-            named = fields(row, COLUMNS, "a transition")
-            row = _like(row, [named.get(column) for column in COLUMNS[: 4 + ("reward" in named)]])
-        if not isinstance(row, list | tuple) or len(row) != (5 if rewards is None else 4):
-            wanted = "state, action, next state, probability" + ", reward" * (rewards is None)
-            hint = "; write decimals with a point" * (isinstance(row, list) and len(row) > 5)
-            raise fault(f"a transition is a list of {wanted}{hint}", row)
-        if rewards is not None:
-            keys = [key for n in (1, 2, 3) if (key := tuple(map(str, row[:n]))) in table]
-            row = _like(row, [*row, table[keys[0]] if keys else 0])
-            unused.pop(keys[0] if keys else (), None)
-        yield row
-    for key, reward in unused.items():
-        raise fault(f"`rewards` names {', '.join(key)}, which matches no transition", reward)
-
-
-def _reward_entries(
-    rewards: Any, key: tuple[str, ...] = ()
-) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """R(s), R(s,a) or R(s,a,s'), by how deep the mapping goes."""
-    if isinstance(rewards, Mapping):
-        for name, inner in rewards.items():
-            yield from _reward_entries(
-                inner, (*key, *map(str, name if isinstance(name, tuple) else [name]))
-            )
-    else:
-        yield key, rewards
-
-
-def _like(source: object, items: list[Any]) -> structured.Items:
-    row = structured.Items(items)
-    row.line = structured.line_of(source)
-    return row
-
-
-def _grouped(rows: Iterator[Any]) -> dict[str, dict[str, list[tuple[Any, ...]]]]:
-    table: dict[str, dict[str, list[tuple[Any, ...]]]] = {}
-    for count, row in enumerate(rows):
-        if count > limits.TRANSITIONS:
-            raise TooLargeError(f"a model may have at most {limits.TRANSITIONS:,} transitions")
-        for column, cell in zip(COLUMNS, row, strict=True):
-            if is_blank(cell) or isinstance(cell, list | dict):
-                raise fault(
-                    f"the {column.replace('_', ' ')} is {'missing' if is_blank(cell) else 'not plain text'}",
-                    row,
-                )
+def _choice(rows: list[Any], index: dict[str, int], read: Scalars, check: Distributions) -> Choice:
+    """From the rows of one state and action."""
+    afters, written, probabilities, rewards = [], [], [], []
+    for row in rows:
         state, action, after, probability, reward = row
-        table.setdefault(str(state), {}).setdefault(str(action), []).append(
-            (str(after), probability, reward, row)
-        )
-    return table
+        if str(after) not in index:
+            raise _without_rows(str(after), index, row)
+        afters.append(index[str(after)])
+        written.append(probability)
+        probabilities.append(read(probability, "the probability", row))
+        rewards.append(read(reward, "the reward", row))
+    whose = f'state "{state}", action "{action}"'
+    probabilities = check.checked(probabilities, written, whose, rows)
+    return Choice.of(str(action), map(Outcome, afters, probabilities, rewards))
 
 
-def _choice(
-    state: str,
-    action: str,
-    rows: list[tuple[Any, ...]],
-    index: dict[str, int],
-    read: Scalars,
-    check: Distributions,
-) -> Choice:
-    afters, probabilities, rewards, places = zip(*rows, strict=True)
-    for after, place in zip(afters, places, strict=True):
-        if after not in index:
-            close = unknown("state", after, index).partition("; ")[2]
-            hint = f", or {close}" if close.startswith("did") else ""
-            raise fault(
-                f'next state "{after}" has no rows; list it under `terminal` if it ends the episode{hint}',
-                place,
-            )
-    values = [
-        read(p, "the probability", place) for p, place in zip(probabilities, places, strict=True)
-    ]
-    values = check.checked(values, probabilities, f'state "{state}", action "{action}"', places)
-    return Choice.of(
-        action,
-        (
-            Outcome(index[after], p, read(reward, "the reward", place))
-            for after, p, reward, place in zip(afters, values, rewards, places, strict=True)
-        ),
-    )
+def _without_rows(state: str, known: Iterable[str], place: object) -> BellmanError:
+    close = get_close_matches(state, known, n=1)
+    hint = f', or did you mean "{close[0]}"?' if close else ""
+    advice = f"list it under `terminal` if it ends the episode{hint}"
+    return fault(f'next state "{state}" has no rows; {advice}', place)

@@ -20,6 +20,7 @@ class Distributions:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.implied: dict[Constraint, object] = {}
+        self.seen: set[Ratio] = set()
 
     def checked(
         self, values: list[Exact], written: Sequence[Any], whose: str, places: Sequence[object]
@@ -32,21 +33,17 @@ class Distributions:
                 raise fault(f"{whose}: the probability {plain(value)} is negative", place)
         total = sum(values, ZERO)
         if total != 1:
-            slack = max((_rounding(item) for item in written if is_float(item)), default=0.0)
-            if (
-                isinstance(total, Ratio)
-                or abs(total - 1) > 1
-                or abs(float(total - 1)) > slack
-                or not slack
-            ):
+            slack = max((_rounding(item) for item in written if is_float(item)), default=ZERO)
+            if isinstance(total, Ratio) or abs(total - 1) > slack:
                 raise fault(f"{whose}: probabilities add to {plain(total)}, not 1", places[0])
             largest = values.index(max(value for value in values if isinstance(value, fmpq)))
             values[largest] += 1 - total
         return values
 
     def _symbolic(self, value: Ratio, whose: str, place: object) -> None:
-        if Constraint(value) in self.implied:
+        if value in self.seen:
             return
+        self.seen.add(value)
         signs = self.domain.signs(value) if len(value.names) < 5 else {-1, 1}
         span = self.domain.range(value.names[0])
         if -1 in signs and (1 not in signs or (len(value.names) == 1 and span.low and span.high)):
@@ -64,12 +61,11 @@ class Distributions:
                     f"no value of {names[0]} makes all the probabilities non-negative", place
                 )
         for constraint, place in self.implied.items():
-            if 1 < len(symbols_of(constraint.value)) < 5 and whole.signs_in_box(
-                constraint.value
-            ) == {-1}:
-                raise fault(f"the probability {plain(constraint.value)} is negative", place)
+            value = constraint.value
+            if 1 < len(symbols_of(value)) < 5 and whole.signs_in_box(value) == {-1}:
+                raise fault(f"the probability {plain(value)} is negative", place)
         return tuple(self.implied)
 
 
-def _rounding(number: Any) -> float:
-    return 1e-12 if getattr(number, "itemsize", 8) >= 8 else 1e-5
+def _rounding(number: Any) -> fmpq:
+    return fmpq(1, 10**12 if getattr(number, "itemsize", 8) >= 8 else 10**5)

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..algebra.exact import ONE, ZERO, Exact
+from ..algebra.exact import ONE, Exact
+from .mdp import Layout
 from .scalars import Scalars
-from .structured import Items, fault, line_of, mapping, sequence
+from .structured import Items, fault, items_at, mapping, sequence
 
 KEYS = ("grid", "step", "bump", "slip", "exits", "enter", "jumps")
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
@@ -23,7 +24,9 @@ class Grid:
         self.cells = {
             (i, j): c for i, row in enumerate(self.rows) for j, c in enumerate(row) if c != WALL
         }
-        self.step, self.slip = (read(fields.get(key, 0), f"`{key}`") for key in ("step", "slip"))
+        self.step = read(fields.get("step", 0), "`step`")
+        self.slip = read.share(fields.get("slip", 0), "`slip`")
+        self.ways = {action: _ways(way, self.slip) for action, way in MOVES.items()}
         self.bump = read(fields["bump"], "`bump`") if "bump" in fields else None
         self.exits, self.enter = (
             {
@@ -49,6 +52,9 @@ class Grid:
                 cause = "give it a meaning under `terminal`, `exits`, `enter` or `jumps`"
                 raise fault(f'the grid has a cell "{mark}": {cause}', self.drawing)
         self.slip_place = fields.get("slip")
+        if twice := {*self.exits} & {*self.ends, *self.jumps} | self.ends & {*self.jumps}:
+            cause = "may be under only one of `terminal`, `exits` and `jumps`"
+            raise fault(f'the mark "{min(twice)}" {cause}', self.drawing)
 
     def mark(self, mark: object) -> str:
         if str(mark) not in self.cells.values():
@@ -57,16 +63,19 @@ class Grid:
 
     @property
     def terminal(self) -> list[str]:
-        return [name(cell) for cell, mark in self.cells.items() if mark in self.ends] + [
-            END
-        ] * bool(self.exits)
+        ends = [name(cell) for cell, mark in self.cells.items() if mark in self.ends]
+        return [*ends, END] if self.exits else ends
+
+    def layout(self, index: dict[str, int]) -> Layout:
+        return tuple(
+            tuple(index.get(name((i, j))) for j in range(len(row)))
+            for i, row in enumerate(self.rows)
+        )
 
     def transitions(self) -> Iterator[Items]:
         for cell, mark in self.cells.items():
-            for action, after, probability, reward in self.outcomes(cell, mark):
-                row = Items([name(cell), action, after, probability, reward])
-                row.line = line_of(self.slip_place)
-                yield row
+            for outcome in self.outcomes(cell, mark):
+                yield items_at(self.slip_place, [name(cell), *outcome])
 
     def outcomes(self, cell: Cell, mark: str) -> Iterator[tuple[str, str, Exact, Exact]]:
         if mark in self.exits:
@@ -75,22 +84,26 @@ class Grid:
             target, reward = self.jumps[mark]
             yield from ((action, name(target), ONE, reward) for action in MOVES)
         elif mark not in self.ends:
-            for action, (i, j) in MOVES.items():
-                ways = {(i, j): 1 - self.slip, (j, i): self.slip / 2, (-j, -i): self.slip / 2}
-                merged: list[tuple[tuple[str, Exact], Exact]] = []
-                for way, probability in ways.items():
-                    landing = self.landing(cell, way)
-                    earlier = sum((p for known, p in merged if known == landing), ZERO)
-                    merged = [entry for entry in merged if entry[0] != landing] + [
-                        (landing, earlier + probability)
-                    ]
-                yield from ((action, after, p, reward) for (after, reward), p in merged if p)
+            landings = {way: self.landing(cell, way) for way in MOVES.values()}
+            for action, ways in self.ways.items():
+                merged: dict[str, tuple[Exact, Exact]] = {}
+                for way, p in ways:
+                    after, reward = landings[way]
+                    merged[after] = (merged[after][0] + p if after in merged else p), reward
+                yield from ((action, after, *rest) for after, rest in merged.items())
 
     def landing(self, cell: Cell, way: Cell) -> tuple[str, Exact]:
         target = cell[0] + way[0], cell[1] + way[1]
         if target not in self.cells:
             return name(cell), self.step if self.bump is None else self.bump
         return name(target), self.enter.get(self.cells[target], self.step)
+
+
+def _ways(intended: Cell, slip: Exact) -> list[tuple[Cell, Exact]]:
+    """Where a move goes, with what probability: ahead, or else to either side."""
+    i, j = intended
+    ways = [(intended, 1 - slip), ((j, i), slip / 2), ((-j, -i), slip / 2)]
+    return [(way, p) for way, p in ways if p]
 
 
 def name(cell: Cell) -> str:

@@ -12,7 +12,7 @@ from flint import fmpq
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
 from ..algebra.forms import plain
-from ..document.blocks import Block, Table, paragraph
+from ..document.blocks import Block, Inline, Table, paragraph
 from ..document.shown import Shown
 from ..errors import BellmanError, listed, unknown
 from ..notation import printer
@@ -41,11 +41,14 @@ class Choice(NamedTuple):
 
     @classmethod
     def of(cls, action: str, outcomes: Iterable[Outcome]) -> Choice:
-        possible = tuple(outcome for outcome in outcomes if outcome.probability)
+        """From outcomes whose probabilities add to 1."""
+        possible = tuple([outcome for outcome in outcomes if outcome.probability])
         moves: dict[int, Exact] = {}
         for state, probability, _ in possible:
             moves[state] = moves[state] + probability if state in moves else probability
-        reward = sum((o.probability * o.reward for o in possible if o.reward), ZERO)
+        reward = possible[0].reward if possible else ZERO
+        if any(o.reward is not reward for o in possible):
+            reward = sum((o.probability * o.reward for o in possible if o.reward), ZERO)
         return cls(action, possible, reward, moves)
 
 
@@ -62,6 +65,7 @@ class MDP(Shown):
     decimals: bool = field(default=False, compare=False)  # the model's own number style
     fixed: Mapping[str, Exact] = field(default_factory=dict, compare=False)  # set by `at`
     sympy_symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    other_symbols: tuple[str, ...] = field(default=(), compare=False)  # that `at` may also set
 
     @staticmethod
     def from_rows(rows: Any, discount: Any = "gamma", **fields: Any) -> MDP:
@@ -138,9 +142,11 @@ class MDP(Shown):
     def parameters(self) -> tuple[str, ...]:
         """The symbols in the discount, the probabilities and the rewards."""
         outcomes = (o for choices in self.choices for choice in choices for o in choice.outcomes)
-        return symbols_of(
-            self.discount, *(x for o in outcomes for x in o[1:] if isinstance(x, Ratio))
-        )
+        found = {*symbols_of(self.discount)}
+        for _, probability, reward in outcomes:
+            if isinstance(probability, Ratio) or isinstance(reward, Ratio):
+                found.update(symbols_of(probability, reward))
+        return tuple(sorted(found))
 
     @cached_property
     def names_in_use(self) -> tuple[str, ...]:
@@ -151,9 +157,8 @@ class MDP(Shown):
     @cached_property
     def names(self) -> tuple[str, ...]:
         """Every symbol, even one that only an assumption mentions."""
-        return tuple(
-            sorted({*self.names_in_use, *symbols_of(*(c.value for c in self.assumptions))})
-        )
+        assumed = symbols_of(*(c.value for c in self.assumptions))
+        return tuple(sorted({*self.names_in_use, *assumed, *self.other_symbols}))
 
     @cached_property
     def derived(self) -> dict[object, Any]:
@@ -187,7 +192,7 @@ class MDP(Shown):
         return Scalars([*self.names, *self.fixed])
 
     def with_policy(self, policy: Any) -> MDP:
-        """`policy` is "uniform", "symbolic", {state: action or {action: probability}}, or an array."""
+        """Given "uniform", "symbolic", {state: action or {action: probability}}, or an array."""
         from .policies import with_policy
 
         return self if policy is None else with_policy(self, policy, self.scalars())
@@ -223,6 +228,8 @@ class MDP(Shown):
             raise BellmanError(f"{setting} makes a formula of the model divide by zero") from None
         if isinstance(result.discount, fmpq) and not 0 <= result.discount <= 1:
             raise BellmanError(f"{setting} is out of range: the discount must be from 0 to 1")
+        if empty := [name for name in result.names if not result.domain.pieces(name)]:
+            raise BellmanError(f"{setting} is out of range: it leaves no value for {listed(empty)}")
         return result
 
     def substituted(self, at: Mapping[str, Exact]) -> MDP:
@@ -251,6 +258,7 @@ class MDP(Shown):
             discount=put(self.discount),
             policy=self.policy and tuple(tuple(map(put, row)) for row in self.policy),
             assumptions=tuple(c for c in remaining if isinstance(c.value, Ratio)),
+            other_symbols=(),
             fixed={**{name: put(value) for name, value in self.fixed.items()}, **at},
         )
 
@@ -290,7 +298,7 @@ class MDP(Shown):
         rows = self.rows()
         ends = f" Terminal, with value 0: {listed(self.terminal)}." if self.terminal else ""
         discount = self.write(self.discount)
-        named = [] if discount == Name("gamma") else [Name("gamma"), ", which is "]
+        named: list[Inline] = [] if discount == Name("gamma") else [Name("gamma"), ", which is "]
         count = f"{len(self.states)} state{'s' * (len(self.states) > 1)}"
         summary = paragraph(
             f"The model has {count} and the discount ", *named, discount, f".{ends}"
@@ -307,8 +315,6 @@ class MDP(Shown):
 
 
 def discount_range(discount: Exact) -> list[Constraint]:
-    return (
-        [Constraint(discount), Constraint(1 - discount, True)]
-        if isinstance(discount, Ratio)
-        else []
-    )
+    if not isinstance(discount, Ratio):
+        return []
+    return [Constraint(discount), Constraint(1 - discount, strict=True)]

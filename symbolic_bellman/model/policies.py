@@ -9,12 +9,12 @@ from typing import Any
 
 from flint import fmpq
 
-from ..algebra.exact import ONE, ZERO, Exact, symbol
+from ..algebra.exact import ONE, ZERO, Exact, substitute, symbol
 from ..errors import BellmanError, listed, located, unknown
 from .distributions import Distributions
 from .mdp import MDP
 from .scalars import Scalars
-from .structured import fault, line_of, name_of
+from .structured import fault, is_array, line_of, name_of
 
 NAMED = ("uniform", "symbolic")
 
@@ -82,13 +82,18 @@ def _tags(names: list[str], letter: str) -> list[str]:
     )
 
 
+def _is_weights(entry: Any, actions: list[str]) -> bool:
+    """A tuple may also be the name of an action."""
+    return isinstance(entry, tuple) and str(entry) not in actions
+
+
 def _row(mdp: MDP, s: int, entry: Any, read: Scalars, check: Distributions) -> tuple[Exact, ...]:
     actions = [choice.action for choice in mdp.choices[s]]
     if not actions:
         raise BellmanError(f'the policy gives an action for "{mdp.states[s]}", which is terminal')
     if isinstance(entry, str) and entry not in actions and entry.lower() == "uniform":
         return (fmpq(1, len(actions)),) * len(actions)
-    if isinstance(entry, list) or getattr(entry, "ndim", 0):
+    if isinstance(entry, list) or _is_weights(entry, actions) or is_array(entry):
         if len(entry) != len(actions):
             raise BellmanError(
                 f'the policy at "{mdp.states[s]}" needs {len(actions)} probabilities'
@@ -96,7 +101,7 @@ def _row(mdp: MDP, s: int, entry: Any, read: Scalars, check: Distributions) -> t
         entry = dict(zip(actions, entry, strict=True))
     if not isinstance(entry, Mapping):
         entry = {name_of(entry, "the policy's action"): ONE}
-    values = [read(item, "the probability") for item in entry.values()]
+    values = [substitute(read(item, "the probability"), mdp.fixed) for item in entry.values()]
     whose = f'the policy at "{mdp.states[s]}"'
     values = check.checked(values, list(entry.values()), whose, list(entry) or [None])
     weights = {

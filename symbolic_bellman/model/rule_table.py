@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from ..errors import BellmanError
 from .sheets import DateCell, NumberCell, heading, read_sheet
-from .structured import Items, fault
+from .structured import Items, fault, items_at
 
 COLUMNS = {
     "state": "state s currentstate from fromstate",
@@ -30,38 +31,44 @@ def read_rule_table(path: Path) -> dict[str, Any]:
     for role in COLUMNS:
         if roles.count(role) != 1:
             raise fault(f'the header row needs exactly one "{role}" column', header)
-    rows, ends = [], []
+    columns = itemgetter(*map(roles.index, COLUMNS))
+    rows: list[Items] = []
+    ends: dict[str, Items] = {}
     for row in body:
         if any(row[len(header) :]):
             raise fault("more cells than the header has; is a decimal comma not in quotes?", row)
-        state, action, after, *numbers = (
-            [*row, *[""] * len(header)][roles.index(c)] for c in COLUMNS
-        )
-        if not after and not action and set(numbers) <= {"", "0"}:
-            ends.append(state)
+        state, action, after, probability, reward = columns(row + [""] * (len(header) - len(row)))
+        if not after and not action and {probability, reward} <= {"", "0"}:
+            ends[state] = row
         elif row != header:
-            rows.append(Items([state, action, after, *(_formula(cell, row) for cell in numbers)]))
-            rows[-1].line = row.line
-    acting = {row[0] for row in rows}
+            cells = [state, action, after, _formula(probability, row), _formula(reward, row)]
+            rows.append(items_at(row, cells))
+    return {"transitions": rows, "terminal": _terminal(rows, ends)}
+
+
+def _terminal(rows: list[Items], ends: dict[str, Items]) -> list[str]:
+    """The states on a row of their own, and the next states that have no rows."""
+    acting, reached = {row[0] for row in rows}, {row[2]: row for row in rows if row[2]}
+    for state, row in ends.items():
+        if state not in reached or state in acting:
+            raise fault(f'the row for "{state}" has no action and no next state', row)
     alike = {state.casefold(): state for state in acting}
-    for row in rows:
-        if row[2] not in acting and row[2] not in ends and row[2].casefold() in alike:
-            twin = alike[row[2].casefold()]
-            raise fault(f'next state "{row[2]}" has no rows; did you mean "{twin}"?', row)
-    ends += [row[2] for row in rows if row[2] and row[2] not in acting]
-    return {"transitions": rows, "terminal": list(dict.fromkeys(ends))}
+    terminal = [state for state in reached if state not in acting and state not in ends]
+    for state in terminal:
+        if twin := alike.get(state.casefold()):
+            raise fault(f'next state "{state}" has no rows; did you mean "{twin}"?', reached[state])
+    return [*ends, *terminal]
 
 
 def _formula(cell: str, row: Items) -> str | float:
     if isinstance(cell, DateCell):
-        raise fault(
-            f"the spreadsheet turned a number into the date {cell[:10]}; type =1/2 for 1/2", row
-        )
+        cause = f"the spreadsheet turned a number into the date {cell[:10]}"
+        raise fault(f"{cause}; type =1/2 for 1/2", row)
     if isinstance(cell, NumberCell):
         return float(cell)
+    if "," not in cell:
+        return cell
     if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):
-        raise fault(
-            f"the comma in {cell} may mark thousands or decimals; write it without, or with a point",
-            row,
-        )
+        cause = f"the comma in {cell} may mark thousands or decimals"
+        raise fault(f"{cause}; write it without, or with a point", row)
     return re.sub(r"(?<=\d),(?=\d)", ".", cell)

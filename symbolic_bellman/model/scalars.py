@@ -19,6 +19,8 @@ from ..errors import UnreadableError
 from ..notation.arithmetic import Arithmetic
 from .structured import fault
 
+NO_VALUE = {"nan", ".nan", "n/a", "na", "null", "none", "true", "false"}
+
 
 @lru_cache(maxsize=4096)
 def from_float(number: float) -> fmpq:
@@ -32,7 +34,14 @@ def from_float(number: float) -> fmpq:
     return decimal(repr(number))
 
 
+@lru_cache(maxsize=4096)
+def _whole(number: int) -> fmpq:
+    return fmpq(number)
+
+
 def is_float(item: object) -> bool:
+    if isinstance(item, str | int | fmpq):
+        return False
     return isinstance(item, numbers.Real) and not isinstance(item, numbers.Rational)
 
 
@@ -50,11 +59,24 @@ class Scalars:
             shown = str(item) if len(str(item)) < 60 else f"{str(item)[:57]}..."
             raise fault(f'cannot read {what} "{shown}": {error.cause}', place or item) from None
 
+    def share(self, item: Any, what: str) -> Exact:
+        """A formula, or a number from 0 to 1."""
+        value = self(item, what)
+        if isinstance(value, fmpq) and not 0 <= value <= 1:
+            raise fault(f"{what} must be from 0 to 1, not {item}", item)
+        return value
+
     def _exact(self, item: Any) -> Exact:
         if isinstance(item, str):
+            if item.lower() in NO_VALUE and item not in self.arithmetic.declared:
+                raise UnreadableError("it stands for a missing value")
             return self.arithmetic.formula(item)
         if isinstance(item, fmpq | Ratio):
             return item
+        if isinstance(item, float):
+            return from_float(float(item))
+        if isinstance(item, int):
+            return _whole(item)
         if hasattr(item, "free_symbols"):
             from ..algebra.bridge import from_sympy
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .. import files, limits
 from ..errors import BellmanError
-from .structured import Items
+from .structured import Items, tidied
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
 TITLE_ROWS = 30
@@ -47,15 +47,15 @@ def _row(cells: list[str], line: int) -> Items:
 
 
 def _splittings(path: Path) -> Iterator[Iterator[Items]]:
-    text = files.read_text(path)
+    text = tidied(files.read_text(path))
 
     def split(separator: str) -> Iterator[Items]:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
-                if any(cell.strip() for cell in cells):
-                    yield _row([cell.strip() for cell in cells], line)
+                if any(stripped := list(map(str.strip, cells))):
+                    yield _row(stripped, line)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise BellmanError(f"not valid CSV: {error}", line=line) from None
@@ -69,10 +69,8 @@ def _sheets(path: Path) -> list[Iterator[Items]]:
 
     data = io.BytesIO(files.read_bytes(path))
     try:
-        if (
-            sum(member.file_size for member in zipfile.ZipFile(data).infolist())
-            > 10 * limits.FILE_BYTES
-        ):
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(data).infolist())
+        if unpacked > 10 * limits.FILE_BYTES:
             raise BellmanError("is too large once unpacked")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -91,7 +89,7 @@ def _cell(value: object) -> str:
         return DateCell(value)
     if isinstance(value, float):
         return NumberCell(int(value) if value.is_integer() else value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else tidied(str(value)).strip()
 
 
 def heading(cell: str) -> str:

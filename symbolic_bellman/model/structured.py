@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -29,12 +30,25 @@ def line_of(item: object) -> int | None:
     return line if isinstance(line, int) else None
 
 
+def items_at(place: object, items: Iterable[Any]) -> Items:
+    """A list with the line of `place`."""
+    result = Items(items)
+    result.line = line_of(place)
+    return result
+
+
 def fault(cause: str, item: object) -> BellmanError:
     return BellmanError(cause, line=line_of(item))
 
 
+def tidied(text: str) -> str:
+    """With one spelling for what looks the same: accented letters, and spaces."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def parse(text: str) -> Any:
     """Every scalar stays text: `no` is not False, and 0.1 is not a float."""
+    text = tidied(text)
     if re.match(r"\s*[{\[]", text):
         text = text.replace("\t", " ")
     events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
@@ -48,17 +62,23 @@ def parse(text: str) -> Any:
         mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
         line = mark.line + 1 if mark else 1
         written = text.split("\n")[line - 1] if line <= text.count("\n") + 1 else ""
-        hint = "; indent with spaces, not tabs" * ("\t" in written)
-        hint += "; put a formula with braces or brackets in 'single quotes'" * (
-            "\\" in written or "_{" in written
-        )
-        raise BellmanError(f"not valid YAML: {error.problem}{hint}", line=line) from None
+        raise BellmanError(f"not valid YAML: {error.problem}{_hint(written)}", line=line) from None
     except yaml.YAMLError:
         raise BellmanError("not valid YAML: it holds a control character") from None
     documents = [document for document in documents if document != ""]
     if len(documents) != 1:
         raise BellmanError("holds several YAML documents" if documents else "is empty")
     return documents[0]
+
+
+def _hint(line: str) -> str:
+    if "\t" in line:
+        return "; indent with spaces, not tabs"
+    if line.startswith("```"):
+        return "; remove the ``` lines round the model"
+    if "\\" in line or "_{" in line:
+        return "; put a formula with braces or brackets in 'single quotes'"
+    return ""
 
 
 class _Builder:
@@ -74,7 +94,8 @@ class _Builder:
             raise TooLargeError("the file is too large or nested too deeply")
         result: Text | Items | Entries
         if isinstance(event, yaml.ScalarEvent):
-            result = Text(event.value.strip())
+            value = event.value.strip()
+            result = Text(value if value.isascii() else tidied(value))
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise BellmanError(f"*{event.anchor} refers to nothing", line=line)
@@ -120,6 +141,11 @@ def fields(item: object, allowed: Iterable[str], what: str) -> dict[str, Any]:
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value)
+
+
+def is_array(value: object) -> bool:
+    """Of NumPy or SymPy, without importing either."""
+    return len(getattr(value, "shape", ())) > 0
 
 
 def mapping(item: object, what: str) -> Mapping[Any, Any]:

@@ -31,6 +31,7 @@ from .syntax import (
 )
 
 _NUMERAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DECLARED = re.compile(r"(?<![\\\w])[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 
 
@@ -47,10 +48,13 @@ class Arithmetic:
         self.names = {_key(name): spellings.NAMES.get(name, name) for name in sorted(self.declared)}
         self._read: dict[str, Exact] = {}
 
+    def tree(self, text: str) -> Node:
+        return read(text.translate(_FULL_WIDTH), self.declared)
+
     def formula(self, text: str) -> Exact:
         if text not in self._read:
             plain = _NUMERAL.fullmatch(text)
-            self._read[text] = decimal(text) if plain else self.value(read(text, self.declared))
+            self._read[text] = decimal(text) if plain else self.value(self.tree(text))
         return self._read[text]
 
     def constraints(self, text: str) -> list[Constraint]:
@@ -58,8 +62,9 @@ class Arithmetic:
         member = re.fullmatch(r"(.+?)(?:∈|\\in\b| in )\s*([\[(])(.+),(.+)([\])])\s*", text)
         if member:
             name, opening, low, high, closing = member.groups()
-            text = f"{low} {'<' if opening == '(' else '≤'} {name} {'<' if closing == ')' else '≤'} {high}"
-        node = read(text, self.declared)
+            above, below = "<" if opening == "(" else "≤", "<" if closing == ")" else "≤"
+            text = f"{low} {above} {name} {below} {high}"
+        node = self.tree(text)
         if not isinstance(node, Relation) or not set(node.signs) <= set("<≤>≥"):
             raise UnreadableError("an assumption is an inequality, such as 0 < p < 1")
         return [
@@ -123,8 +128,8 @@ class Arithmetic:
     def check_neighbours(before: Node | None, factor: Node) -> None:
         if isinstance(before, Name) and before.font == "text" and not isinstance(factor, Mark):
             raise UnreadableError(f'"{before.text}" is not a known function or symbol', before.at)
-        if isinstance(before, Number) and before.text.isdigit() and isinstance(factor, Fraction):
-            if isinstance(factor.top, Number) and isinstance(factor.bottom, Number):
+        match before, factor:
+            case Number(whole), Fraction(Number(), Number()) if whole.isdigit():
                 raise UnreadableError("a whole number beside a fraction may be a sum or a product")
 
     @staticmethod

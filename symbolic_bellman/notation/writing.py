@@ -58,7 +58,8 @@ def _letter(name: str) -> Node:
 
 def signed(terms: Iterable[Node]) -> Node:
     """The sum of trees, some of which may be sums or start with a minus."""
-    signs, flat = "", []
+    signs = ""
+    flat: list[Node] = []
     for term in terms:
         signs += term.signs if isinstance(term, Sum) else "+"
         flat += term.terms if isinstance(term, Sum) else [term]

@@ -54,7 +54,11 @@ def compare(
     mdp = mdp.with_policy(policy)
     optimal = mdp.policy is None if optimal is None else optimal
     stop = solvers.TOLERANCE if tolerance is None else tolerance
-    solvers.arrays(mdp, optimal)
+    if not 0 <= stop < np.inf or max_sweeps < 0:
+        raise BellmanError(
+            "the tolerance and the number of sweeps must be finite, and not negative"
+        )
+    solvers.arrays(mdp, optimal)  # refuses symbols before any exact work
     exact: ValueTables = optimize(mdp).only_region if optimal else evaluate(mdp)
     if any(isinstance(value, float) for value in exact.values):
         raise BellmanError("some optimal values are infinite, so there is nothing to compare")
@@ -66,24 +70,20 @@ def compare(
         followed = mdp.with_policy(getattr(exact, "greedy", None))
         estimates += [sampling.monte_carlo(followed, seed=seed), sampling.td(followed, seed=seed)]
     if own is not None:
-        estimates.append(
-            Estimate(
-                "your values",
-                _as_array(mdp, own(mdp) if callable(own) else own),
-                error_bound=tolerance,
-            )
-        )
+        yours = _as_array(mdp, own(mdp) if callable(own) else own)
+        estimates.append(Estimate("your values", yours, error_bound=tolerance))
     return Comparison(exact, estimates)
 
 
 def _as_array(mdp: MDP, values: Any) -> Any:
-    values = getattr(values, "V", values)
+    values = getattr(values, "V", getattr(values, "v", values))  # pymdptoolbox, QuantEcon
     entries = state_entries(
         mdp, np.ravel(values) if hasattr(values, "shape") else values, complete=True
     )
     V, read = np.zeros(len(mdp.states)), mdp.scalars()
     try:
-        V[list(entries)] = [read(x) if isinstance(x, str) else x for x in entries.values()]
+        numbers = [read(x) if isinstance(x, str) else x for x in entries.values()]
+        V[list(entries)] = np.array(numbers, float)
     except (TypeError, ValueError):
         raise BellmanError("your values must all be numbers") from None
     return V
@@ -141,25 +141,18 @@ class Comparison(Shown):
             + [f"{m.estimate.V[s]:.{10 if m.estimate.interval is None else 4}g}" for m in methods]
             for s in acting[:SHOWN_STATES]
         ]
-        summary = [
-            [
-                e.method,
-                f"{error:.1e}",
-                "" if e.sweeps is None else str(e.sweeps),
-                _guarantee(e),
-                m.status,
-            ]
-            for m in methods
-            for e, error, _ in [m]
-        ]
         blocks: list[Block] = [Table(["State", "Exact", *self.methods], values)]
         if len(acting) > SHOWN_STATES:
-            blocks.append(
-                paragraph(
-                    f"These are the first {SHOWN_STATES} states. The errors cover all {len(acting):,}."
-                )
-            )
-        return [*blocks, Table(["Method", "Error", "Sweeps", "Error bound", "Result"], summary)]
+            shown = f"These are the first {SHOWN_STATES} states."
+            blocks.append(paragraph(f"{shown} The errors cover all {len(acting):,}."))
+        header = ["Method", "Error", "Sweeps", "Error bound", "Result"]
+        return [*blocks, Table(header, [_summary(method) for method in methods])]
+
+
+def _summary(compared: Compared) -> list[str]:
+    estimate, error, _ = compared
+    sweeps = "" if estimate.sweeps is None else str(estimate.sweeps)
+    return [estimate.method, f"{error:.1e}", sweeps, _guarantee(estimate), compared.status]
 
 
 def _guarantee(estimate: Estimate) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import ceil, log
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -24,11 +25,7 @@ class Simulator:
         self.model = arrays(mdp, optimal=False)
         self.random = np.random.default_rng(seed)
         self.ended = np.diff(self.model.P.indptr) == 0
-        rows = [
-            [(s, 1, 0)] if self.ended[s] else
-            [(o.state, w * o.probability, o.reward) for w, c in zip(weights, choices, strict=True) if w for o in c.outcomes]
-            for s, (weights, choices) in enumerate(zip(mdp.weights, mdp.choices, strict=True))
-        ]  # fmt: skip
+        rows = [[(s, 1, 0)] if ended else _outcomes(mdp, s) for s, ended in enumerate(self.ended)]
         after, probability, self.reward = np.array([o for row in rows for o in row], float).T
         self.after = after.astype(int)
         self.last = np.cumsum([len(row) for row in rows]) - 1
@@ -39,6 +36,12 @@ class Simulator:
         drawn = np.searchsorted(self.edges, states + self.random.random(states.shape), "right")
         drawn = np.minimum(drawn, self.last[states])
         return self.reward[drawn], self.after[drawn]
+
+
+def _outcomes(mdp: MDP, s: int) -> list[Any]:
+    """(next state, probability, reward) of one step of the policy."""
+    taken = [(w, choice) for w, choice in zip(mdp.weights[s], mdp.choices[s], strict=True) if w]
+    return [(after, w * p, reward) for w, choice in taken for after, p, reward in choice.outcomes]
 
 
 def _estimate(method: str, samples: Array, steps: int, converged: bool) -> Estimate:

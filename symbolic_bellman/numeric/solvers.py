@@ -18,6 +18,7 @@ from ..solve.floating import Array, Arrays, backup
 from ..solve.undiscounted import idling_options, safe_options
 
 TOLERANCE, MOST_SWEEPS = 1e-10, 100_000
+LARGEST_REWARD = 1e120  # so that values, and their squares in a variance, stay finite
 ROUNDING = float(np.finfo(float).eps)
 
 
@@ -60,9 +61,17 @@ def arrays(mdp: MDP, optimal: bool) -> Arrays:
     if key not in mdp.derived:
         idling = idling_options(mdp) if optimal and mdp.discount == 1 else {}
         options = [(*row, *[STOP] * bool(idling.get(s))) for s, row in enumerate(mdp.choices)]
-        mdp.derived[key] = Arrays.of(
-            options if optimal else [[c] for c in ending_chain(mdp)], mdp.discount
-        )
+        try:
+            model = Arrays.of(
+                options if optimal else [[c] for c in ending_chain(mdp)], mdp.discount
+            )
+        except OverflowError:
+            raise BellmanError("the model has a number that is too large for floats") from None
+        if norm(model.R[np.isfinite(model.R)]) > LARGEST_REWARD:
+            raise BellmanError("the model has a reward that is too large for floats")
+        if model.gamma == 1 and mdp.discount != 1:
+            raise BellmanError("the discount is too close to 1 for floats to tell it from 1")
+        mdp.derived[key] = model
     result: Arrays = mdp.derived[key]
     return result
 
@@ -147,7 +156,8 @@ def policy_iteration(mdp: MDP, max_rounds: int = 1000) -> Estimate:
     V = np.zeros(len(states))
     picks = _ending_policy(mdp) if mdp.discount == 1 else model.Q(V).argmax(axis=0)
     done, rounds = False, 0
-    for rounds in tracked(range(1, max_rounds + 1), "policy iteration"):
+    for _ in tracked(range(max_rounds), "policy iteration"):
+        rounds += 1
         chain = model.following(picks)
         if model.gamma == 1 and _never_ends(chain):
             break

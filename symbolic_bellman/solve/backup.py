@@ -60,7 +60,7 @@ def loops_of(chain: Sequence[Choice]) -> Loops:
 
 
 def ending_chain(mdp: MDP) -> list[Choice]:
-    """The policy's chain. With discount 1 its idle loops are stopped, so that it has one solution."""
+    """The policy's chain. With discount 1 its idle loops are stopped, to leave one solution."""
     chain = chain_of(mdp)
     if mdp.discount == 1:
         loops = loops_of(chain)

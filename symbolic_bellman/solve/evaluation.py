@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from ..algebra.exact import ZERO
+from ..algebra.exact import ZERO, Exact, substitute
 from ..model.mdp import MDP, Choice
 from .backup import chain_of, ending_chain, solve_chain
 from .tables import ValueTables
@@ -26,17 +26,20 @@ class Values(ValueTables):
         """With some symbols set. Solving again stays right where a closed form has a gap."""
         return evaluate(self.mdp.at(values, **named))
 
+    def valid_at(self, point: Mapping[str, Exact]) -> Values:
+        """A gap needs new loops: the discount becomes 1, or it is 1 and a probability vanishes."""
+        if self.mdp.discount == 1:
+            gap = not all(
+                substitute(p, point) for choice in self.chain for p in choice.moves.values()
+            )
+        else:
+            gap = substitute(self.mdp.discount, point) == 1
+        return evaluate(self.mdp.substituted(point)) if gap else self
+
     def check(self, V: Any = None, Q: Any = None) -> Check:
         """Test this solution, or your own V or Q, against the Bellman equations."""
         if V is None and Q is None:
-            V = self.values
-            Q = {
-                state: {
-                    c.action: q
-                    for c, q in zip(self.mdp.choices[s], self.action_values(s), strict=True)
-                }
-                for s, state in enumerate(self.mdp.states)
-            }
+            V, Q = self.values, [self.action_values(s) for s in range(len(self.values))]
         return verify(self.mdp, V, Q)
 
     @cached_property

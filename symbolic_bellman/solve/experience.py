@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..algebra.domain import Constraint, Domain
-from ..algebra.exact import ZERO, Exact, Ratio, bounded
+from ..algebra.domain import Domain
+from ..algebra.exact import ONE, ZERO, Exact, bounded
 from ..algebra.maxima import Maxima
 from ..document.blocks import Block, Inline, Table
 from ..document.shown import Shown
-from ..errors import BellmanError
+from ..errors import BellmanError, TooLargeError
 from ..model.mdp import MDP, discount_range
 from ..model.scalars import Scalars
+from ..model.structured import mapping, sequence
+from ..notation.arithmetic import names_in
 from .candidates import state_values
-from .sweeps import bellman_operator
+from .sweeps import bellman_operator, step_range
 from .tables import Formulas, Lookup
 
 Key = str | tuple[str, str]
@@ -36,39 +38,47 @@ class Updates(Shown):
         discount: Any,
         step_size: Any,
         assume: Iterable[str] = (),
+        by_action: bool = False,
     ) -> None:
-        self.read = Scalars()
-        self.gamma = _discount(self.read, discount)
-        self.alpha = None if step_size is None else self.read(step_size, "the step size")
-        ranges = [c for text in assume for c in self.read.constraints(text)] + discount_range(
-            self.gamma
+        assume = sequence(assume, "`assume`")
+        self.read, self.by_action = Scalars(names_in(map(str, assume))), by_action
+        self.gamma = self.read.share(discount, "the discount")
+        self.alpha = None if step_size is None else self.read.share(step_size, "the step size")
+        ranges = [constraint for text in assume for constraint in self.read.constraints(text)]
+        self.maxima = Maxima(
+            Domain([*ranges, *discount_range(self.gamma), *step_range(self.alpha)])
         )
-        if isinstance(self.alpha, Ratio):
-            ranges += [Constraint(self.alpha, True), Constraint(1 - self.alpha)]
-        self.maxima = Maxima(Domain(ranges))
         self.formulas = Formulas(self.read.sympy_symbols, self.maxima, decimals=True)
         self.table: dict[Key, Exact] = {}
-        for key, entry in (start or {}).items():
-            row = (
-                {(key, a): q for a, q in entry.items()}
-                if isinstance(entry, Mapping)
-                else {key: entry}
-            )
-            self.table.update({_key(place): self.read(value) for place, value in row.items()})
+        for key, entry in mapping({} if start is None else start, "`start`").items():
+            if by_action and isinstance(entry, Mapping):
+                self.table.update({self.key((key, a)): self.read(q) for a, q in entry.items()})
+            else:
+                self.table[self.key(key)] = self.read(entry)
         self.exact: list[Update] = []
         self.visits: dict[Key, int] = {}
 
-    def __getitem__(self, key: Any) -> Exact:
-        return self.table.get(_key(key), ZERO)
+    def key(self, place: Any) -> Key:
+        if not self.by_action:
+            return str(place)
+        if not isinstance(place, tuple) or len(place) != 2:
+            raise BellmanError(f"an entry of Q needs a state and an action, not just {place}")
+        return str(place[0]), str(place[1])
 
-    def move(self, key: Any, target: Exact) -> None:
+    def __getitem__(self, place: Any) -> Exact:
+        return self.table.get(self.key(place), ZERO)
+
+    def move(self, place: Any, target: Exact) -> None:
         """new = old + α (target − old). With no step size, α = 1/n makes it the average."""
-        key = _key(key)
+        key = self.key(place)
         self.visits[key] = self.visits.get(key, 0) + 1
+        alpha = ONE / self.visits[key] if self.alpha is None else self.alpha
         error = target - self[key]
-        self.table[key] = bounded(
-            self[key] + (error / self.visits[key] if self.alpha is None else self.alpha * error)
-        )
+        try:
+            self.table[key] = bounded(self[key] + alpha * error)
+        except TooLargeError:
+            cause = f"the exact values grow too large at step {len(self.exact) + 1}"
+            raise TooLargeError(f"{cause}; use fewer steps or symbols") from None
         self.exact.append(Update(key, target, error, self.table[key]))
 
     def _converted(self, convert: Callable[[Exact], Any]) -> list[Update]:
@@ -89,12 +99,11 @@ class Updates(Shown):
             "steps": [update._asdict() for update in self._converted(self.formulas.text)]
         }
         for key, value in self.table.items():
+            text = self.formulas.text(value)
             if isinstance(key, tuple):
-                result.setdefault("Q", {}).setdefault(key[0], {})[key[1]] = self.formulas.text(
-                    value
-                )
+                result.setdefault("Q", {}).setdefault(key[0], {})[key[1]] = text
             else:
-                result.setdefault("V", {})[key] = self.formulas.text(value)
+                result.setdefault("V", {})[key] = text
         return result
 
     def blocks(self) -> list[Block]:
@@ -105,23 +114,11 @@ class Updates(Shown):
         return [Table(["Step", "Entry", "Target", "Error", "New value"], rows)]
 
 
-def _key(key: Any) -> Key:
-    return (str(key[0]), str(key[1])) if isinstance(key, tuple) else str(key)
-
-
-def _discount(read: Scalars, discount: Any) -> Exact:
-    gamma = read(discount, "the discount")
-    if not isinstance(gamma, Ratio) and not 0 <= gamma <= 1:
-        raise BellmanError(f"the discount must be from 0 to 1, not {discount}")
-    return gamma
-
-
 def _steps(experience: Iterable[Any], *shapes: str) -> list[Sequence[Any]]:
-    steps = list(experience)
+    steps = sequence(experience, "experience")
+    lengths = [shape.count(",") + 1 for shape in shapes]
     for step in steps:
-        if not isinstance(step, list | tuple) or len(step) not in [
-            shape.count(",") + 1 for shape in shapes
-        ]:
+        if not isinstance(step, list | tuple) or len(step) not in lengths:
             raise BellmanError(f"each step of experience is {' or '.join(shapes)}, not {step}")
     return steps
 
@@ -145,7 +142,9 @@ def exact_returns(
 def returns(rewards: Iterable[Any], discount: Any = "gamma", tail: Iterable[Any] = ()) -> list[Any]:
     """The return from each time on, as SymPy. After the rewards, `tail` repeats for ever."""
     read = Scalars()
-    G = exact_returns(list(map(read, rewards)), _discount(read, discount), list(map(read, tail)))
+    G = exact_returns(
+        list(map(read, rewards)), read.share(discount, "the discount"), list(map(read, tail))
+    )
     return list(map(Formulas(read.sympy_symbols).sympy, G))
 
 
@@ -158,16 +157,16 @@ def monte_carlo(
     start: Any = None,
 ) -> Updates:
     """Average returns. Steps of (state, reward) give V, and of (state, action, reward) give Q."""
-    updates = Updates(start, discount, step_size)
-    for episode in episodes:
-        steps = _steps(episode, "(state, reward)", "(state, action, reward)")
+    runs = [_steps(episode, "(state, reward)", "(state, action, reward)") for episode in episodes]
+    lengths = {len(step) for steps in runs for step in steps}
+    if len(lengths) > 1:
+        raise BellmanError("either every step of experience has an action, or none has")
+    updates = Updates(start, discount, step_size, by_action=lengths == {3})
+    for steps in runs:
+        rewards = [updates.read(step[-1], "the reward") for step in steps]
         seen = set()
-        for step, G in zip(
-            steps,
-            exact_returns([updates.read(step[-1]) for step in steps], updates.gamma),
-            strict=False,
-        ):
-            key = _key(step[0] if len(step) == 2 else tuple(step[:2]))
+        for step, G in zip(steps, exact_returns(rewards, updates.gamma), strict=False):
+            key = updates.key(tuple(step[:2]) if updates.by_action else step[0])
             if not (first_visit and key in seen):
                 updates.move(key, G)
             seen.add(key)
@@ -183,9 +182,8 @@ def td(
 ) -> Updates:
     """TD(0) on steps of (state, reward, next state), where an action may follow the state."""
     V = Updates(start, discount, step_size)
-    for s, *_, r, after in _steps(
-        experience, "(state, reward, next state)", "(state, action, reward, next state)"
-    ):
+    shapes = "(state, reward, next state)", "(state, action, reward, next state)"
+    for s, *_, r, after in _steps(experience, *shapes):
         V.move(s, V.read(r) + V.gamma * V[after])
     return V
 
@@ -198,10 +196,9 @@ def sarsa(
     start: Any = None,
 ) -> Updates:
     """On steps of (state, action, reward, next state, next action)."""
-    Q = Updates(start, discount, step_size)
-    for s, a, r, after, then in _steps(
-        experience, "(state, action, reward, next state, next action)"
-    ):
+    Q = Updates(start, discount, step_size, by_action=True)
+    steps = _steps(experience, "(state, action, reward, next state, next action)")
+    for s, a, r, after, then in steps:
         Q.move((s, a), Q.read(r) + Q.gamma * Q[after, then])
     return Q
 
@@ -213,29 +210,38 @@ def q_learning(
     *,
     start: Any = None,
     actions: Any = None,
+    assume: Iterable[str] = (),
 ) -> Updates:
     """On steps of (state, action, reward, next state).
 
     The max runs over `actions`, a list or a mapping by state. By default a state has the actions
     that `start` gives it or, if it has none there, every action that occurs.
+    `assume` gives the ranges of symbols, which may decide a max.
     """
-    Q = Updates(start, discount, step_size)
+    Q = Updates(start, discount, step_size, assume, by_action=True)
     steps = _steps(experience, "(state, action, reward, next state)")
-    given = [key for key in Q.table if isinstance(key, tuple)]
-    pairs = [*given, *((str(s), str(a)) for s, a, *_ in steps)]
+    available = _available(actions, list(Q.table), [Q.key((s, a)) for s, a, *_ in steps])
     for s, a, r, after in steps:
-        if actions is None:
-            own = any(state == str(after) for state, _ in given)
-            available = {action for state, action in pairs if not own or state == str(after)}
-        else:
-            available = (
-                {str(k): v for k, v in actions.items()}.get(str(after), ())
-                if isinstance(actions, Mapping)
-                else actions
-            )
-        best = Q.maxima.max([Q[after, action] for action in sorted(map(str, available))] or [ZERO])
+        best = Q.maxima.max([Q[after, action] for action in available(str(after))] or [ZERO])
         Q.move((s, a), Q.read(r) + Q.gamma * best)
     return Q
+
+
+def _available(actions: Any, given: list[Key], taken: list[Key]) -> Callable[[str], list[Any]]:
+    """A function from a state to its actions."""
+    own: dict[str, list[Any]] = {}
+    if isinstance(actions, Mapping):
+        own = {str(state): sequence(row, "`actions`") for state, row in actions.items()}
+        every = []
+    elif actions is not None:
+        every = sequence(actions, "`actions`")
+    else:
+        pairs = sorted({*given, *taken})
+        own = {pair[0]: [] for pair in given}
+        for pair in pairs:
+            own.get(pair[0], []).append(pair[1])
+        every = sorted({pair[1] for pair in pairs})
+    return lambda state: own.get(state, every)
 
 
 def expected_td(mdp: MDP, V: Any, step_size: Any = "alpha", policy: Any = None) -> Updates:
@@ -243,6 +249,7 @@ def expected_td(mdp: MDP, V: Any, step_size: Any = "alpha", policy: Any = None) 
     values = state_values(mdp, V, complete=False)
     targets = bellman_operator(mdp, values, policy=policy).history[-1]
     updates = Updates(dict(zip(mdp.states, values, strict=True)), mdp.discount, step_size)
+    updates.read.sympy_symbols.update(mdp.sympy_symbols)
     for state, row, target in zip(mdp.states, mdp.choices, targets, strict=True):
         if row:
             updates.move(state, target)

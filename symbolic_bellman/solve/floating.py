@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from ..algebra.exact import Exact
+from ..errors import BellmanError
 from ..model.mdp import Choice
 from .backup import STOP
 
@@ -18,6 +20,13 @@ Array = Any
 
 def backup(R: Array, gamma: float, P: Array, V: Array) -> Array:
     return R + gamma * (P @ V)
+
+
+def floats(numbers: Sequence[Any]) -> Array:
+    """Each object is converted once: a model's numbers are mostly a few, shared."""
+    keys = list(map(id, numbers))
+    converted = {key: float(x) for key, x in dict(zip(keys, numbers, strict=True)).items()}
+    return np.fromiter(map(converted.__getitem__, keys), float, len(keys))
 
 
 class Arrays(NamedTuple):
@@ -29,23 +38,21 @@ class Arrays(NamedTuple):
 
     @classmethod
     def of(cls, choices: Sequence[Sequence[Choice]], discount: Exact) -> Arrays:
-        missing: Any = STOP._replace(reward=-np.inf)  # type: ignore[arg-type]
-        rows = [
-            row[a] if a < len(row) else missing if a else STOP
-            for a in range(max(1, *map(len, choices)))
-            for row in choices
-        ]
+        width = max(1, *map(len, choices))
+        rows = [row[a] if a < len(row) else STOP for a in range(width) for row in choices]
+        moves = [choice.moves for choice in rows]
         P = sparse.csr_array(
             (
-                np.array([p for choice in rows for p in choice.moves.values()], float),
-                np.array([after for choice in rows for after in choice.moves], np.int32),
-                np.cumsum([0, *(len(choice.moves) for choice in rows)], dtype=np.int32),
+                floats([p for row in moves for p in row.values()]),
+                np.fromiter(chain.from_iterable(moves), np.int32),
+                np.cumsum([0, *map(len, moves)], dtype=np.int32),
             ),
             shape=(len(rows), len(choices)),
         )
-        return cls(
-            np.array([choice.reward for choice in rows], float), float(np.array(discount, float)), P
-        )
+        R = floats([choice.reward for choice in rows])
+        counts = np.array([len(row) or 1 for row in choices])
+        R[(np.arange(width)[:, None] >= counts).ravel()] = -np.inf
+        return cls(R, float(floats([discount])[0]), P)
 
     def Q(self, V: Array) -> Array:
         """Indexed [a, s]."""
@@ -59,9 +66,14 @@ class Arrays(NamedTuple):
         """(I − γP)⁻¹ right, for arrays with one choice a state."""
         system = (sparse.identity(len(self.R), format="csr") - self.gamma * self.P).T
         # Diagonal dominance makes pivoting needless, which keeps the factors sparse.
-        factors = linalg.splu(
-            system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-        )
+        try:
+            factors = linalg.splu(
+                system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+            )
+        except RuntimeError:
+            raise BellmanError(
+                "rounded to floats, the Bellman equations have no solution"
+            ) from None
         return factors.solve(right, "T")
 
 
@@ -76,7 +88,5 @@ def rough_policy(
             previous, V = V, Q.max(axis=0)
             if np.ptp(V - previous) <= 1e-13 * np.abs(V).max():
                 break
-    return [
-        min(int(pick), max(len(row) - 1, 0))
-        for pick, row in zip(Q.argmax(axis=0), choices, strict=True)
-    ]
+    picks = Q.argmax(axis=0).tolist()
+    return [pick if pick < len(row) else 0 for pick, row in zip(picks, choices, strict=True)]

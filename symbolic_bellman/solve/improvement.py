@@ -53,15 +53,26 @@ def improve_fully(mdp: MDP, start: Stage) -> tuple[Stage, list[Exact] | None]:
         if mdp.discount == 1 and loops_of(chain).paying:
             break
         V: list[Any] = solve_chain(chain, mdp.discount)
-        before = dict(picks)
-        for s, options in start.options.items():
-            best = V[s]
-            for a in options:
-                if (q := backup(picked(mdp, s, a), mdp.discount, V)) > best:
-                    picks[s], best = a, q
-        if picks == before:
+        better = _better_picks(mdp, start.options, V)
+        if not better:
             return Stage(picks, start.options), V
+        picks.update(better)
     return Stage(picks, start.options), None
+
+
+def _better_picks(mdp: MDP, options: Mapping[int, Sequence[int]], V: list[Any]) -> dict[int, int]:
+    """The best option of each state at which one beats V. This is the solver's inner loop."""
+    discounted = [mdp.discount * value for value in V]
+    better = {}
+    for s, actions in options.items():
+        best, row = V[s], (*mdp.choices[s], STOP)  # so that row[IDLE] stops
+        for a in actions:
+            _, _, q, moves = row[a]
+            for after, p in moves.items():
+                q += discounted[after] if len(moves) == 1 else p * discounted[after]
+            if q > best:
+                better[s], best = a, q
+    return better
 
 
 def solve_discounted(mdp: MDP, start: Sequence[int] | None = None) -> Solution:
@@ -90,14 +101,10 @@ def margins(mdp: MDP, solution: Solution) -> tuple[list[Value], Iterator[tuple[i
             N, D = [polynomial(names, top) for top in tops], polynomial(names, bottom)
             for s, options in stage.options.items():
                 for a in options:
-                    choice = picked(mdp, s, a)
                     if a != stage.picks[s]:
-                        yield (
-                            s,
-                            a,
-                            backup(choice._replace(reward=choice.reward * D), mdp.discount, N)
-                            - N[s],
-                        )
+                        choice = picked(mdp, s, a)
+                        scaled = choice._replace(reward=choice.reward * D)
+                        yield s, a, backup(scaled, mdp.discount, N) - N[s]
         for loop in solution.gaining:
             home, *others = loop
             excursion = solve_chain(chain_for(mdp, {s: loop[s] for s in others}), ONE)

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from ..algebra.domain import Constraint, sign_at, solutions
-from ..algebra.exact import ONE, substitute
+from ..algebra.domain import Constraint
+from ..algebra.exact import ONE
 from ..algebra.forms import interval_text, plain, root_text, surd
 from ..algebra.intervals import Interval
-from ..algebra.roots import Root, critical_points
+from ..algebra.roots import Root
 from ..document.blocks import Block, Equations, Heading, Inline, Line, paragraph
 from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation.syntax import Node, Number
 from ..notation.writing import write
-from .conditions import conditions_for, every_policy
+from .breakpoints import Map
+from .conditions import conditions_for, conditions_with, every_policy, intervals_for
 from .evaluation import evaluate
-from .regions import Region, along, solve_numbers
+from .regions import Region, in_numbers
 from .tables import Lookup, by_action, by_state
 from .verification import Check, verify
 
@@ -35,11 +34,9 @@ def optimize(mdp: MDP) -> Optimum:
 def optimality_conditions(mdp: MDP, policy: Any = None) -> Any:
     """When the policy is optimal: a SymPy set for one symbol, or else a SymPy condition."""
     values = evaluate(mdp, policy)
-    conditions, mdp = conditions_for(values), values.mdp
-    if len(mdp.names) != 1:
-        return _all_of(mdp, conditions)
-    pieces = [] if conditions is None else mdp.domain.pieces(mdp.names[0])
-    return _as_set([part for piece in pieces for part in solutions(conditions or (), piece)])
+    if len(values.mdp.names) == 1:
+        return _as_set(intervals_for(values))
+    return _all_of(values.mdp, conditions_for(values))
 
 
 def _as_set(intervals: Sequence[Interval]) -> Any:
@@ -57,65 +54,37 @@ def _all_of(mdp: MDP, conditions: Sequence[Constraint] | None) -> Any:
 
     if conditions is None:
         return sympy.false
-    return sympy.And(*(to_sympy(value, mdp.sympy_symbols) >= 0 for value, _ in conditions))
+    sides = [(to_sympy(value, mdp.sympy_symbols), strict) for value, strict in conditions]
+    return sympy.And(*(side > 0 if strict else side >= 0 for side, strict in sides))
+
+
+def _text_of(conditions: Sequence[Constraint]) -> str:
+    texts = [f"{plain(value)} {'>' if strict else '>='} 0" for value, strict in conditions]
+    return " and ".join(texts) or "always"
 
 
 class Optimum(Shown):
-    """`regions` hold the closed forms. `V` and `Q` join them as SymPy Piecewise."""
+    """`regions` hold the closed forms. `V` and `Q` join them as SymPy Piecewise.
+
+    With discount 1 the values can jump at single points, where a loop comes to pay nothing.
+    `jumps` has the solution at each, or None if the total reward has no limit there.
+    """
 
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
         self.symbol = mdp.parameters[0] if len(mdp.parameters) == 1 else None
-        # With discount 1 the values can jump at single points, where a loop comes to pay nothing.
-        self.jumps: dict[Root, Region] = {}
-        if self.symbol:
-            self.regions = self._along(self.symbol)
+        self._map = Map(mdp, self.symbol) if self.symbol else None
+        self.jumps = self._map.jumps if self._map else {}
+        if self._map:
+            self.regions = self._map.regions
         else:
-            self.regions = every_policy(mdp) if mdp.parameters else [_in_numbers(mdp)]
-
-    def _along(self, name: str) -> list[Region]:
-        found, pieces = along(self.mdp, name), self.mdp.domain.pieces(name)
-        if not found:
-            raise BellmanError(f"the assumptions fix {name}; give its value with --at instead")
-        regions: list[Region] = []
-        for region in found:
-            span, last = _span(region), regions[-1] if regions else None
-            ends = [
-                end if end and any(end in piece for piece in pieces) else None
-                for end in (span.low, span.high)
-            ]
-            smooth = [bool(end and self._holds_at(region, name, end)) for end in ends]
-            region.interval = replace(
-                span,
-                low_closed=smooth[0] and not (last and _span(last).high == span.low),
-                high_closed=smooth[1] and any(piece.high == span.high for piece in pieces),
-            )
-            if last and _span(last).high == span.low and last.values == region.values:
-                last.interval = replace(
-                    _span(last), high=span.high, high_closed=region.interval.high_closed
-                )
-            else:
-                regions.append(region)
-        return regions
-
-    def _holds_at(self, region: Region, name: str, end: Root) -> bool:
-        if self.mdp.discount != 1 or end.rational is None:
-            return True
-        with suppress(BellmanError, ZeroDivisionError):
-            there = self.jumps.setdefault(
-                end, _in_numbers(self.mdp.substituted({name: end.rational}))
-            )
-            at = {name: end.rational}
-            return there.values == [
-                v if isinstance(v, float) else substitute(v, at) for v in region.values
-            ]
-        return False
+            self.regions = every_policy(mdp) if mdp.parameters else [in_numbers(mdp)]
 
     @cached_property
     def cuts(self) -> list[Root]:
         """The breakpoints, as exact algebraic numbers."""
         pairs = pairwise(self.regions if self.symbol else ())
-        return [end for before, _ in pairs if (end := _span(before).high)]
+        return [end for before, _ in pairs if (end := before.span.high)]
 
     @property
     def breakpoints(self) -> list[Any]:
@@ -145,7 +114,7 @@ class Optimum(Shown):
     @property
     def blackwell(self) -> dict[str, list[str]]:
         """The actions that are optimal for every discount close enough to 1."""
-        if self.symbol != plain(self.mdp.discount) or _span(self.regions[-1]).high != Root.of(ONE):
+        if self.symbol != plain(self.mdp.discount) or self.regions[-1].span.high != Root.of(ONE):
             raise BellmanError(
                 "Blackwell optimality needs the discount, ranging up to 1, as the only symbol"
             )
@@ -172,57 +141,39 @@ class Optimum(Shown):
         x = self.mdp.symbols[self.symbol]
         cases = []
         for before, after in pairwise(self.regions):
-            if entry(before) != entry(after) and (end := _span(before).high):
+            if entry(before) != entry(after) and (end := before.span.high):
                 below = sympy.Le if isinstance(entry(after), float) else sympy.Lt
                 cases.append((convert(entry(before)), below(x, root_to_sympy(end), evaluate=False)))
         cases.append((convert(entry(self.regions[-1])), True))
-        for end, there in self.jumps.items():
-            number, value = root_to_sympy(end), convert(entry(there))
-            if (
-                next(v for v, holds in cases if holds is True or holds.subs(x, number)).subs(
-                    x, number
-                )
-                != value
-            ):
+        for end, there in (self._map.points if self._map else {}).items():
+            number = root_to_sympy(end)
+            value = convert(entry(there)) if there else sympy.nan
+            beside = next(v for v, holds in cases if holds is True or holds.subs(x, number))
+            if beside.subs(x, number) != value:
                 cases.insert(0, (value, sympy.Eq(x, number)))
         return cases[0][0] if len(cases) == 1 else sympy.Piecewise(*cases, evaluate=False)
 
     def intervals(self, state: object, action: object) -> list[Interval]:
         """Where, along the one symbol, the action is optimal in the state."""
-        if not self.symbol:
+        if not self._map:
             raise BellmanError("a range of values needs a model with exactly one symbol")
         s = self.mdp.index(state)
+        return self._map.where_optimal(s, self.mdp.action_index(s, action))
+
+    def _conditions(self, state: object, action: object) -> list[list[Constraint]]:
+        s = self.mdp.index(state)
         a = self.mdp.action_index(s, action)
-        cuts = [*self.cuts, *self.jumps]
-        for region in self.regions:
-            if not isinstance(advantage := region.advantage(s, a), float):
-                cuts += critical_points(advantage, _span(region).low, _span(region).high)
-
-        def is_optimal(x: Root) -> bool:
-            around = [
-                r for r in self.regions if x in replace(_span(r), low_closed=True, high_closed=True)
-            ]
-            advantages = [
-                r.advantage(s, a) for r in ([self.jumps[x]] if x in self.jumps else around)
-            ]
-            return any(
-                not isinstance(value, float) and sign_at(value, x) == 0 for value in advantages
-            )
-
-        return [
-            part
-            for piece in self.mdp.domain.pieces(self.symbol)
-            for part in piece.where(cuts, is_optimal)
-        ]
+        if not self.mdp.parameters:
+            return [] if self.only_region.advantage(s, a) else [[]]
+        return conditions_with(self.regions, s, a)
 
     def when(self, state: object, action: object) -> Any:
-        """For which values the action is optimal: a SymPy set for one symbol, or else a condition."""
-        if self.symbol:
-            return _as_set(self.intervals(state, action))
+        """Where the action is optimal: a SymPy set for one symbol, or else a condition."""
         import sympy
 
-        regions = self._regions_with(state, action)
-        return sympy.Or(*(_all_of(self.mdp, region.conditions) for region in regions))
+        if self.symbol:
+            return _as_set(self.intervals(state, action))
+        return sympy.Or(*(_all_of(self.mdp, case) for case in self._conditions(state, action)))
 
     def cases(self, state: object, action: object) -> Cases:
         """`when`, ready to print."""
@@ -231,14 +182,10 @@ class Optimum(Shown):
             texts = [interval_text(self.symbol, span) for span in spans]
             trees = [[self.mdp.write.interval(self.symbol, span)] for span in spans]
         else:
-            regions = self._regions_with(state, action)
-            texts = [self._condition_text(region) for region in regions]
-            trees = [[write.constraint(c) for c in region.conditions] for region in regions]
+            cases = self._conditions(state, action)
+            texts = [_text_of(case) for case in cases]
+            trees = [[write.constraint(c) for c in case] for case in cases]
         return Cases(str(state), str(action), texts, trees)
-
-    def _regions_with(self, state: object, action: object) -> list[Region]:
-        self.mdp.action_index(self.mdp.index(state), action)
-        return [region for region in self.regions if str(action) in region.policy[str(state)]]
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Optimum:
         return optimize(self.mdp.at(values, **named))
@@ -249,44 +196,55 @@ class Optimum(Shown):
             self.mdp, self.only_region.values if V is None and Q is None else V, Q, optimal=True
         )
 
-    def _condition_text(self, region: Region) -> str:
-        if self.symbol:
-            return interval_text(self.symbol, _span(region))
-        return " and ".join(f"{plain(value)} >= 0" for value, _ in region.conditions) or "always"
+    def _described(self, region: Region, q: bool) -> dict[str, Any]:
+        name = self.symbol
+        return {
+            "condition": interval_text(name, region.span) if name else _text_of(region.conditions),
+            **region.to_dict(q),
+            "policy": region.policy,
+            "greedy": region.greedy,
+        }
 
     def to_dict(self, q: bool = False) -> dict[str, Any]:
-        return {
+        result = {
             "breakpoints": [{"exact": root_text(cut), "approx": float(cut)} for cut in self.cuts],
-            "regions": [
-                {
-                    "condition": self._condition_text(r),
-                    **r.to_dict(q),
-                    "policy": r.policy,
-                    "greedy": r.greedy,
-                }
-                for r in self.regions
-            ],
+            "regions": [self._described(region, q) for region in self.regions],
         }
+        for x, there in self.jumps.items():
+            undefined = {"condition": f"{self.symbol} = {root_text(x)}", "V": None}
+            result.setdefault("points", []).append(
+                self._described(there, q) if there else undefined
+            )
+        return result
 
     def case(self, region: Region) -> list[Block]:
         """What a region's values are conditional on."""
         if self.symbol:
-            rounded = any(
-                end and end.rational is None and not surd(end)
-                for end in (_span(region).low, _span(region).high)
-            )
+            ends = (region.span.low, region.span.high)
+            rounded = any(end and end.rational is None and not surd(end) for end in ends)
             note: list[Inline] = [" (a root of a polynomial, rounded)"] * rounded
             return [
-                paragraph("For ", self.mdp.write.interval(self.symbol, _span(region)), *note, ":")
+                paragraph("For ", self.mdp.write.interval(self.symbol, region.span), *note, ":")
             ]
-        lines = [Line(write(value), "≥", Number("0")) for value, _ in region.conditions]
+        lines = [
+            Line(write(c.value), ">" if c.strict else "≥", Number("0")) for c in region.conditions
+        ]
         return [paragraph("Where"), Equations(lines), paragraph("the values are")] if lines else []
 
     def blocks(self, q: bool = False) -> list[Block]:
         blocks: list[Block] = []
-        for number, region in enumerate(self.regions, 1):
-            blocks += [Heading(f"Case {number}")] * (len(self.regions) > 1)
+        cases = [*self.regions, *filter(None, self.jumps.values())]
+        for number, region in enumerate(cases, 1):
+            blocks += [Heading(f"Case {number}")] * (len(cases) > 1)
             blocks += [*self.case(region), *region.blocks(q)]
+        for x in (x for x, there in self.jumps.items() if not there):
+            blocks.append(
+                paragraph(f"At {self.symbol} = {root_text(x)} the total reward has no limit.")
+            )
+        if self.mdp.discount == 1 and self.regions[0].conditions:
+            blocks.append(
+                paragraph("Where no case holds, a value may be infinite; set the symbols.")
+            )
         return blocks
 
 
@@ -303,17 +261,10 @@ class Cases(Shown):
         lead = f"In {self.state}, {self.action} is"
         if not self.cases or not all(self.cases):
             return [paragraph(f"{lead} {'always' if self.cases else 'never'} optimal.")]
-        joined = ([part for c in case for part in (" and ", c)][1:] for case in self.cases)
-        return [
-            paragraph("or when " if n else f"{lead} optimal when ", *case)
-            for n, case in enumerate(joined)
-        ]
-
-
-def _in_numbers(mdp: MDP) -> Region:
-    solution = solve_numbers(mdp)
-    return Region(mdp, solution.values, solution.picks)
-
-
-def _span(region: Region) -> Interval:
-    return region.interval or Interval()
+        blocks: list[Block] = []
+        for first, *others in self.cases:
+            parts: list[Inline] = ["or when " if blocks else f"{lead} optimal when ", first]
+            for condition in others:
+                parts += [" and ", condition]
+            blocks.append(paragraph(*parts))
+        return blocks

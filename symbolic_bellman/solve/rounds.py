@@ -30,45 +30,48 @@ def _improved(values: Values) -> list[int]:
         Q: Sequence[Any] = values.action_values(s) or [ZERO]
         best, *rivals = maxima.best(Q)
         if rivals:
-            raise BellmanError(
-                f'the best action in "{mdp.states[s]}" depends on the symbols; give them values '
-                "with --at, or ask for optimal values, which come case by case"
-            )
+            raise _undecided(mdp, s)
         tied[s] = [a for a, q in enumerate(Q) if q == best]
         picks.append(next((a for a in tied[s] if weights and weights[a]), tied[s][0]))
-    return _undiscounted(values, picks, tied) if mdp.discount == 1 else picks
-
-
-def _undiscounted(values: Values, picks: list[int], tied: dict[int, list[int]]) -> list[int]:
-    """Ties must not leave a reward uncollected, and idling may beat every way of ending."""
-    mdp, V = values.mdp, list[Any](values.values)
-    idling = {
-        s: options for s, options in idling_options(mdp).items() if mdp.domain.nonnegative(-V[s])
-    }
+    if mdp.discount != 1:
+        return picks
     if mdp.choosing(picks).policy == mdp.policy:
-        losing = {s for s in idling if V[s]}
-        kept = staying(mdp, idling, lambda s, a: a in idling[s]) if losing else {}
-        return [
-            kept[s][0] if kept.get(s) and losing & set(kept) else a for s, a in enumerate(picks)
-        ]
+        return _with_idling(values, picks)
     if all(weight in (0, 1) for row in mdp.weights for weight in row):
         return picks
-    greedy = replace(
-        mdp,
-        choices=tuple(
-            tuple(row[a] for a in tied[s]) if row else () for s, row in enumerate(mdp.choices)
-        ),
+    return _with_ends(values, picks, tied)
+
+
+def _undecided(mdp: MDP, s: int) -> BellmanError:
+    return BellmanError(
+        f'the best action in "{mdp.states[s]}" depends on the symbols; give them values '
+        "with --at, or ask for optimal values, which come case by case"
     )
-    resting = {
-        s: options
-        for s, options in staying(
-            greedy, [s for s in idling if not V[s]], lambda s, a: not greedy.choices[s][a].reward
-        ).items()
-    }
-    ways = {
-        **safe_options(greedy, resting)[1],
-        **{s: options[0] for s, options in resting.items() if options},
-    }
+
+
+def _with_idling(values: Values, picks: list[int]) -> list[int]:
+    """With discount 1, idling for ever beats a negative value although its Q only ties."""
+    mdp, V = values.mdp, list[Any](values.values)
+    idling = idling_options(mdp)
+    no_better = [s for s in idling if mdp.domain.nonnegative(-V[s])]
+    kept = staying(mdp, no_better, lambda s, a: a in idling[s])
+    if any(V[s] for s in kept):
+        return [kept[s][0] if kept.get(s) else a for s, a in enumerate(picks)]
+    for s in idling:
+        if not mdp.domain.nonnegative(V[s]):
+            raise _undecided(mdp, s)
+    return picks
+
+
+def _with_ends(values: Values, picks: list[int], tied: dict[int, list[int]]) -> list[int]:
+    """With discount 1, ties broken from a random policy must not leave a reward uncollected."""
+    mdp = values.mdp
+    best = [tuple(row[a] for a in tied[s] if row) for s, row in enumerate(mdp.choices)]
+    greedy = replace(mdp, choices=tuple(best))
+    spent = [s for s, value in enumerate(values.values) if not value]
+    resting = staying(greedy, spent, lambda s, a: not best[s][a].reward)
+    _, ways = safe_options(greedy, resting)
+    ways.update({s: options[0] for s, options in resting.items() if options})
     return [tied[s][ways[s]] if s in ways else a for s, a in enumerate(picks)]
 
 
@@ -84,11 +87,12 @@ def _actions(mdp: MDP, first: bool = False) -> dict[str, Any]:
 def policy_iteration(mdp: MDP, policy: Any = None) -> Rounds:
     """From the given policy, the model's own, or else the uniform one."""
     rounds = [evaluate(mdp, "uniform" if policy is None and mdp.policy is None else policy)]
-    while (better := rounds[-1].mdp.choosing(_improved(rounds[-1]))).policy != rounds[
-        -1
-    ].mdp.policy:
+    while True:
+        present = rounds[-1].mdp
+        better = present.choosing(_improved(rounds[-1]))
+        if better.policy == present.policy:
+            return Rounds(rounds)
         rounds.append(evaluate(better))
-    return Rounds(rounds)
 
 
 class Rounds(Shown):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from flint import fmpq
 
 from .. import limits
-from ..algebra.exact import ZERO, Exact, bounded
+from ..algebra.domain import Constraint
+from ..algebra.exact import ZERO, Exact, Ratio, bits, bounded, size, substitute, symbols_of
 from ..algebra.forms import rounded
 from ..algebra.maxima import Maxima
 from ..document.blocks import Block, Inline, Table, paragraph
@@ -25,6 +27,7 @@ from .tables import Value, ValueTables
 
 SHOWN_SWEEPS = 12
 MOST_ARMS = 20_000  # of undecided maxima, counted as they would be printed
+MOST_BITS = 2**31  # in the tables of all sweeps together
 
 
 def sweep(
@@ -44,46 +47,51 @@ def sweep(
     part of the way to the backup. `decimals` rounds each new value.
     """
     mdp = mdp.with_policy(policy)
-    V, alpha = state_values(mdp, start, complete=False), mdp.scalars()(step_size, "the step size")
-    if not isinstance(k, Integral) and not getattr(k, "is_Integer", False):
-        if (
-            in_place
-            or decimals is not None
-            or (optimal and any(len(row) > 1 for row in mdp.choices))
-        ):
+    V = state_values(mdp, start, complete=False)
+    alpha = substitute(mdp.scalars().share(step_size, "the step size"), mdp.fixed)
+    if not isinstance(k, Integral) and not str(k).isdecimal():
+        chooses = optimal and any(len(row) > 1 for row in mdp.choices)
+        if in_place or decimals is not None or chooses:
             raise BellmanError("a closed form in k needs plain synchronous policy evaluation")
         return ClosedSweep(mdp, k, V, alpha)
     if not 0 <= int(k) <= limits.SWEEPS:
         raise BellmanError(f"the number of sweeps must be from 0 to {limits.SWEEPS:,}")
-    maxima = Maxima(mdp.domain)
+    maxima = Maxima(mdp.domain + step_range(alpha))
     options = mdp.choices if optimal else [[choice] for choice in chain_of(mdp)]
-    history = [V]
+
+    def swept(old: list[Exact]) -> list[Exact]:
+        new = list(old)
+        for s, row in enumerate(options):
+            if mdp.choices[s]:
+                target = maxima.max(backup(c, mdp.discount, new if in_place else old) for c in row)
+                moved = target if alpha == 1 else old[s] + alpha * (target - old[s])
+                new[s] = _rounded(bounded(moved), decimals)
+        if maxima.printed_size() > MOST_ARMS:
+            raise TooLargeError("the maxima nest too deeply")
+        return new
+
+    history, held = [V], 0
     try:
         for _ in tracked(range(int(k)), "sweeps", int(k)):
-            old, V = V, list(V)
-            for s, row in enumerate(options):
-                if mdp.choices[s]:
-                    target = maxima.max(
-                        backup(c, mdp.discount, V if in_place else old) for c in row
-                    )
-                    V[s] = _rounded(
-                        bounded(target if alpha == 1 else old[s] + alpha * (target - old[s])),
-                        decimals,
-                    )
-            history.append(V)
-            if maxima.printed_size() > MOST_ARMS:
-                raise TooLargeError("the maxima nest too deeply")
+            history.append(swept(history[-1]))
+            held += sum(size(value) * (bits(value) + 64) for value in history[-1])
+            if held > MOST_BITS:
+                raise TooLargeError("the table is too large")
     except TooLargeError:
         fix = (
             f"give values to {listed(mdp.names)} with --at"
             if mdp.names
             else "round with --decimals"
         )
-        raise TooLargeError(
-            f"the exact values grow too large at sweep {len(history)}; {fix}"
-        ) from None
-    settings = {"start": history[0], "in_place": in_place, "step_size": alpha, "decimals": decimals}
+        cause = f"the exact values grow too large at sweep {len(history)}"
+        raise TooLargeError(f"{cause}; {fix}, or ask for fewer sweeps") from None
+    settings = {"start": V, "in_place": in_place, "step_size": alpha, "decimals": decimals}
     return Sweep(mdp, history, maxima, optimal, settings)
+
+
+def step_range(alpha: Exact | None) -> list[Constraint]:
+    """0 < α ≤ 1, for a step size that is a symbol."""
+    return [Constraint(alpha, True), Constraint(1 - alpha)] if isinstance(alpha, Ratio) else []
 
 
 def _rounded(value: Exact, decimals: int | None) -> Exact:
@@ -127,7 +135,10 @@ class Sweep(ValueTables):
         return Sweep(self.mdp, self.history[:upto], self.maxima, self.optimal, self.settings)
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Sweep:
-        result: Sweep = sweep(self.mdp.at(values, **named), self.k, self.optimal, **self.settings)
+        """With some symbols set, which may be those of the start or the step size."""
+        own = symbols_of(self.settings["step_size"], *self.history[0])
+        mdp = replace(self.mdp, other_symbols=own).at(values, **named)
+        result: Sweep = sweep(mdp, self.k, self.optimal, **self.settings)
         return result
 
     def action_values(self, s: int) -> list[Value]:
@@ -154,7 +165,7 @@ class Sweep(ValueTables):
 
     def v_blocks(self) -> list[Block]:
         shown = [j for j in range(self.k + 1) if j < SHOWN_SWEEPS - 2 or j > self.k - 2]
-        if self.mdp.layout or self.mdp.names:
+        if self.mdp.layout or self.mdp.names or symbols_of(*self.history[-1]):
             blocks: list[Block] = []
             for j in shown[1:] or shown:
                 blocks += [

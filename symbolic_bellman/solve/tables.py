@@ -14,8 +14,7 @@ from ..algebra.forms import decimal_text, plain
 from ..algebra.maxima import Maxima
 from ..document.blocks import Block, Equations, Inline, Line, Table, paragraph
 from ..document.shown import Shown
-from ..errors import BellmanError, listed
-from ..model.mdp import MDP
+from ..model.mdp import MDP, Choice
 from ..notation.syntax import INFINITY, Mark, Name, Node, Number, Script, Sum, call, equation
 from ..notation.writing import Writer, approximately, label, numeral
 from .backup import backup
@@ -139,18 +138,18 @@ class ValueTables(Shown):
 
     def action_values(self, s: int) -> list[Value]:
         if s not in self._action_values:
-            values: Any = self.values
-            self._action_values[s] = [
-                min(ends) if (ends := [values[j] for j in c.moves if isinstance(values[j], float)])
-                else backup(c, self.mdp.discount, values)
-                for c in self.mdp.choices[s]
-            ]  # fmt: skip
+            self._action_values[s] = [self._backup(choice) for choice in self.mdp.choices[s]]
         return self._action_values[s]
+
+    def _backup(self, choice: Choice) -> Value:
+        values: Any = self.values
+        infinite: list[float] = [values[j] for j in choice.moves if isinstance(values[j], float)]
+        return min(infinite) if infinite else backup(choice, self.mdp.discount, values)
 
     def advantage(self, s: int, a: int) -> Value:
         q, v = self.action_values(s)[a], self.values[s]
         if isinstance(q, float) or isinstance(v, float):
-            return fmpq(0) if q is v or str(q) == str(v) else -math.inf
+            return fmpq(0) if q == v else -math.inf
         return q - v
 
     @cached_property
@@ -171,44 +170,25 @@ class ValueTables(Shown):
         Arguments go by name or in alphabetical order. Closed forms cancel badly in floats, so each
         point is evaluated exactly and rounded once. All of V takes the last axis.
         """
-        import numpy as np
+        from .functions import numpy_function
 
-        chosen = self.values
-        if state is not None:
+        def chosen(table: ValueTables) -> Sequence[Value]:
+            if state is None:
+                return table.values
             s = self.mdp.index(state)
-            chosen = [
-                self.values[s]
-                if action is None
-                else self.action_values(s)[self.mdp.action_index(s, action)]
-            ]
-        names, maxima = self.mdp.names, Maxima(self.mdp.domain)
-        maxima.arms = dict(self.formulas.arms)
+            if action is None:
+                return [table.values[s]]
+            return [table.action_values(s)[self.mdp.action_index(s, action)]]
 
-        def at(value: Value, point: dict[str, Exact]) -> float:
-            try:
-                exact: Any = value if isinstance(value, float) else maxima.at(value, point)
-            except ZeroDivisionError:
-                return math.nan
-            return exact if isinstance(exact, float) else int(exact.p) / int(exact.q)
+        def valid_at(point: Mapping[str, Exact]) -> Sequence[Value]:
+            return chosen(self.valid_at(point))
 
-        def evaluate(*positional: Any, **named: Any) -> Any:
-            given = {**dict(zip(names, positional, strict=False)), **named}
-            if set(given) != set(names) or len(positional) + len(named) != len(names):
-                raise BellmanError(f"the function takes one value for each of: {listed(names)}")
-            grids = np.broadcast_arrays(*(np.asarray(x, float) for x in given.values()))
-            result = np.full(
-                (*np.broadcast_shapes(*(grid.shape for grid in grids)), len(chosen)), np.nan
-            )
-            for index in np.ndindex(*result.shape[:-1]):
-                if all(np.isfinite(grid[index]) for grid in grids):
-                    point: dict[str, Exact] = {
-                        n: fmpq(*g[index].as_integer_ratio())
-                        for n, g in zip(given, grids, strict=True)
-                    }
-                    result[index] = [at(value, point) for value in chosen]
-            return result if state is None else result[..., 0][()]
+        arms = self.formulas.arms
+        return numpy_function(self.mdp, chosen(self), arms, valid_at, single=state is not None)
 
-        return evaluate
+    def valid_at(self, point: Mapping[str, Exact]) -> ValueTables:
+        """These tables or, if their closed forms may have a gap at the point, its own."""
+        return self
 
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         text, mdp = self.formulas.text, self.mdp

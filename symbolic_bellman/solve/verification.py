@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..algebra.exact import ZERO, Exact, symbols_of
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Table, paragraph
+from ..document.blocks import Block, Inline, Table, paragraph
 from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
@@ -32,17 +32,12 @@ class Check(Shown):
     ) -> None:
         self.equations = list(dict.fromkeys(equation for equation, *_ in residuals))
         self._formulas = Formulas(mdp.sympy_symbols, maxima)
-        self._failures = [
-            (
-                equation,
-                mdp.states[s],
-                None if a is None else mdp.choices[s][a].action,
-                residual,
-                _nonzero(residual, maxima),
-            )
-            for equation, s, a, residual in residuals
-            if residual
-        ]
+        self._failures: list[Failure] = []
+        for equation, s, a, residual in residuals:
+            if residual:
+                action = None if a is None else mdp.choices[s][a].action
+                refuted = _nonzero(residual, maxima)
+                self._failures.append(Failure(equation, mdp.states[s], action, residual, refuted))
         self.holds = not self._failures
 
     def __bool__(self) -> bool:
@@ -50,16 +45,10 @@ class Check(Shown):
 
     @property
     def failures(self) -> list[Failure]:
-        return [
-            Failure(e, s, a, self._formulas.sympy(r), refuted)
-            for e, s, a, r, refuted in self._failures
-        ]
+        return [f._replace(residual=self._formulas.sympy(f.residual)) for f in self._failures]
 
     def to_dict(self) -> dict[str, Any]:
-        failures = [
-            Failure(e, s, a, self._formulas.text(r), refuted)
-            for e, s, a, r, refuted in self._failures
-        ]
+        failures = [f._replace(residual=self._formulas.text(f.residual)) for f in self._failures]
         return {
             "holds": self.holds,
             "equations": self.equations,
@@ -69,7 +58,7 @@ class Check(Shown):
     def blocks(self) -> list[Block]:
         if self.holds:
             return [paragraph(f"These hold exactly, in every state: {'; '.join(self.equations)}.")]
-        rows = [
+        rows: list[list[Inline]] = [
             [
                 equation,
                 f"{state}, {action}" if action else state,
@@ -78,7 +67,7 @@ class Check(Shown):
             ]
             for equation, state, action, residual, refuted in self._failures
         ]
-        return [Table(["Equation", "At", "Left − right", ""], rows)]  # type: ignore[arg-type]
+        return [Table(["Equation", "At", "Left − right", ""], rows)]
 
 
 def _nonzero(residual: Exact, maxima: Maxima) -> bool:

@@ -1,0 +1,154 @@
+"""The optimum along one symbol: its regions, and the single points at which the values jump."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from flint import fmpq
+
+from ..algebra.domain import sign_at
+from ..algebra.exact import Ratio, substitute
+from ..algebra.intervals import Interval, point
+from ..algebra.roots import Root, between, critical_points
+from ..errors import BellmanError
+from ..model.mdp import MDP
+from ..progress import tracked
+from .evaluation import evaluate
+from .improvement import margins
+from .regions import Region, in_numbers, solve_numbers, structural_points
+
+UNDEFINED_SAMPLES = 3  # so many points without a total reward are taken for a whole interval
+
+
+class Map:
+    """`regions` are in rising order. With discount 1 the ends of each are solved on their own."""
+
+    def __init__(self, mdp: MDP, name: str) -> None:
+        self.mdp, self.name, self.pieces = mdp, name, mdp.domain.pieces(name)
+        self.points: dict[Root, Region | None] = {}  # None where the total reward has no limit
+        self.jumps: dict[Root, Region | None] = {}  # the points that a region beside them misses
+        self.regions: list[Region] = []
+        for region in _open_regions(mdp, name):
+            self._add(region)
+        if not self.regions or any(piece.is_point for piece in self.pieces):
+            raise BellmanError(f"the assumptions fix {name}; give its value with --at instead")
+
+    def _add(self, region: Region) -> None:
+        span = region.span
+        last = self.regions[-1] if self.regions else None
+        follows = last is not None and last.span.high == span.low
+        reaches_low, reaches_high = (self._reaches(region, end) for end in (span.low, span.high))
+        closed = reaches_high and any(piece.high == span.high for piece in self.pieces)
+        if last and follows and reaches_low and span.low not in self.jumps and _alike(last, region):
+            last.interval = replace(last.span, high=span.high, high_closed=closed)
+        else:
+            region.interval = Interval(span.low, span.high, reaches_low and not follows, closed)
+            self.regions.append(region)
+
+    def _reaches(self, region: Region, end: Root | None) -> bool:
+        """Whether the region's values and policy still stand at one of its ends."""
+        if end is None or not any(end in piece for piece in self.pieces):
+            return False
+        if self.mdp.discount != 1 or end.rational is None:
+            return True
+        if end not in self.points:
+            self.points[end] = self._solved_at(end.rational)
+        there = self.points[end]
+        if there is None or not _agrees(region, there, {self.name: end.rational}):
+            self.jumps[end] = there
+            return False
+        return True
+
+    def _solved_at(self, x: fmpq) -> Region | None:
+        try:
+            region = in_numbers(self.mdp.substituted({self.name: x}))
+        except (BellmanError, ZeroDivisionError):
+            return None
+        region.interval = point(Root.of(x))
+        return region
+
+    def where_optimal(self, s: int, a: int) -> list[Interval]:
+        cuts = [*self.points, *(r.span.high for r in self.regions if r.span.high)]
+        for region in self.regions:
+            if not isinstance(advantage := region.advantage(s, a), float):
+                cuts += critical_points(advantage, region.span.low, region.span.high)
+
+        def is_optimal(x: Root) -> bool:
+            advantages = (region.advantage(s, a) for region in self._around(x))
+            return any(not isinstance(v, float) and sign_at(v, x) == 0 for v in advantages)
+
+        return [part for piece in self.pieces for part in piece.where(cuts, is_optimal)]
+
+    def _around(self, x: Root) -> list[Region]:
+        if x in self.points:
+            there = self.points[x]
+            return [there] if there else []
+        return [r for r in self.regions if x in r.span or x in (r.span.low, r.span.high)]
+
+
+def _alike(one: Region, other: Region) -> bool:
+    """Equal finite values show that either policy will do. Infinite ones do not."""
+    return one.values == other.values and (math.inf not in one.values or one.picks == other.picks)
+
+
+def _agrees(region: Region, there: Region, at: dict[str, fmpq]) -> bool:
+    try:
+        values = [v if isinstance(v, float) else substitute(v, at) for v in region.values]
+        if values != there.values or any(isinstance(v, float) for v in values):
+            return values == there.values
+        return evaluate(there.mdp.choosing(region.picks)).values == values
+    except (BellmanError, ZeroDivisionError):
+        return False
+
+
+def _open_regions(mdp: MDP, name: str) -> list[Region]:
+    """Solve at a point, widen to where that solution stands, and go on with what is left."""
+    cuts = structural_points(mdp)
+    cells = [cell for piece in mdp.domain.pieces(name) for cell in piece.cells(cuts)]
+    pending: list[tuple[Interval, Sequence[int] | None]]
+    pending = [(cell, None) for cell in cells if not cell.is_point]
+    found: list[Region] = []
+    for _ in tracked(count(), "regions"):
+        if not pending:
+            break
+        window, start = pending.pop()
+        region = _widest_around(mdp, name, window, start)
+        found.append(region)
+        if region.span.low != window.low:
+            pending.append((Interval(window.low, region.span.low), region.picks))
+        if region.span.high != window.high:
+            pending.append((Interval(region.span.high, window.high), region.picks))
+    return sorted(found, key=lambda region: region.span.sample())
+
+
+def _widest_around(mdp: MDP, name: str, window: Interval, start: Sequence[int] | None) -> Region:
+    """The region round a point of the window that is not itself a breakpoint."""
+    sample, undefined = window.high, 0
+    while True:
+        sample = Root.of(between(window.low, sample))
+        try:
+            solution = solve_numbers(mdp.substituted({name: sample.low}), start)
+        except BellmanError:
+            undefined += 1
+            if undefined == UNDEFINED_SAMPLES:
+                raise
+            continue
+        values, each = margins(mdp, solution)
+        varying = [margin for *_, margin in each if isinstance(margin, Ratio)]
+        if all(margin.num(sample.low) for margin in varying):
+            return Region(mdp, values, solution.picks, _rootless(varying, sample, window))
+
+
+def _rootless(formulas: list[Ratio], around: Root, window: Interval) -> Interval:
+    low, high = window.low, window.high
+    for formula in formulas:
+        for root in critical_points(formula, low, high):
+            if root < around:
+                low = root
+            elif high is None or root < high:
+                high = root
+            root.within(16)
+    return Interval(low, high)
