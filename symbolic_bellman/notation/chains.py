@@ -12,20 +12,22 @@ from . import spellings
 from .finding import Formula, Source
 from .lexer import Token
 from .parser import parse
+from .remarks import LAYOUT, Row, is_remark, leads, unquantified, words_at
 from .scanner import scan
 from .syntax import Node
 
 _OPERATORS = {"+", "-", "·", "×", "*", "/"}
-_LAYOUT = {"&", "gap"}
 _STOPS = {",", ";", ".", "⇒", ":"}
 _LINKING = re.compile(
-    r"[\s,;(]*(where|with|and|so|hence|thus|therefore|then|implies|i\.?e\.?|that is|or|gives|which gives)[\s,:]*",
+    r"[\s,;(]*(where|with|and|so|hence|thus|therefore|then|implies"
+    r"|i\.?e\.?|that is|or|gives|which gives)[\s,:]*",
     re.I,
 )
-_PROVISO = re.compile(r"[\s,;(]*(if|when|whenever|provided|for|unless|only|assuming|given)\b", re.I)
-_KEYWORD = re.compile(
-    r"(for|by|since|because|from|using|as|all|def|otherwise|where|with|and|so|if|when)\b", re.I
+_PLAIN_NOISE = re.compile(
+    r"(?m)^ *(?:[-*•] (?=.*=)(?<!\n)|\(?\d{1,2}[.)] +(?=[^\W\d]|=)|\([a-h]\) )"
+    r"|`|(?<= )(?:#|//|--) .*"
 )
+_PROVISO = re.compile(r"[\s,;(]*(if|when|whenever|provided|for|unless|only|assuming|given)\b", re.I)
 
 
 @dataclass
@@ -36,9 +38,7 @@ class Chain:
     cue: str  # the words that lead into it
     sides: list[Node | UnreadableError] = field(default_factory=list)
     signs: list[Token] = field(default_factory=list)
-    provisos: list[Node | UnreadableError] = field(
-        default_factory=list
-    )  # "for n ≥ 1", "if a = π(s)"
+    provisos: list[Node | UnreadableError] = field(default_factory=list)  # "for n ≥ 1"
     follows: bool = False  # whether it is written as a consequence of the chain before it
 
 
@@ -65,7 +65,7 @@ class _Draft:
 
 
 def _parsed(tokens: list[Token], at: int) -> Node | UnreadableError:
-    while tokens and (tokens[-1].kind in _STOPS | _LAYOUT):
+    while tokens and (tokens[-1].kind in _STOPS | LAYOUT):
         tokens.pop()
     try:
         return parse(tokens) if tokens else UnreadableError("this side is empty", at)
@@ -97,14 +97,12 @@ def chains_in(source: Source, declared: frozenset[str] = frozenset()) -> list[Ch
 
 def _plain_rows(text: str) -> str:
     """Without list marks, numbering, backticks and comments, keeping every place where it was."""
-    noise = r"(?m)^ *(?:[-*•] (?=.*=)(?<!\n)|\(?\d{1,2}[.)] +(?=[^\W\d]|=)|\([a-h]\) )|`|(?<= )(?:#|//|--) .*"
-    return re.sub(
-        noise,
-        lambda found: (
-            found[0] if found[0].strip() == "-" and found.start() else " " * len(found[0])
-        ),
-        text,
-    )
+
+    def blanked(found: re.Match[str]) -> str:
+        is_minus = found[0].strip() == "-" and found.start() > 0
+        return found[0] if is_minus else " " * len(found[0])
+
+    return _PLAIN_NOISE.sub(blanked, text)
 
 
 def _with_rows(tokens: list[Token], formula: Formula) -> list[Token]:
@@ -142,14 +140,10 @@ class _Cutter:
 
     def run(self) -> None:
         for row in self.rows():
-            content = [token for token, _ in row if token.kind not in _LAYOUT]
-            if (
-                content
-                and not all(token.kind in ("⋮", "…", ".") for token in content)
-                or content
-                and self.is_open
-            ):
-                self.take(row, content)
+            content = [token for token, _ in row if token.kind not in LAYOUT]
+            only_dots = all(token.kind in ("⋮", "…", ".") for token in content)
+            if content and (self.is_open or not only_dots):
+                self.take(row)
 
     @property
     def is_open(self) -> bool:
@@ -159,16 +153,16 @@ class _Cutter:
         side = self.drafts[-1].sides[-1]
         return not side or side[-1].kind in _OPERATORS or _depth(side) > 0
 
-    def rows(self) -> Iterator[list[tuple[Token, int]]]:
+    def rows(self) -> Iterator[Row]:
         """Each token with its depth in brackets. A row that starts with a sign is at depth 0."""
-        row: list[tuple[Token, int]] = []
+        row: Row = []
         closers: list[str] = []
         for n, token in enumerate(self.tokens):
             if token.kind in closers:
                 del closers[len(closers) - 1 - closers[::-1].index(token.kind) :]
             hidden = "}" in closers or "end" in closers
             if token.kind == "row" and not hidden:
-                ahead = [t.kind for t in self.tokens[n + 1 : n + 4] if t.kind not in _LAYOUT]
+                ahead = [t.kind for t in self.tokens[n + 1 : n + 4] if t.kind not in LAYOUT]
                 if not closers or (ahead and ahead[0] in spellings.RELATIONS):
                     yield row
                     row, closers = [], []
@@ -185,51 +179,57 @@ class _Cutter:
                 closers.append(spellings.BRACKETS[token.kind])
         yield row
 
-    def take(self, row: list[tuple[Token, int]], content: list[Token]) -> None:
-        lead = ""
-        while _leads(row):
-            lead += f" {row[0][0].text}" * (row[0][0].kind not in _LAYOUT)
-            del row[0]
-        content = [token for token, _ in row if token.kind not in _LAYOUT]
-        if not content:
+    def take(self, row: Row) -> None:
+        lead, indented = "", row[0][0].kind in LAYOUT
+        while leads(row):
+            token, _ = row.pop(0)
+            lead += "" if token.kind in LAYOUT else f" {token.text}"
+        row = unquantified(row)
+        first = next((token.kind for token, _ in row if token.kind not in LAYOUT), None)
+        if first is None or first == "∵":
             return
+        begun = len(self.drafts) > self.first
         has_sign = any(token.kind in spellings.RELATIONS and not depth for token, depth in row)
-        first, begun = content[0].kind, len(self.drafts) > self.first
-        if first in spellings.RELATIONS:
-            goes_on = begun or (
-                self.drafts
-                and self.drafts[-1].formula.section == self.formula.section
-                and len(self.formula.cue) < 150
-            )
-        elif begun:
-            ended = self.drafts[-1].sides[-1][-1:] and self.drafts[-1].sides[-1][-1].kind in _STOPS
-            joined = first in _OPERATORS - {"-"} or (
-                first == "-"
-                and (
-                    not has_sign
-                    or self.formula.plain is False
-                    and any(t.kind == "gap" for t, _ in row[:2])
-                )
-            )
-            goes_on = (
-                not lead
-                and not ended
-                and (self.is_open or joined or (not has_sign and not self.signs_next(row)))
-            )
-        else:
-            goes_on = first == "+" and self.drafts and not self.formula.cue.strip("$ \n")
-        if not goes_on:
-            self.start(lead)
-        elif not begun:
+        if begun and indented and any(map(str.isalpha, lead)) and not (has_sign or self.is_open):
+            return  # a row of comment between two steps
+        if not begun and self.resumes(first):
             self.first = len(self.drafts) - 1
+        elif not (begun and self.goes_on(row, first, lead, has_sign)):
+            self.start(lead)
+        draft = self.drafts[-1]
+        if draft.signs and not draft.sides[-1] and draft.signs[-1].kind == first:
+            del draft.signs[-1], draft.sides[-1]  # the sign is repeated across the line break
         self.fill(row)
 
-    def signs_next(self, row: list[tuple[Token, int]]) -> bool:
-        """A row with no sign starts a chain if it is not indented and the next row starts with one."""
+    def resumes(self, first: str) -> bool:
+        """Whether a formula that opens with this sign carries on the one before it."""
+        if not self.drafts:
+            return False
+        if first in spellings.RELATIONS:
+            same_section = self.drafts[-1].formula.section == self.formula.section
+            return same_section and len(self.formula.cue) < 150
+        return first == "+" and not self.formula.cue.strip("$ \n")
+
+    def goes_on(self, row: Row, first: str, lead: str, has_sign: bool) -> bool:
+        """Whether a row belongs to the chain of the row above."""
+        if first in spellings.RELATIONS:
+            return True
+        side = self.drafts[-1].sides[-1]
+        if lead or (side and side[-1].kind in _STOPS):
+            return False
+        if self.is_open or first in _OPERATORS - {"-"}:
+            return True
+        if has_sign:
+            indented = not self.formula.plain and any(t.kind == "gap" for t, _ in row[:2])
+            return first == "-" and indented
+        return first == "-" or not self.signs_next(row)
+
+    def signs_next(self, row: Row) -> bool:
+        """An unindented row with no sign starts a chain if the next row starts with one."""
         ahead = [
             t.kind
             for t in self.tokens[self.tokens.index(row[-1][0]) + 1 :][:6]
-            if t.kind not in (*_LAYOUT, "row")
+            if t.kind not in (*LAYOUT, "row")
         ]
         indented = any(token.kind == "gap" for token, _ in row[:2]) or row[0][0].kind == "&"
         return (
@@ -239,7 +239,7 @@ class _Cutter:
             and ahead[0] in spellings.RELATIONS
         )
 
-    def fill(self, row: list[tuple[Token, int]]) -> None:
+    def fill(self, row: Row) -> None:
         n = 0
         while n < len(row):
             token, depth = row[n]
@@ -252,35 +252,36 @@ class _Cutter:
             elif complete and (resume := self.aside(row, n)) is not None:
                 n = resume
                 continue
-            elif token.kind not in _LAYOUT or depth:
+            elif token.kind not in LAYOUT or depth:
                 side.append(token)
             n += 1
 
-    def aside(self, row: list[tuple[Token, int]], n: int) -> int | None:
+    def aside(self, row: Row, n: int) -> int | None:
         """If a remark or another formula begins here, deal with it and say where to go on."""
         start = n
-        while n < len(row) and row[n][0].kind in _LAYOUT | _STOPS:
+        while n < len(row) and row[n][0].kind in LAYOUT | _STOPS:
             n += 1
         marks = {token.kind for token, _ in row[start:n]}
         rest = [token for token, _ in row[n:]]
         if not rest:
             self.drafts[-1].sides[-1] += [token for token, _ in row[start:] if token.kind in _STOPS]
             return n
-        if rest[0].kind in spellings.RELATIONS:
+        points_back = marks and rest[0].kind == "←" and words_at(rest[1:])
+        if rest[0].kind in spellings.RELATIONS and not points_back:
             return n if marks else None
         signs = [
             k for k in range(n, len(row)) if row[k][0].kind in spellings.RELATIONS and not row[k][1]
         ]
-        words = " ".join(token.text.strip() for token in _words(rest))
+        words = " ".join(token.text.strip() for token in words_at(rest))
         if words and _LINKING.fullmatch(words) and signs:
             self.start(f" {words} ")
-            return n + len(_words(rest))
-        if _is_remark(rest, bool(marks), self.formula.plain):
+            return n + len(words_at(rest))
+        if points_back or is_remark(rest, bool(marks), self.formula.plain):
             aligned = next((k for k in signs if row[k - 1][0].kind == "&"), len(row))
             inside = [
                 token
                 for token, _ in row[n:aligned]
-                if token.kind != "word" and token.kind not in _LAYOUT
+                if token.kind != "word" and token.kind not in LAYOUT
             ]
             if (_PROVISO.match(words) or rest[0].kind == "∀") and any(
                 t.kind in spellings.RELATIONS for t in inside
@@ -318,63 +319,4 @@ class _Cutter:
 def _depth(tokens: list[Token]) -> int:
     return sum(
         (t.kind in spellings.BRACKETS) - (t.kind in spellings.BRACKETS.values()) for t in tokens
-    )
-
-
-def _words(tokens: list[Token]) -> list[Token]:
-    count = next((n for n, token in enumerate(tokens) if token.kind != "word"), len(tokens))
-    return tokens[:count]
-
-
-def _leads(row: list[tuple[Token, int]]) -> bool:
-    """Whether the row starts with an arrow or with prose, as in "So V(s) = ..."."""
-    ahead = [token for token, _ in row[:40] if token.kind not in _LAYOUT]
-    if not ahead or row[0][0].kind in _LAYOUT and ahead[0].kind not in ("word", "⇒", "→"):
-        return False
-    if ahead[0].kind in ("⇒", "→", ":", ",", "."):
-        return True
-    if ahead[0].kind != "word" or len(ahead) == 1:
-        return False
-    prose = (
-        ahead[0].text != ahead[0].text.strip()
-        or ahead[0].text.lower().strip(":") in spellings.PROSE
-        or ahead[0].text.endswith(":")
-    )
-    return ahead[1].kind in ("word", "name", ":", ",", "number") or (
-        prose and ahead[1].kind not in spellings.RELATIONS
-    )
-
-
-def _is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
-    """Words after a complete side: "(by linearity)", "for all s"."""
-    first, *rest = tokens
-    if first.kind == "∀":
-        return True
-    if first.kind in "([" and rest:
-        inner = rest[0].kind == "word" and (
-            set_off
-            or " " in rest[0].text
-            or (plain and len(rest) > 1 and rest[1].kind != "," and rest[1].kind not in ")]")
-        )
-        numbered = len(rest) == 2 and rest[0].kind in ("number", "*") and set_off
-        return (
-            inner
-            or numbered
-            or (
-                set_off
-                and (
-                    rest[0].kind == "∀"
-                    or (any(t.kind == "word" for t in rest) and tokens[-1].kind in ")].")
-                )
-            )
-        )
-    if first.kind != "word":
-        return False
-    spaced = first.text != first.text.strip() or first.text.lstrip()[:1] in "(["
-    is_call = bool(rest) and rest[0].kind in ("(", "_", "^")
-    return (
-        spaced
-        or (set_off and not is_call)
-        or bool(_KEYWORD.match(first.text))
-        or (plain and not is_call)
     )

@@ -11,17 +11,25 @@ from typing import NamedTuple
 from ..errors import BellmanError
 from .macros import Macros, blank, take_macros
 
-_DISPLAYS = "equation align aligned alignat flalign gather gathered multline eqnarray displaymath split math IEEEeqnarray dmath"
+_DISPLAYS = (
+    "equation align aligned alignat flalign gather gathered multline eqnarray displaymath split "
+    "math IEEEeqnarray dmath"
+)
 _SKIPPED = re.compile(
     r"(?:%|<!--) *bellman: off.*?(?:bellman: on|\Z)|<!--.*?(?:-->|\Z)"
-    r"|\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture|algorithmic)\*?\}.*?(?:\\end\{(?P=name)\*?\}|\Z)"
-    r"|^ *(?P<fence>```+|~~~+)(?![`~]| *(?:math|latex|tex|text)? *$).*?(?:^ *(?P=fence)|\Z)"
+    r"|\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture|algorithmic)\*?\}"
+    r".*?(?:\\end\{(?P=name)\*?\}|\Z)"
+    r"|^ *(?P<fence>```+|~~~+)(?![`~]| *(?:math|\{math\}|latex|tex|text)? *$)"
+    r".*?(?:^ *(?P=fence)|\Z)"
     r"|^ *(?P<kept>```+|~~~+).*?(?:^ *(?P=kept)|\Z)|\\verb(?P<mark>\W).*?(?P=mark)|\\end\{document\}.*",
     re.DOTALL | re.MULTILINE,
 )
 _COMMENT = re.compile(r"\\.|%.*")
 _OPENER = re.compile(
-    r"\\\\|\\\$|\$\$|\$`|\$|\\\[|\\\(|^ *(?:```+|~~~+) *(?:math|latex|tex) *$|(?P<code>`[^`\n]+`)"
+    r"\\\\[\[(](?![-0-9.]+ ?[a-z]{2}\])|\\\\|\\\$|\$\$|\$`|\$|\\\[|\\\("
+    r"|<math(?: [^<>\n]*)?>|:math:`"
+    r"|^ *(?:```+|~~~+) *(?:math|\{math\}|latex|tex) *$|(?P<code>`[^`\n]+`)"
+    r"|(?P<directive>^ *\.\. math::\s*)"
     rf"|\\begin\{{(?P<name>(?:{_DISPLAYS.replace(' ', '|')})\*?)\}}",
     re.MULTILINE,
 )
@@ -31,6 +39,20 @@ _SECTION = re.compile(
 )
 _SIGN = re.compile(r"[=≤≥≈<>≐≝≜←]|\\(?:[lg]eq?|approx|doteq)\b")
 _NEAR = 160
+_CLOSERS = {
+    "$$": "$$",
+    "$`": "`$",
+    r"\[": r"\]",
+    r"\(": r"\)",
+    r"\\[": r"\\]",
+    r"\\(": r"\\)",
+    "<math": "</math>",
+    ":math:`": "`",
+}
+_INLINE = ("$", "$`", r"\(", r"\\(", "<math", ":math:`")
+_PARAGRAPH_END = re.compile(r"\n[ \t]*\n|\Z")
+# Quotation marks, comments, and the options of a Sphinx directive.
+_MARKUP = re.compile(r"(?m)^(?: *> )+|(?<!\S)%% .*|^ *% .*|^ *:(?:label|nowrap|name):.*")
 
 
 class Formula(NamedTuple):
@@ -59,7 +81,7 @@ class Source:
         if is_tex:
             text = _without_comments(text)
         else:
-            text = re.sub(r"(?m)^(?: *> )+| *%% .*|^ *% .*", lambda found: blank(found[0]), text)
+            text = _MARKUP.sub(lambda found: blank(found[0]), text)
         self.macros: Macros
         self.macros, text = take_macros(text)
         if (body := text.find(r"\begin{document}")) >= 0:
@@ -91,11 +113,7 @@ class Source:
         for number, (kind, source) in enumerate(cells):
             start = sources[number] if len(sources) == len(cells) else position
             file_line, position = file_line + text.count("\n", position, start), start
-            one_a_line = (
-                text[:start].rstrip().endswith("[")
-                if start < 200
-                else text[start - 200 : start].rstrip().endswith("[")
-            )
+            one_a_line = text[max(start - 200, 0) : start].rstrip().endswith("[")
             if kind == "markdown" or source.startswith("%%latex"):
                 for n, line in enumerate([*source.removeprefix("%%latex").split("\n"), ""]):
                     lines.append(line.replace("\r", ""))
@@ -131,7 +149,10 @@ Span = tuple[int, int, bool, bool, str]  # start, end, display, plain, fault
 
 def _without_comments(text: str, spare_percentages: bool = False) -> str:
     def dropped(found: re.Match[str]) -> str:
-        percentage = spare_percentages and text[: found.start()][-2:].strip()[-1:].isdigit()
+        percentage = (
+            spare_percentages
+            and text[max(found.start() - 2, 0) : found.start()].strip()[-1:].isdigit()
+        )
         return blank(found[0]) if found[0][0] == "%" and not percentage else found[0]
 
     return _COMMENT.sub(dropped, text) if "%" in text else text
@@ -140,58 +161,53 @@ def _without_comments(text: str, spare_percentages: bool = False) -> str:
 def _delimited(text: str, is_tex: bool) -> Iterator[Span]:
     position, absent = 0, set()
     while found := _OPENER.search(text, position):
-        opener, start = found[0].strip(), found.end()
-        position = start
-        if found["code"] and is_tex:
-            position = found.start() + 1
-        if opener in ("\\\\", r"\$") or found["code"]:
+        opener, start = found[0].split()[0].removesuffix(">"), found.end()
+        position = found.start() + 1 if found["code"] and is_tex else start
+        is_line_break = opener == "\\\\" or (is_tex and opener.startswith("\\\\"))
+        if is_line_break or opener == r"\$" or found["code"]:
             continue
-        if opener == "$":
+        closer = rf"\end{{{found['name']}}}" if found["name"] else _CLOSERS.get(opener, opener[:3])
+        if found["directive"]:
+            closer, end = "", _paragraph_end(text, start)
+        elif opener == "$":
             end = _inline_end(text, start)
-            price = (
-                not is_tex
-                and text[start : start + 1].isdigit()
-                and (end is None or text[end + 1 : end + 2].isdigit())
-            )
-            if price or (
-                end is None
-                and not is_tex
-                and not _SIGN.search(text[start : start + _NEAR].split("\n")[0])
-            ):
+            if not is_tex and _is_currency(text, start, end):
                 continue
-            closer = "$"
         else:
-            closer = {"$$": "$$", "$`": "`$", r"\[": r"\]", r"\(": r"\)"}.get(opener, opener[:3])
-            closer = rf"\end{{{found['name']}}}" if found["name"] else closer
-            end = None if closer in absent or (place := text.find(closer, start)) < 0 else place
-            absent |= {closer} if end is None else set()
-        if end is None:
-            paragraph = re.compile(r"\n[ \t]*\n|\Z").search(text, start)
-            position = paragraph.start() if paragraph else len(text)
+            end = -1 if closer in absent else text.find(closer, start)
+        if end < 0:
+            absent.add(closer)
+            position = _paragraph_end(text, start)
             yield start, position, True, False, f"the {opener} is never closed"
             continue
         position = end + len(closer)
-        alone = (
-            not text[
-                text.rfind("\n", max(found.start() - 9, 0), found.start()) + 1 : found.start()
-            ].strip()
-            if found.start() < 9 or "\n" in text[found.start() - 9 : found.start()]
-            else False
-        )
-        display = (
-            opener not in ("$", "$`", r"\(")
-            or r"\begin" in text[start:end]
-            or (alone and not text[position : position + 3].split("\n")[0].strip(" .,"))
-        )
-        yield (
-            (found.start(), position, True, False, "")
-            if found["name"]
-            else (start, end, display, False, "")
-        )
+        display = opener not in _INLINE or r"\begin" in text[start:end]
+        if found["name"]:
+            start, end = found.start(), position
+        yield start, end, display or _is_alone(text, found.start(), position), False, ""
 
 
-def _inline_end(text: str, start: int) -> int | None:
-    """The closing dollar. One inside braces, as in \\text{for $s$}, does not close."""
+def _paragraph_end(text: str, start: int) -> int:
+    found = _PARAGRAPH_END.search(text, start)
+    return found.start() if found else len(text)
+
+
+def _is_currency(text: str, start: int, end: int) -> bool:
+    if end < 0:
+        rest = text[start : start + _NEAR].split("\n")[0]
+        return rest[:1].isdigit() or not _SIGN.search(rest)
+    return text[start].isdigit() and text[end + 1 : end + 2].isdigit()
+
+
+def _is_alone(text: str, start: int, end: int) -> bool:
+    """Whether a formula has its line to itself."""
+    _, newline, indent = text[max(start - 9, 0) : start].rpartition("\n")
+    after = text[end : end + 3].split("\n")[0]
+    return (bool(newline) or start < 9) and not indent.strip() and not after.strip(" .,")
+
+
+def _inline_end(text: str, start: int) -> int:
+    """The closing dollar, or -1. One inside braces, as in \\text{for $s$}, does not close."""
     depth, first = 0, None
     for piece in _INLINE_PIECE.finditer(text, start):
         if piece[0] == "$" and depth <= 0:
@@ -200,11 +216,11 @@ def _inline_end(text: str, start: int) -> int | None:
             break
         first = first or (piece.start() if piece[0] == "$" else None)
         depth += {"{": 1, "}": -1}.get(piece[0], 0)
-    return first
+    return first or -1
 
 
 def _undelimited(text: str, spans: list[Span]) -> Iterator[Span]:
-    """Mathematics typed with no delimiters: lines with a relation sign, and those that go on from them."""
+    """Mathematics with no delimiters: lines with a relation sign, and those that go on."""
     if not spans and re.search(r"\\\\|&\s*(?:=|\\[lg]e)", text) and _SIGN.search(text):
         yield 0, len(text), True, False, ""
         return

@@ -22,7 +22,10 @@ class Token(NamedTuple):
     style: str = ""
 
 
+_COMPOSITES = {f"composite{n}": sign for n, sign in enumerate(spellings.COMPOSITES)}
 _RAW = re.compile(
+    "".join(f"(?P<{name}>{spellings.COMPOSITES[sign]})|" for name, sign in _COMPOSITES.items())
+    + r"(?P<foreign>[\u0400-\u04ff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+)|"
     r"(?P<space>\s+|\\\s|&nbsp;)|(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     r"|(?P<times>(?<=[0-9])x(?=[0-9])|(?<=[0-9] )x(?= [0-9]))"
     r"|(?P<run>[A-Za-z]+(?:[0-9]+(?![0-9]*\.[0-9]))?)"
@@ -49,6 +52,10 @@ def lex(text: str, at: int = 0, declared: Collection[str] = (), plain: bool = Fa
             for part_kind, part in _split(piece, known, plain):
                 tokens.append(Token(part_kind, part, place))
                 place += len(part)
+        elif sign := _COMPOSITES.get(kind):
+            tokens.append(Token("space" if sign == " " else "raw", sign, place))
+        elif kind == "foreign":  # Cyrillic, Japanese, Chinese and Korean
+            tokens.append(Token("word", piece, place))
         elif kind == "raw" and not piece.isascii():
             tokens += _unicode(piece, place)
         else:

@@ -101,7 +101,7 @@ class _Parser:
         return Relation(tuple(signs), tuple(sides)) if signs else sides[0]
 
     def sum(self) -> Node:
-        signs, terms = "", []
+        signs, terms = "", list[Node]()
         while not terms or self.next.kind in ("+", "-"):
             negative = False
             while sign := self.accept("+", "-"):
@@ -153,9 +153,10 @@ class _Parser:
         bar, start = self.next, self.index
         if bar.style in ("close", "middle") or (start, 0) in self.not_openers:
             return None
-        if self.closing and bar.style != "open" and not is_big(before):
-            if (bar.kind, bar.style) == (self.closing.kind, self.closing.style):
-                return None
+        opener = self.closing
+        matches = opener and (bar.kind, bar.style) == (opener.kind, opener.style)
+        if matches and bar.style != "open" and not is_big(before) and not self.opens_norm():
+            return None
         state = self.depth, self.closing
         try:
             return self.factor()
@@ -166,6 +167,15 @@ class _Parser:
             self.index, (self.depth, self.closing) = start, state
             return None
 
+    def opens_norm(self) -> bool:
+        """Whether an operand and a closing ‖_ come next, as inside ‖γ ‖v‖_∞‖_∞."""
+        bar = ["|", "|"] if self.next.kind == "|" else ["‖"]
+        kinds = [token.kind for token in self.tokens[self.index : self.index + 80]]
+        inside = kinds[len(bar) :]
+        if kinds[: len(bar)] != bar or inside[0] not in _STARTS or bar[0] not in inside:
+            return False
+        return inside[inside.index(bar[0]) :][: len(bar) + 1] == [*bar, "_"]
+
     def factor(self) -> Node:
         self.depth += 1
         if self.depth > limits.NESTING:
@@ -175,7 +185,8 @@ class _Parser:
         return node
 
     def scripts(self, base: Node) -> Node:
-        sub = sup = None
+        sub: Node | None = None
+        sup: Node | None = None
         primes = 0
         while True:
             if self.next.kind == "*" and sup is None and self.is_star(base):
@@ -193,19 +204,22 @@ class _Parser:
                 self.accept(",")
                 if self.accept("}"):
                     continue
-                body = self.group("", "}")
-                if (
-                    mark.kind == "^"
-                    and sup is not None
-                    and primes + (sub is not None) + (sup == Mark("*"))
-                ):
+                body = self.script_body()
+                is_decorated = primes or sub is not None or sup == Mark("*")
+                if mark.kind == "^" and sup is not None and is_decorated:
                     base, sub, sup, primes = Script(base, sub, sup, primes), None, None, 0
                 if (sup if mark.kind == "^" else sub) is not None:
                     raise UnreadableError("two scripts in one place; add brackets", mark.at)
-                body = body.items[0] if len(body.items) == 1 and not body.given else body
                 sub, sup = (sub, body) if mark.kind == "^" else (body, sup)
             else:
                 return Script(base, sub, sup, primes) if sub or sup or primes else base
+
+    def script_body(self) -> Node:
+        if self.next.kind in ("+", "-") and self.tokens[self.index + 1].kind == "}":  # S^+
+            self.index += 2
+            return Name(self.tokens[self.index - 2].kind, "text", self.next.at)
+        body = self.group("", "}")
+        return body.items[0] if len(body.items) == 1 and not body.given else body
 
     def is_star(self, base: Node) -> bool:
         """`V*(s)` in plain text: a star that touches the name of a value or policy."""

@@ -118,11 +118,25 @@ class _Scanner:
             if re.match(r"\[-?[\d.]+ ?[a-z]{2}\]", "".join(t.text for t in self.pending[:-8:-1])):
                 self.skip("[")
                 self.group("[", "]")
+        if sign == "∀" and self.out and self.out[-1].kind == "{":  # under a sum it adds nothing
+            return
+        if sign == "." and not size and self.is_between_factors():
+            sign = "·"
         if not (size and sign == "."):
             side = spellings.BAR_SIDES.get(token.text, size) if sign in "|‖" else ""
             self.out.append(Token(sign, sign, token.at, side))
 
+    def is_between_factors(self) -> bool:
+        """Whether a full stop is a product, as in π(a|s).q(s,a)."""
+        if not (self.out and self.pending) or self.out[-1].text not in (")", "]", "gamma"):
+            return False
+        after = self.pending[-1]
+        return after.kind == "name" or after.text in ("(", "[", *spellings.NAMES)
+
     def script(self, token: Token) -> None:
+        if self.out and self.out[-1].kind in spellings.RELATIONS:  # a label on a sign
+            self.argument()
+            return
         if self.skip("("):
             body = [_raw("(", token.at), *self.group("(", ")"), _raw(")", token.at)]
         else:
@@ -193,7 +207,9 @@ class _Scanner:
             if self.environments and self.environments.pop() == "matrix":
                 self.out.append(Token("end", "", token.at))
             return
-        if name in ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray"):
+        if re.match(r"\[[tbc]\]", "".join(t.text for t in self.pending[:-4:-1])):
+            del self.pending[-3:]
+        if name in ("array", "subarray", "tabular", "alignat", "alignedat", "IEEEeqnarray"):
             self.argument()
         bracketed = name == "array" and self.out and self.out[-1].kind in "(["
         self.environments.append("matrix" if name in spellings.MATRICES or bracketed else name)
@@ -252,9 +268,9 @@ class _Scanner:
         if one_digit and token.kind == "number" and len(token.text) > 1:
             self.push(lex(token.text[1:], token.at + 1))
             return [token._replace(text=token.text[0])]
-        if token.text in spellings.FONTS or token.text in (*spellings.TEXT, *spellings.UPRIGHT):
-            if self.pending and self.pending[-1].text != token.text:
-                return [token, _raw("{", token.at), *self.argument(), _raw("}", token.at)]
+        takes_argument = token.text in (*spellings.FONTS, *spellings.TEXT, *spellings.UPRIGHT)
+        if takes_argument and self.pending and self.pending[-1].text != token.text:
+            return [token, _raw("{", token.at), *self.argument(), _raw("}", token.at)]
         return [token]
 
     def group(self, opening: str = "{", closing: str = "}") -> list[Token]:

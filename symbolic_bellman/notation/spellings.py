@@ -32,6 +32,8 @@ NAMES = {
             "mu": "µ",
             "sum": r"∑ Σ \Sigma Sum SUM",
             "prod": "∏",
+            "∫": r"∫ \int \iint",
+            "∘": r"∘ \circ",
             "max": "Max",
             "min": "Min",
             "Pr": "Prob",
@@ -43,7 +45,8 @@ NAMES = {
 SIGNS = _table(
     {
         "=": r"= == ＝ \eq",
-        "≐": r"≐ ≝ ≜ ≔ := ≡ \doteq \triangleq \coloneqq \coloneq \equiv \defeq \eqdef \Doteq",
+        "≐": r"≐ ≝ ≜ ≔ := ≡ \doteq \triangleq \coloneqq \coloneq \equiv \defeq \eqdef \Doteq "
+        r"\coloneqqq \Coloneqq \colonequals",
         "≕": r"=: ≕ \eqqcolon",
         "≈": r"≈ ≃ ≅ ~= \approx \simeq \cong \approxeq \thickapprox",
         "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq \preceq",
@@ -58,38 +61,47 @@ SIGNS = _table(
         "∈": r"∈ \in \isin",
         "∼": r"∼ \sim \thicksim",
         "∀": r"∀ \forall",
+        "∵": r"∵ ▷ \because \triangleright \rhd \vartriangleright \triangleleft \lhd",
         "∪": r"∪ \cup",
         "∞": r"∞ \infty \infin infty infinity oo",
-        "…": r"… ⋯ ⋱ ... .. .... \dots \cdots \ldots \dotsb \dotsc \dotso \ddots \hdots",
+        "…": r"… ⋯ ⋱ ... .. .... \dots \cdots \ldots \dotsb \dotsc \dotso \dotsm \ddots \hdots",
         "⋮": r"⋮ \vdots",
         "+": "+",
         "-": "- − – — ‐",
         "·": r"· ⋅ ∙ • \cdot \bullet \cdotp \sdot",
         "×": r"× \times",
-        "*": r"* ∗ ⋆ ★ \ast \star",
+        "*": r"* ∗ ⋆ ★ \ast \star \* \bigstar",
         "/": r"/ ÷ ⁄ ∕ \div",
         "%": r"\% %",
         "⊤": r"⊤ \top \intercal",
         "'": r"' ′ ’ \prime",
         "(": r"( \lparen",
         ")": r") \rparen",
-        "[": r"[ \lbrack",
-        "]": r"] \rbrack",
+        "[": r"[ 【 ⟦ \lbrack \llbracket",
+        "]": r"] 】 ⟧ \rbrack \rrbracket",
         "⦃": r"\{ \lbrace",
         "⦄": r"\} \rbrace",
         "⟨": r"⟨ \langle",
         "⟩": r"⟩ \rangle",
         "|": r"| ∣ │ \vert \mid \lvert \rvert",
         "‖": r"‖ ∥ \| \Vert \lVert \rVert \parallel",
-        ",": ",",
+        ",": ", 、",
         ";": ";",
         ":": r": \colon",
-        ".": ".",
+        ".": ". 。",
         "&": "& &amp;",
-        "gap": r"\quad \qquad \hfill",
-        "row": r"\\ \newline \cr",
+        "gap": r"\quad \qquad \hfill \eqno \leqno",
+        "row": r"\\ \newline \cr \atop",
     }
 )
+# Signs that are typed as several pieces, as patterns. A blank stands for mere spacing.
+COMPOSITES = {
+    "…": r"(?:\\cdot *){3,}(?![a-z])|[·⋅]{3,}|\. \. \.",
+    "≐": r"\\dot *(?:=|\{ *= *\})|\\(?:vcentcolon|colon) *=",
+    "[": r"\[(?:\\!)+\[",
+    "]": r"\](?:\\!)+\]",
+    " ": r"\\(?:m?kern|[hm]skip) *-?[0-9.]+ *[a-z]{2}",
+}
 RELATIONS = frozenset("= ≐ ≕ ≈ ≤ ≥ < > ≠ ←".split())
 BRACKETS = {"(": ")", "[": "]", "⦃": "⦄", "⟨": "⟩", "{": "}", "matrix": "end"}
 
@@ -125,24 +137,33 @@ NOISE = frozenset(
     r"\, \; \: \! \> \/ $ \( \) \[ \] \displaystyle \textstyle \scriptstyle \limits \nolimits "
     r"\nonumber \notag \large \Large \LARGE \small \footnotesize \normalsize \tiny \huge \Huge "
     r"\scriptsize \rm \bf \it \sf \cal \thinspace \enspace \space \qed \qedhere \square \Box "
+    r"\negthinspace \medspace \thickspace \enskip \scriptscriptstyle \boldmath \protect "
     r"\blacksquare \checkmark \allowbreak \displaybreak \hline \strut \mathstrut \relax \xspace "
     "\u200b \u2061 \u2062 \ufeff ∎ □ ✓".split()
 )
 
-# Built-in macros: how many arguments each takes, and what it stands for.
-MACROS = {
+# Built-in macros: how many arguments each takes, and what it stands for, and the default of
+# its first argument if that is optional.
+MACROS: dict[str, tuple[int, str] | tuple[int, str, str]] = {
     **dict.fromkeys(
         r"\boxed \fbox \mathop \mathrel \mathbin \mathord \ensuremath \underline \mathclap "
         r"\mathllap \mathrlap \smash \substack \green \red \blue \orange \purple \pink \gray "
-        r"\shoveleft \shoveright \lefteqn \mathnormal \cancel \hl".split(),
+        r"\shoveleft \shoveright \lefteqn \mathnormal \cancel \hl \eqalign \eqalignno "
+        r"\displaylines \Aboxed \mathpunct \mathinner \cramped \uline".split(),
         (1, "#1"),
     ),
     **dict.fromkeys(
-        r"\label \tag \color \phantom \vphantom \hphantom \vspace \eqref \ref \intertext "
+        r"\label \tag \require \mspace \phantom \vphantom \hphantom \vspace \eqref \ref \intertext "
         r"\shortintertext \footnote".split(),
         (1, ""),
     ),
-    **dict.fromkeys(r"\textcolor \colorbox \overset \stackrel".split(), (2, "#2")),
+    **dict.fromkeys(r"\colorbox \overset \stackrel \class \style \href".split(), (2, "#2")),
+    **dict.fromkeys(r"\bbox \smashoperator".split(), (2, "#2", "")),
+    "\\color": (2, "", ""),
+    "\\textcolor": (3, "#3", ""),
+    "\\xlongequal": (2, "=", ""),
+    "\\xRightarrow": (2, "⇒", ""),
+    "\\_": (0, "_"),
     **dict.fromkeys(r"\dfrac \tfrac \cfrac \nicefrac \sfrac".split(), (0, r"\frac")),
     "\\hspace": (1, r"\quad"),
     "\\underset": (2, "#2_{#1}"),

@@ -15,6 +15,7 @@ from ..notation.chains import Chain, chains_in
 from ..notation.finding import Source
 from .habits import NOTES, Survey
 from .judging import PROVED, REFUTED, TESTED, UNREAD
+from .reading.synonyms import respell
 from .report import Report
 from .walking import Job, Walk
 
@@ -48,6 +49,7 @@ def check_derivation(
         for item in ([assume] if isinstance(assume, str) else assume)
     ]
     every = [*chains, *(chain for _, own in assumptions for chain in own)]
+    respell(every)
     nodes = [
         side for chain in every for side in chain.sides if not isinstance(side, UnreadableError)
     ]
@@ -60,11 +62,10 @@ def check_derivation(
     open_choices = {
         name for step in walk.steps for name in step.choices if len(survey.options[name]) > 1
     }
-    notes: Any = NOTES
     said = [
         note
         for name, value in walk.reading._asdict().items()
-        if name in open_choices and (note := notes[name].get(value))
+        if name in open_choices and (note := NOTES[name].get(value))
     ]
     said += [f'the assumption "{item}" could not be used' for item in walk.unread_assumptions]
     return Report(walk.steps, said, walk.unread_assumptions, file)
@@ -96,7 +97,7 @@ def _chains_of(assumption: str, document: Source, declared: frozenset[str]) -> l
 
 
 def _best_walk(job: Job, survey: Survey) -> Walk:
-    """The reading under which most steps hold. Only choices that a failing step depends on are varied."""
+    """The reading under which most steps hold. Only what a failing step depends on is varied."""
     best, tried = Walk(job, survey.first), {survey.first}
     while len(tried) < 2 * MOST_READINGS:
         doubtful = {

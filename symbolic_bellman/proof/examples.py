@@ -175,7 +175,7 @@ def is_closed(claim: Claim) -> bool:
 
 
 def on_model(claim: Claim, model: MDP, settings: Mapping[str, Exact]) -> Iterator[Counterexample]:
-    """Both sides' exact values, for each state and action. Raises UndefinedError if they have none."""
+    """Both sides' exact values at each state and action, or UndefinedError if they have none."""
     key = "world", tuple(settings.items())
     if key not in model.derived:
         with suppress(BellmanError):

@@ -20,7 +20,7 @@ from .reading.symbols import (
 )
 from .terms import POLICY, var
 
-NOTES = {
+NOTES: dict[str, dict[Any, str]] = {
     "reward_index": {
         0: "the first reward of G_t was read as R_t",
         1: "the first reward of G_t was read as R_{t+1}",
@@ -63,13 +63,7 @@ class Survey:
         }
         self.habits = Habits(
             var(policies.copy().pop(), POLICY) if len(policies) == 1 and not model else PI,
-            "G"
-            if "G" in timed
-            else "U"
-            if "U" in timed and timed & {"r", "R"}
-            else "R"
-            if {"r", "R"} <= timed
-            else "G",
+            _return_letter(timed),
             STATE_VALUES if letters & {*STATE_VALUES} or {"u", "w"} & letters else ("U", "J"),
         )
         starred = any(
@@ -93,13 +87,20 @@ class Survey:
             "discount": [
                 "gamma",
                 *(x for x in NOTES["discount"] if x in letters and "gamma" not in letters),
-            ],  # type: ignore[attr-defined]
+            ],
         }
         self.first = Reading(**{name: options[0] for name, options in self.options.items()})
         if reward_index is None and any(
             s.letter in "rR" and s.key in ("r_t", "R_t") and not arity for s, arity in self.symbols
         ):
             self.first = self.first._replace(reward_index=0)
+
+
+def _return_letter(timed: set[str]) -> str:
+    """From the letters that carry a time: G_t, else U_t beside rewards, else R_t beside r_t."""
+    if "G" not in timed and "U" in timed and timed & {"r", "R"}:
+        return "U"
+    return "R" if "G" not in timed and {"r", "R"} <= timed else "G"
 
 
 def _symbols(node: Node) -> Iterator[tuple[Symbol, int]]:

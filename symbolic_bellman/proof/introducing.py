@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -13,7 +14,8 @@ from ..algebra.exact import Ratio, symbol, symbols_of
 from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.chains import Chain
-from ..notation.syntax import Group, Node, Relation, factors_of, walk
+from ..notation.lexer import Token
+from ..notation.syntax import Group, Name, Node, Product, Relation, Script, call, factors_of, walk
 from . import prose
 from .equalities import prove_equal
 from .kernel.theory import Choice, Theory
@@ -40,6 +42,8 @@ from .terms import (
     substitute,
     var,
 )
+
+_T = TypeVar("_T")
 
 
 def is_new(
@@ -169,25 +173,40 @@ def range_of(
     ):
         return False
     sides = [read_side(replace(cx, notes=Notes()), node) for node in nodes]
-    pairs = [
-        (a, b, sign) if sign in "<≤" else (b, a, sign)
-        for a, b, sign in zip(sides, sides[1:], signs, strict=False)
-    ]
-    if all(isinstance(side, Term) and side.op == "num" for side in sides):
-        constraints = [Constraint(b.value - a.value, sign in "<>") for a, b, sign in pairs]  # type: ignore[union-attr]
+    values = [side.value for side in sides if isinstance(side, Term) and side.op == "num"]
+    if len(values) == len(sides):
+        constraints = [Constraint(b - a, strict) for a, b, strict in _rising(values, signs)]
         return all(symbols_of(c.value) for c in constraints) and setting.narrow(constraints)
-    times = [places.whole(cx, node) for node in nodes]  # type: ignore[arg-type]
-    if not all(times) or not any(t and t.args for t in times):
+    readable = (node for node in nodes if not isinstance(node, UnreadableError))
+    times = [t for node in readable if (t := places.whole(cx, node))]
+    if len(times) < len(nodes) or not any(t.args for t in times):
         return False
-    for low, high, sign in (
-        (a, b, s) if s in "<≤" else (b, a, s)
-        for a, b, s in zip(times, times[1:], signs, strict=False)
-    ):
-        assert low and high
+    for low, high, strict in _rising(times, signs):
         gap = gap_between(high, low)
         if gap.value[1:] == (1,):
-            setting.least[gap.args[0]] = max(int(sign in "<>") - offset(gap), 0)
+            setting.least[gap.args[0]] = max(int(strict) - offset(gap), 0)
     return True
+
+
+def _rising(sides: Sequence[_T], signs: Sequence[str]) -> Iterator[tuple[_T, _T, bool]]:
+    """Each step's lesser side, its greater side, and whether it is strict."""
+    for a, b, sign in zip(sides, sides[1:], signs, strict=False):
+        yield (a, b, sign == "<") if sign in "<≤" else (b, a, sign == ">")
+
+
+def as_bounds(chain: Chain) -> Chain | None:
+    """r(s, a) ∈ [0, 1] and r : S × A → [0, 1] are 0 ≤ r(s, a) ≤ 1."""
+    match chain.sides:
+        case [Relation(("∈",), (value, Group("[", (low, high), ())))]:
+            pass
+        case [Relation((":", "→"), (value, _, Group("[", (low, high), ())))]:
+            value = call(value, Name("s"), Name("a"))
+        case _:
+            return None
+    if letter_of(factors_of(value)[0]) not in ("r", "R"):
+        return None
+    sign = Token("≤", "≤", chain.formula.at)
+    return replace(chain, sides=[low, value, high], signs=[sign, sign])
 
 
 def number_for(
@@ -261,6 +280,16 @@ def aside(cx: Context, setting: Setting, chain: Chain, following: Chain | None, 
         )
         if not (table and following and _greedy_for(cx, setting, node, following.sides[0], label)):
             setting.doubtful[policy.name] = f"{label} describes {printer.text(node)} only in words"
+    return False
+
+
+def greedy_by_name(cx: Context, setting: Setting, chain: Chain) -> bool:
+    """Take in π' = greedy(V), if that is what the chain is."""
+    match chain.sides:
+        case [Name() | Script() as policy, Product((Name(word), Group(_, (table,), ())))]:
+            if is_policy(policy) and word.strip().lower() == "greedy":
+                is_new = places.policy(cx, policy) != OPTIMAL
+                return is_new and _greedy_for(cx, setting, policy, table, "by name")
     return False
 
 

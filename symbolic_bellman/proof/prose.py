@@ -5,23 +5,29 @@ from __future__ import annotations
 import re
 
 from ..notation.chains import Chain
-from ..notation.syntax import Group, Name, Number, Product, is_big, walk
+from ..notation.syntax import Group, Name, Node, Number, Product, is_big, walk
 from .reading.symbols import ACTION_VALUES, OTHER_VALUES, SORTS, STATE_VALUES, letter_of, symbol_of
 from .terms import ACTION, STATE, WHOLE
 
 _MARKUP = re.compile(r"\\(?:begin|end|label|ref|eqref)\{[^}]*\}|\\[A-Za-z]+|\\.|[$*_`{}~]")
-_FILLER = r"(?: (?:that|also|now|further|moreover|first|for (?:all|every|each|any)(?: \w+)?|we have|it holds that))*[ ,:]*$"
+_FILLER = (
+    r"(?: (?:that|also|now|further|moreover|first|for (?:all|every|each|any)(?: \w+)?"
+    r"|we have|it holds that))*[ ,:]*$"
+)
 _SUPPOSING = re.compile(
-    r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|hypothesis|premise|let|if|iff|when|whenever|once|until|provided|"
+    r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|hypothesis|premise|let|if|iff|when|whenever|"
+    r"once|until|provided|"
     rf"given|such that|s\.t\.|satisf(?:y|ies|ying)|with|solve|solving|setting)\b{_FILLER}"
 )
 _SUPPOSING_SENTENCE = re.compile(
-    r"^ ?(?:now |first )?(?:suppose|assume)\b(?!.*\b(?:then|so|hence|show|prove|get|gives?|thus|therefore)\b)"
+    r"^ ?(?:now |first )?(?:suppose|assume)\b"
+    r"(?!.*\b(?:then|so|hence|show|prove|get|gives?|thus|therefore)\b)"
 )
 _DEFINING = re.compile(r"\b(?:defin\w+|let|denote|write|set|where|put)\b(?! it follows)")
 _BY_DEFINITION = re.compile(r"\b(?:by|from|using|use|with) (?:the |its )?definition")
 _CONCLUDING = re.compile(
-    r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$"
+    r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies"
+    r"|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$"
 )
 _VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 
@@ -71,12 +77,11 @@ def is_mention(chain: Chain) -> bool:
     left, *others = chain.sides
     if chain.formula.display or isinstance(left, Exception):
         return False
-    if not any(
-        isinstance(side, Exception) or any(map(_is_substantial, walk(side))) for side in chain.sides
-    ):
-        named = [side for side in chain.sides if symbol_of(side)]  # type: ignore[arg-type]
-        if len(named) == 1 and set(sign.kind for sign in chain.signs) <= set("<≤>≥"):
-            return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")  # type: ignore[arg-type]
+    nodes = [side for side in chain.sides if not isinstance(side, Exception)]
+    if len(nodes) == len(chain.sides) and not any(map(_is_substantial, nodes)):
+        named = [node for node in nodes if symbol_of(node)]
+        if len(named) == 1 and all(sign.kind in "<≤>≥" for sign in chain.signs):
+            return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")
     symbol = symbol_of(left)
     if not symbol or symbol.letter in _VALUES or len(others) > 1:
         return False
@@ -87,14 +92,11 @@ def is_mention(chain: Chain) -> bool:
         symbol.letter in "AT" and (symbol.sup or "pi" in symbol.key)
     ):
         return not any(map(is_big, walk(right)))
-    names = [x for x in walk(right) if isinstance(x, Name)]
-    return (
-        not names
-        and len([x for x in walk(right) if isinstance(x, Number)]) < 3
-        or bool(symbol_of(right))
-        and letter_of(right) not in ("G", "R", "r", *_VALUES)
-    )
+    if symbol_of(right):
+        return letter_of(right) not in ("G", "R", "r", *_VALUES)
+    has_names = any(isinstance(x, Name) for x in walk(right))
+    return not has_names and sum(isinstance(x, Number) for x in walk(right)) < 3
 
 
-def _is_substantial(node: object) -> bool:
-    return isinstance(node, Product | Group) or letter_of(node) in _VALUES  # type: ignore[arg-type]
+def _is_substantial(node: Node) -> bool:
+    return any(isinstance(x, Product | Group) or letter_of(x) in _VALUES for x in walk(node))

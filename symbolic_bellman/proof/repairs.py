@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from ..notation import printer
 from ..notation.syntax import (
@@ -127,12 +128,8 @@ def _max_and_sum(node: Node) -> Iterator[Edit]:
                 product(*before, symbol._replace(letter="sum").node, _weight(a), *after),
             )
             if after[1:]:
-                yield from (
-                    ("the max and the sum are swapped", product(*before, moved))
-                    for _, moved in _anywhere(
-                        product(*after), lambda x, top=head: _before_value(x, top)
-                    )
-                )  # type: ignore[misc]
+                for _, moved in _anywhere(product(*after), partial(_before_value, top=head)):
+                    yield "the max and the sum are swapped", product(*before, moved)
             if sums := [k for k, x in enumerate(before) if letter_of(x) == "sum"]:
                 yield (
                     "the max and the sum are swapped",
@@ -190,17 +187,13 @@ def _moved(time: Node, step: int) -> Node | None:
 
 
 def _other_time(node: Node) -> Iterator[Edit]:
-    if (
-        isinstance(node, Script)
-        and node.sub
-        and letter_of(node) in ("S", "s", "A", "a", "R", "r", "G", "delta")
-    ):
-        if any(letter_of(part) in ("t", "k") for part in walk(node.sub)):
-            for time in filter(None, (_moved(node.sub, step) for step in (1, -1))):
-                yield (
-                    f"{_brief(node)} should be {_brief(replace(node, sub=time))}",
-                    replace(node, sub=time),
-                )
+    timed = ("S", "s", "A", "a", "R", "r", "G", "delta")
+    if not (isinstance(node, Script) and node.sub and letter_of(node) in timed):
+        return
+    if any(letter_of(part) in ("t", "k") for part in walk(node.sub)):
+        for time in filter(None, (_moved(node.sub, step) for step in (1, -1))):
+            moved = replace(node, sub=time)
+            yield f"{_brief(node)} should be {_brief(moved)}", moved
 
 
 def _other_sign(node: Node) -> Iterator[Edit]:

@@ -63,9 +63,9 @@ def numeral(node: Node) -> Numeral | None:
         case Product((Number() as first, sign, Script(Number("10"), None, power, 0))) if (
             sign in TIMES and power
         ):
-            exponent = spelled(unwrapped(power))
-            if exponent.lstrip("-").isdigit() and len(exponent) < 5 and (found := numeral(first)):
-                return found.times(fmpq(10) ** int(exponent))._replace(has_point=True)
+            tens = spelled(unwrapped(power))
+            if tens.lstrip("-").isdigit() and len(tens) < 5 and (found := numeral(first)):
+                return found.times(fmpq(10) ** int(tens))._replace(has_point=True)
     return None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, symbol, symbols_of
-from .kernel.order import Fact
+from .kernel.facts import Fact
 from .kernel.theorems import Theorem, as_fact
 from .kernel.theory import Choice, Hypothesis, Theory
 from .reading.context import FREE_PATH, Definition
@@ -112,7 +112,7 @@ class Setting:
         ]
 
     def theory_for(self, terms: Iterable[Term], chain: Iterable[Term] = ()) -> Theory:
-        """With what notation implies: π(s) is deterministic, T ends the episode, R_max is a bound."""
+        """With what notation implies: π(s) is deterministic, T is the end, R_max is a bound."""
         whole = Term("add", terms)
         own = list(parts(whole))
         related = [

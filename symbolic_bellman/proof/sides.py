@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import UnreadableError
-from ..notation.syntax import Enclosed, Group, Node, Product, factors_of, unwrapped, walk
+from ..notation.syntax import Enclosed, Group, Node, Product, factors_of, spelled, unwrapped, walk
 from .reading import places, vectors
 from .reading.context import CHOICE, COLUMN, ROW, Context, IllTypedError, Notes
 from .reading.symbols import (
@@ -64,6 +64,7 @@ def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> tuple[Co
     """The first side says which states and actions the chain is about."""
     parsed = [node for node in nodes if not isinstance(node, UnreadableError)]
     cx = replace(cx, on_pairs=_has_bare(parsed, ACTION_VALUES) and _has_bare(parsed, ("P",)))
+    cx = replace(cx, sequences=_sequences(parsed))
     as_action = not isinstance(nodes[0], UnreadableError) and is_action(nodes[0])
     first = read_side(cx, nodes[0], as_action)
     if isinstance(first, Term):
@@ -117,6 +118,19 @@ def read_in_context(
     return cx, sides
 
 
+def _sequences(nodes: Sequence[Node]) -> frozenset[str]:
+    """The names that occur both as V_0 and as V_k. Elsewhere V_1 and V_2 are any two functions."""
+    starts, runs = set(), set()
+    for own in (symbol_of(x) for node in nodes for x in walk(node)):
+        if own and own.letter in (*STATE_VALUES, *ACTION_VALUES):
+            for script in (spelled(unwrapped(x)) for x in (own.sub, own.sup) if x):
+                if script == "0":
+                    starts.add(own.stem)
+                elif script[:1] in ("k", "n", "t"):
+                    runs.add(own.stem)
+    return frozenset(starts & runs)
+
+
 def _has_bare(nodes: Sequence[Node], letters: Sequence[str]) -> bool:
     """Whether one of the letters stands with no arguments."""
     for node in nodes:
@@ -142,7 +156,7 @@ def _has_bare(nodes: Sequence[Node], letters: Sequence[str]) -> bool:
 
 
 def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
-    """Vectors are compared entry by entry. An equation of actions says that one is as good as the other."""
+    """Vectors are compared entry by entry. Actions are equal if one is as good as the other."""
     if ACTION in (left.sort, right.sort):
         return _about_actions(left, sign, right)
     if ROW in left.free | right.free:

@@ -12,9 +12,10 @@ from ..model.mdp import MDP
 from ..notation import printer
 from ..notation.chains import Chain
 from ..notation.finding import Source
-from ..notation.syntax import DOTS, Mark, Node, factors_of, place, walk
+from ..notation.syntax import DOTS, Mark, Node, factors_of, walk
 from . import introducing, prose
 from .deciding import Decider
+from .entries import decide_entries
 from .judging import ASSUMED, DEFINED, PROVED, REFUTED, UNREAD, Judgement
 from .kernel.theorems import Theorem, chained
 from .reading import definitions, grids
@@ -24,10 +25,10 @@ from .refuter.counterexamples import symbols_in
 from .report import Step
 from .setting import Setting
 from .sides import Side, claim_of, is_action, read_in_context
+from .suggesting import Suggester
 from .terms import ACTION, FUNCTION, Term
 
 GAPS = (DOTS, Mark("⋮"))
-SEVERITY = (PROVED, DEFINED, "tested", ASSUMED, UNREAD, REFUTED)
 
 
 @dataclass
@@ -97,13 +98,13 @@ class Walk:
     def assume(self, text: str, chains: list[Chain]) -> None:
         understood = bool(chains)
         for chain in chains:
+            chain = introducing.as_bounds(chain) or chain
             if not chain.signs:
-                understood &= (
-                    introducing.aside(self.context(), self.setting, chain, None, "assumed")
-                    or "determin" in text
-                    or "greedy" in text
-                )
-            elif not self.sets_up(chain, "assumed", given=True):
+                with suppress(UnreadableError):
+                    if introducing.aside(self.context(), self.setting, chain, None, "assumed"):
+                        continue
+                understood &= "determin" in text or "greedy" in text
+            elif not self.sets_up(chain, given=True):
                 steps = self.judged(chain, label=f"assumed: {text}", given=True)
                 understood &= all(step.verdict in (PROVED, DEFINED, ASSUMED) for step in steps)
                 self.set_up_by.update(*(step.choices for step in steps))
@@ -115,6 +116,9 @@ class Walk:
         label = (
             f"line {self.job.source.line(chain.signs[0].at if chain.signs else chain.formula.at)}"
         )
+        if (bounds := introducing.as_bounds(chain)) and prose.supposes(chain, self.supposing):
+            self.judged(bounds, label, given=True)
+            return []
         if not chain.signs:
             cx = self.context()
             with suppress(UnreadableError):
@@ -122,23 +126,20 @@ class Walk:
             self.set_up_by |= cx.notes.choices if self.setting.choices else set()
             return []
         if prose.is_mention(chain):
-            self.sets_up(chain, label, given=False)
+            self.sets_up(chain, given=False)
             return []
         return self.judged(chain, label)
 
-    def sets_up(self, chain: Chain, label: str, given: bool) -> bool:
+    def sets_up(self, chain: Chain, given: bool) -> bool:
         """Take in a number for a symbol, or a range that is put as a condition."""
         cx, signs = self.context(), [sign.kind for sign in chain.signs]
         if signs == ["="] and (found := introducing.number_for(cx, *chain.sides)):
-            self.decider.set_value(*found, label)
+            self.decider.particulars.set_value(*found)
             return True
-        if (
-            given
-            and len({printer.text(side) for side in chain.sides if not isinstance(side, Exception)})
-            == 1
-            < len(chain.sides)
-            and not any(isinstance(side, Exception) for side in chain.sides)
-        ):
+        if signs in (["="], ["≐"]) and introducing.greedy_by_name(cx, self.setting, chain):
+            return True
+        parsed = [printer.text(x) for x in chain.sides if not isinstance(x, UnreadableError)]
+        if given and len(parsed) == len(chain.sides) and len(set(parsed)) == 1:  # two fonts
             return True
         wanted = (
             given
@@ -164,13 +165,9 @@ class Walk:
             prose.supposes(chain, self.supposing)
             and (len(steps) == 1 or not chain.formula.display or steps[0].sign != "=")
         )
-        if (
-            not given
-            and (supposed or steps[0].sign == "=")
-            and self.sets_up(chain, label, given=False)
-        ):
+        if not given and (supposed or steps[0].sign == "=") and self.sets_up(chain, given=False):
             for step in steps:
-                step.verdict, step.message = DEFINED, "sets a value or a range"
+                step.verdict, step.message = DEFINED, "sets a value, a range or a policy"
             return steps
         ordered = any(step.sign in "<≤>≥" for step in steps)
         if any(node and grids.is_concrete(node) for node in nodes):
@@ -287,13 +284,10 @@ class Walk:
 
     def unread(self, step: Step, error: UnreadableError) -> None:
         source, at = self.job.source, error.offset
-        where = (
-            ""
-            if at is None
-            else f" (line {source.line(at)}, column {source.column(at)})"
-            if not source.cells
-            else f" (line {source.line(at)})"
-        )
+        where = ""
+        if at is not None:
+            column = "" if source.cells else f", column {source.column(at)}"
+            where = f" (line {source.line(at)}{column})"
         wrong = isinstance(error, IllTypedError)
         step.verdict, step.message = (
             (REFUTED, f"ill-typed: {error.cause}") if wrong else (UNREAD, error.cause + where)
@@ -333,57 +327,18 @@ class Walk:
         except UnreadableError as error:
             self.unread(step, error)
         if step.verdict == REFUTED and step.left and step.right:
-            self.repairs.append(
-                self.decider.repairer(replace(cx, definitions=dict(cx.definitions)), step)
-            )
+            self.repairs.append(Suggester(cx, self.setting, self.decider.terms, step))
         elif step.verdict == UNREAD and supposed:
             for node in filter(None, nodes):
                 self.doubt(node, supposed)
 
     def entrywise(self, chain: Chain, steps: list[Step]) -> list[Step]:
-        """A step between lists or matrices has the worst verdict of its entries."""
         cx = self.context()
         self.decider.begin(chain, [], None)
-        size = max(
-            grids.size_of(side) for side in chain.sides if not isinstance(side, UnreadableError)
-        )
-        for step, pair in zip(steps, zip(chain.sides, chain.sides[1:], strict=False), strict=True):
+        size = max(grids.size_of(x) for x in chain.sides if not isinstance(x, UnreadableError))
+        for step, left, right in zip(steps, chain.sides, chain.sides[1:], strict=False):
             try:
-                for side in pair:
-                    if isinstance(side, UnreadableError):
-                        raise side
-                assert step.left and step.right
-                if (
-                    step.first
-                    and (own := symbol_of(step.left))
-                    and (not cx.model or own.letter not in "VvrRP")
-                ):
-                    step.verdict, step.message = (
-                        ASSUMED if own.letter in "VvQqrRP" else DEFINED,
-                        "gives the entries of one particular model",
-                    )
-                    continue
-                (left, _), (right, cells) = (
-                    grids.flat(cx, node, size) for node in (step.left, step.right)
-                )
-                if len(left) != len(right):
-                    raise UnreadableError("the two sides differ in size", place(step.right))
-                results = [replace(step) for _ in left]
-                for result, a, b, cell in zip(results, left, right, cells, strict=True):
-                    self.decider.decide(
-                        cx,
-                        result,
-                        claim_of(cx, a, step.sign, b),
-                        (step.left, cell or step.right),
-                        None,
-                        False,
-                    )
-                worst = max(results, key=lambda result: SEVERITY.index(result.verdict))
-                step.__dict__.update(worst.__dict__)
-                step.message = (
-                    f"entry {results.index(worst) + 1}: " * (worst.verdict != PROVED)
-                    + worst.message
-                )
+                decide_entries(cx, self.decider, step, (left, right), size)
             except UnreadableError as error:
                 self.unread(step, error)
             step.choices = cx.notes.choices
@@ -393,15 +348,10 @@ class Walk:
         """What a chain of inequalities shows from end to end may be used later."""
         theorem: Theorem | None = steps[0].theorem
         for step in steps[1:]:
-            theorem = (
-                theorem
-                and step.theorem
-                and (
-                    chained(theorem, step.theorem)
-                    if step.theorem.claim != theorem.claim and step.left not in GAPS
-                    else theorem
-                )
-            )
+            if not (theorem and step.theorem):
+                return
+            if step.theorem.claim != theorem.claim and step.left not in GAPS:
+                theorem = chained(theorem, step.theorem)
         if theorem and (theorem.claim.sign != "=" or any(step.hypotheses for step in steps)):
             terms = [term for step in steps for term in step.terms]
             self.setting.remember(theorem, self.setting.theory_for(terms), label)

@@ -129,8 +129,15 @@ def _variables(
                 refuse(node, "is not a variable to sum or maximise over")
             variables[own.key] = var(own.key, sort)
             if own.key in "ij":
-                variables[f"s_{own.key}"] = variables[own.key]
+                if _mentions(factors, f"a_{own.key}") and not _mentions(factors, f"s_{own.key}"):
+                    variables[own.key] = variables[f"a_{own.key}"] = var(f"a_{own.key}", ACTION)
+                else:
+                    variables[f"s_{own.key}"] = variables[own.key]
     return variables, None
+
+
+def _mentions(factors: Sequence[Node], key: str) -> bool:
+    return any(_uses(factor, key) for factor in factors)
 
 
 def _counts_states(item: Node, upper: Node | None, factors: Sequence[Node]) -> bool:
@@ -180,7 +187,7 @@ def _limits(
 
 
 def _body(cx: Context, variables: dict[str, Term], factors: Sequence[Node], later: Later) -> Term:
-    """The product that follows and, unless they mean another by it, later terms that use a variable."""
+    """The product that follows, and later terms that use a variable with no other meaning."""
     own = [key for key, v in variables.items() if key not in cx.scope and v not in cx.fixed]
     reach = max(
         (n + 1 for n, (_, node) in enumerate(later) if any(_uses(node, key) for key in own)),

@@ -39,7 +39,7 @@ class Habits(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """A name that the document defines. Each slot is (where it stands, a parameter or fixed text)."""
+    """A name that the document defines. A slot is (its place, a parameter or fixed text)."""
 
     stem: str
     slots: tuple[tuple[str, Term | str], ...]
@@ -75,6 +75,7 @@ class Context:
     fixed: frozenset[Term] = frozenset()  # the states and actions that the chain is about
     about_functions: bool = False  # an undecorated V is arbitrary here, whatever the reading
     on_pairs: bool = False  # vectors and matrices run over states and actions
+    sequences: frozenset[str] = frozenset()  # V, where V_1 is the iterate after V_0
     previous: tuple[str, Term, Term] | None = None  # in a sequence's rule: its stem, k, and V_k
 
     def choose(self, name: str) -> Any:
@@ -87,13 +88,9 @@ class Context:
     @property
     def ambient(self) -> Term:
         bound = [v for v in self.scope.values() if v.sort == POLICY]
-        return (
-            bound[-1]
-            if bound
-            else OPTIMAL
-            if self.choose("optimal_ambient")
-            else self.habits.policy
-        )
+        if bound:
+            return bound[-1]
+        return OPTIMAL if self.choose("optimal_ambient") else self.habits.policy
 
     def knows(self, term: Term) -> bool:
         return term in self.fixed or term in self.scope.values()

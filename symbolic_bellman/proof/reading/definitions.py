@@ -25,7 +25,7 @@ from ..terms import (
     unused,
     var,
 )
-from . import places
+from . import places, vectors
 from .context import CHOICE, FREE_PATH, ROW, Context, Definition, refuse
 from .symbols import (
     ACTION_VALUES,
@@ -123,7 +123,7 @@ def find(
             if shape == [w for w, _ in slots_of(symbol_of(formula.sides[0]) or symbol)]
         )
         known = [
-            define(usual, *sides, f"the usual meaning of {printer.text(sides[0])}")
+            define(usual, sides[0], sides[1], f"the usual meaning of {printer.text(sides[0])}")
             for sides in heads
         ] + known
     for definition in reversed(known):
@@ -201,14 +201,12 @@ def head_of(cx: Context, node: Node) -> tuple[Symbol, Symbol | None, Group | Non
         del factors[0]
         if operand and (operand.sub or operand.sup or operand.primes):
             return None
-    bracket = factors.pop() if factors and isinstance(factors[-1], Group) else None
-    if (
-        not symbol
-        or factors
-        or (bracket and not all(symbol_of(x) for x in (*bracket.items, *bracket.given)))
-    ):
+    bracket = factors[0] if factors and isinstance(factors[0], Group) else None
+    if not symbol or len(factors) > bool(bracket):
         return None
-    return symbol, operand, bracket if isinstance(bracket, Group) else None
+    if bracket and not all(symbol_of(x) for x in (*bracket.items, *bracket.given)):
+        return None
+    return symbol, operand, bracket
 
 
 def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER) -> Definition:
@@ -264,9 +262,7 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
     )
     body = places.place(inner, right, ACTION) if sort == ACTION else inner.read(right)
     if ROW in body.free:
-        from .vectors import as_vector
-
-        body = as_vector(inner, body)
+        body = vectors.as_vector(inner, body)
     called = [slot for where, slot in slots if where == "call"]
     if sort != ACTION and [getattr(slot, "sort", "") for slot in called] in (
         [STATE],

@@ -13,6 +13,7 @@ from ..terms import (
     RETURN,
     REWARD,
     STATE,
+    WHOLE,
     Term,
     atom,
     binder,
@@ -23,11 +24,12 @@ from ..terms import (
     total,
     under_policy,
     unused,
+    var,
 )
 from . import places
 from .context import CHOICE, COLUMN, COLUMN_CHOICE, ROW, Context, IllTypedError, refuse
 from .places import LETTERS, Event, without_offset
-from .symbols import Symbol, is_policy, letter_of, script_parts
+from .symbols import Symbol, is_hole, is_policy, letter_of, script_parts
 
 
 class Parts(NamedTuple):
@@ -45,13 +47,10 @@ def parts_of(cx: Context, symbol: Symbol, bracket: Group | None) -> Parts:
     policies = [
         node
         for node in (*scripts, *items, *given)
-        if is_policy(node)
-        and places.sort_of(cx, node) != ACTION
-        or is_policy(node)
-        and letter_of(node) != "b"
+        if is_policy(node) and (letter_of(node) != "b" or places.sort_of(cx, node) != ACTION)
     ]
     scripts, items, given = (
-        [n for n in nodes if n not in policies and letter_of(n) != "theta"]
+        [n for n in nodes if n not in policies and letter_of(n) != "theta" and not is_hole(n)]
         for nodes in (scripts, items, given)
     )
     policy = places.policy(cx, policies[0]) if policies else None
@@ -92,9 +91,13 @@ def probability(cx: Context, symbol: Symbol, bracket: Group | None) -> Term:
         bracket
         and not bracket.given
         and not (symbol.sub and not policy)
+        and not any(map(is_hole, bracket.items))
         and all(e.stated for e in events(cx, bracket.items))
     ):
         outcome_nodes, given_nodes = list(bracket.items), []
+    elif bracket and symbol.key in ("p", "Pr") and spelled(bracket) == "(s)":
+        now = index(var("t", WHOLE))
+        return _general(cx, cx.ambient, [places.event(cx, bracket)._replace(time=now)], [])
     elif not outcome_nodes:
         return _matrix(cx, node, policy, events(cx, given_nodes))
     outcomes = [places.event(cx, item, STATE) for item in outcome_nodes]

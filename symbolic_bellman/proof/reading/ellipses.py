@@ -93,7 +93,7 @@ class Pattern(NamedTuple):
         return same and shape.coefficient == self.first.coefficient * self.ratio**j
 
     def position(self, shape: Shape, by_power: bool) -> Term | None:
-        """Which j a closing term has: going by its indices or, if it is of another kind, its power."""
+        """The j of a closing term: by its indices or, if it is of another kind, its power."""
         gaps = _index_gaps(self.first.rest, shape.rest)
         if gaps and any(self.strides):
             found = {
@@ -173,7 +173,7 @@ def filled(before: Sequence[Term], after: Sequence[Term]) -> list[Term]:
 
 
 def _is_convincing(pattern: Pattern, earlier: list[Shape]) -> bool:
-    """Two numbers always have a ratio, so a third must bear it out: 1 + 2 + 3 + ... is not geometric."""
+    """Two numbers always have a ratio, so a third must bear it out, unlike in 1 + 2 + 3."""
     scale = factors(pattern.ratio)[0]
     if (
         abs(scale) == 1

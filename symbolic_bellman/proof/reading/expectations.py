@@ -61,7 +61,7 @@ def expectation(cx: Context, symbol: Symbol, operand: Node) -> Term:
     if isinstance(operand, Group):
         if len(operand.items) != 1:
             refuse(operand, "has a comma where one quantity belongs")
-        operand, given = operand.items[0], operand.given
+        given, operand = operand.given, operand.items[0]
     script = _subscript(cx, [*items_of(symbol.sub), *items_of(symbol.sup)], given)
     if script.draws and not script.whole_path and (local := _over_draws(cx, script, operand)):
         return local
@@ -79,7 +79,8 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
             pending[:0] = [(x, False) for x in item.items] + [(x, True) for x in item.given]
             continue
         if isinstance(item, Relation) and item.signs in (("∼",), ("∈",)):
-            item, source = item.sides[0], item.sides[1] if item.signs == ("∼",) else None
+            source = item.sides[1] if item.signs == ("∼",) else None
+            item = item.sides[0]
         elif is_policy(item):
             script.policies.append(places.policy(cx, item))
             continue
@@ -136,6 +137,7 @@ def _source_parts(cx: Context, draw: Draw) -> tuple[Term | None, list[Node]]:
     bracket = rest[0] if rest and isinstance(rest[0], Group) else None
     if not head or len(rest) > bool(bracket):
         return (None, []) if not head else refuse(draw.source or head)
+    policy: Term | None
     if is_policy(head):
         policy, given = (
             places.policy(cx, head),
@@ -218,18 +220,13 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
         x = variables[draw.symbol.key]
         if draw.sort == ACTION:
             policy, given = _source_parts(inner, draw)
-            beside = next(
-                (
-                    p.args[-2]
-                    for p in parts(body)
-                    if p.op in ("Q", "apply") and p.args[-1] == x and p.args[-2].sort == STATE
-                ),
-                None,
-            )
+            usual, beside = about(draw.symbol, "sSxi", 0), _state_beside(x, body)
+            if beside and beside.free <= body.free and usual not in set(parts(body)):
+                usual = beside
             s = (
                 places.place(inner, given[0], STATE)
                 if given
-                else about(draw.symbol, "sSxi", 0) or beside or var("s", STATE)
+                else usual or beside or var("s", STATE)
             )
             weights.append(atom("pi", policy or ambient or cx.ambient, s, x))
             acted.append((s, x))
@@ -264,16 +261,22 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
     return total(bound, *weights, body)
 
 
+def _state_beside(action: Term, body: Term) -> Term | None:
+    """The s of a Q(s, a) in the body."""
+    calls = (p.args for p in parts(body) if p.op in ("Q", "apply"))
+    return next((args[-2] for args in calls if args[-1] == action and args[-2].sort == STATE), None)
+
+
 def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
     path = var(cx.path.name + "'", PATH)
     policies, conditions = list(script.policies), list(script.conditions)
     for draw in script.draws:
-        policy, given = _source_parts(cx, draw)
+        policy, named = _source_parts(cx, draw)
         policies += [policy] if policy else []
         drawn = [other.symbol.key for other in script.draws]
         conditions += [
             x
-            for x in given
+            for x in named
             if not script.conditions and not script.whole_path and spelled(x) not in drawn
         ]
     if len(set(policies)) > 1:
@@ -292,7 +295,7 @@ def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
         v
         for v in sorted(body.free, key=repr)
         if v.sort in LETTERS
-        and v.name.rstrip("'") in "sSaArRG"
+        and v.name.rstrip("'") in "sSaArRgG"
         and not inner.knows(v)
         and all(v not in e.value.free for e in given)
     ]
@@ -303,12 +306,12 @@ def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
     times = [
         substitute(x.args[1], dict.fromkeys(x.args[1].free - body.free, index(0))) for x in random
     ]
+    first = min((e.primes for e in given if e.sort == STATE and not e.time), default=0)
     start, given = timed_conditions(
         given, [Event(x.sort, x, t) for x, t in zip(random, times, strict=True)]
     )
-    body = substitute(
-        body, {v: atom(LETTERS[v.sort], path, index(start, v.name.count("'"))) for v in loose}
-    )
+    steps = {v: max(v.name.count("'") - first, 0) for v in loose}
+    body = substitute(body, {v: atom(LETTERS[v.sort], path, index(start, steps[v])) for v in loose})
     return conditional(path, policies[0] if policies else cx.ambient, body, given)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...algebra.forms import decimal
 from ...notation import printer
@@ -41,13 +41,13 @@ from ..terms import (
     total,
     var,
 )
-from . import binders, places, quantities, vectors
+from . import binders, operators, places, quantities, vectors
 from .binders import Later
 from .context import COLUMN, FREE_PATH, ROW, Context, IllTypedError, refuse
 from .ellipses import filled
 from .expectations import expectation
 from .grids import general_matrix
-from .symbols import EXPECTATIONS, SETS, letter_of, symbol_of
+from .symbols import EXPECTATIONS, SETS, letter_of, script_parts, symbol_of
 
 
 def expression(cx: Context, node: Node) -> Term:
@@ -135,35 +135,36 @@ def _factor(cx: Context, following: list[Node], later: Later) -> Term:
             )
         del following[: 1 if bracketed else None]
         return expectation(cx, symbol, operand)
-    if act := quantities.operator(cx, node, following):
-        cx.notes.operator = True
-        operand = vectors.as_vector(cx, _factor(cx, following, []))
-        if COLUMN in operand.free:
-            refuse(node, "acts on a matrix")
-        if ROW not in operand.free and operand.op != "num":
-            # In T(V(s)) the state belongs outside.
-            states = [v for v in operand.free if v.sort == STATE]
-            if len(states) != 1 or operand.op not in ("V", "apply") or len(operand.args) != 2:
-                refuse(node, "acts on something that is no function of the state")
-            return substitute(act(Term(operand.op, [operand.args[0], ROW])), {ROW: operand.args[1]})
-        return act(operand)
+    if act := operators.operator(cx, node, following):
+        return _applied(cx, node, act, following)
     if symbol:
         if letter_of(node) == "abs" and following:
             return atom("abs", expression(cx, following.pop(0)))
-        if (
-            following
-            and isinstance(last := following[0], Script)
-            and isinstance(last.base, Group)
-            and places.are_places(cx, last.base)
-            and not last.sub
-        ):
-            if last.sup and letter_of(node) in ("r", "R", "p", "P", "pi"):
+        match following[:1]:
+            case [Script(Group() as bracket, None, power) as last] if (
+                power
+                and letter_of(node) in ("r", "R", "p", "P", "pi")
+                and places.are_places(cx, bracket)
+            ):
                 del following[0]
-                return quantities.raised(
-                    cx, quantities.quantity(cx, node, symbol, [last.base]), last.sup, last
-                )
+                base = quantities.quantity(cx, node, symbol, [bracket])
+                return quantities.raised(cx, base, power, last)
         return quantities.quantity(cx, node, symbol, following)
     return _compound(cx, node)
+
+
+def _applied(cx: Context, node: Node, act: Callable[[Term], Term], following: list[Node]) -> Term:
+    cx.notes.operator = True
+    operand = vectors.as_vector(cx, _factor(cx, following, []))
+    if COLUMN in operand.free:
+        refuse(node, "acts on a matrix")
+    if ROW not in operand.free and operand.op != "num":
+        # In T(V(s)) the state belongs outside.
+        states = [v for v in operand.free if v.sort == STATE]
+        if len(states) != 1 or operand.op not in ("V", "apply") or len(operand.args) != 2:
+            refuse(node, "acts on something that is no function of the state")
+        return substitute(act(Term(operand.op, [operand.args[0], ROW])), {ROW: operand.args[1]})
+    return act(operand)
 
 
 def _big(cx: Context, node: Node, following: list[Node], later: Later) -> Term:
@@ -226,8 +227,8 @@ def _compound(cx: Context, node: Node) -> Term:
         ):
             return total([var("_", SETS[letter_of(head)])])
         case Enclosed("|", body):
-            inside = expression(cx, body)
-            return atom("abs", vectors.as_vector(cx, inside) if ROW in inside.free else inside)
+            term = expression(cx, body)
+            return atom("abs", vectors.as_vector(cx, term) if ROW in term.free else term)
         case Enclosed("‖", body):
             return vectors.norm(cx, expression(cx, body))
         case Script(Enclosed(_, body), sub, sup, 0) if sub and spelled(sub) in (
@@ -239,7 +240,7 @@ def _compound(cx: Context, node: Node) -> Term:
             size = vectors.norm(cx, expression(cx, body))
             return quantities.raised(cx, size, sup, node) if sup else size
         case Script(Group() as base, sub, None, 0) if sub:
-            own = [sub] if not isinstance(sub, Group) else list(sub.items)
+            own = list(sub.items) if isinstance(sub, Group) else script_parts(sub)
             states = [
                 x
                 if places.sort_of(cx, x) == STATE
@@ -256,4 +257,4 @@ def _compound(cx: Context, node: Node) -> Term:
             return general_matrix(cx, node)
     if isinstance(node, Sum):
         return expression(cx, node)
-    refuse(unwrapped(node))
+    return refuse(unwrapped(node))

@@ -211,7 +211,7 @@ def place(cx: Context, node: Node, sort: str) -> Term:
 
 
 def arguments(cx: Context, nodes: Sequence[Node], sorts: Sequence[str]) -> list[Term]:
-    """In the order of `sorts`. Q(a, s) is Q(s, a): names decide where they can, and else position."""
+    """In the order of `sorts`. Q(a, s) is Q(s, a): names decide, and failing that position."""
     found = [sort_of(cx, node) for node in nodes]
     if (
         len(nodes) == 2

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from ...algebra.exact import symbol as constant
-from ...notation.syntax import Group, Mark, Name, Node, Relation, Script, call, spelled, unwrapped
+from ...notation.syntax import Group, Mark, Name, Node, Relation, call, spelled, unwrapped
 from ..terms import (
     ACTION,
     BEST,
@@ -19,21 +17,15 @@ from ..terms import (
     Term,
     atom,
     index,
-    lookahead,
     minus,
     num,
-    offset,
-    substitute,
-    under_policy,
-    unused,
     var,
 )
-from . import definitions, distributions, places, vectors
-from .context import CHOICE, ROW, Context, refuse
+from . import definitions, distributions, operators, places, vectors
+from .context import CHOICE, COLUMN, ROW, Context, refuse
 from .symbols import (
     ACTION_VALUES,
     FUNCTIONS,
-    OPERATORS,
     OTHER_VALUES,
     POLICIES,
     PROBABILITIES,
@@ -47,7 +39,7 @@ from .symbols import (
     symbol_of,
 )
 
-MOST_APPLICATIONS = 6
+RESERVED = "s S a A E G I P Pr pi 1 log ln exp sqrt abs arg delta ∫ ∘".split()  # never constants
 
 
 def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> Term:
@@ -105,7 +97,8 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
             symbol.sup,
             node,
         )
-    if letter in ("r", "R", "G", cx.habits.return_letter) and (
+    is_return = letter in ("G", cx.habits.return_letter) or (letter == "g" and not bracket)
+    if (is_return or letter in ("r", "R")) and (
         paid := _reward(cx, node, symbol, bracket, following)
     ):
         return paid
@@ -167,7 +160,8 @@ def _is_transpose(sup: Node | None) -> bool:
 
 def raised(cx: Context, base: Term, sup: Node, node: Node) -> Term:
     if _is_transpose(sup) and vectors.indices(base):
-        return vectors.transposed(base)
+        is_row = vectors.indices(base) == [COLUMN]  # P(·|s,a) is read as a row already
+        return base if is_row else vectors.transposed(base)
     return vectors.power(
         cx, base, places.whole(cx, sup) or refuse(sup, "is not a whole power"), node
     )
@@ -206,7 +200,7 @@ def _reward(
         del following[: bool(bracket)]
         return distributions.reward(cx, symbol, bracket)
     if not scripts and not bracket and not symbol.accent:
-        return var(symbol.key, RETURN if symbol.letter == "G" else REWARD)
+        return var(symbol.key, RETURN if symbol.letter in "gG" else REWARD)
     return None
 
 
@@ -232,11 +226,8 @@ def _value(
             refuse(node, "is not defined")
     elif standard and symbol.key == symbol.letter:
         meaning = "arbitrary" if cx.about_functions else cx.choose("bare_value")
-        policy = {
-            "policy": lambda: cx.ambient,
-            "optimal": lambda: OPTIMAL,
-            "arbitrary": lambda: None,
-        }[meaning]()
+        if meaning != "arbitrary":
+            policy = OPTIMAL if meaning == "optimal" else cx.ambient
     elif (
         len(slots) == 1
         and places.sort_of(cx, slots[0]) == STATE
@@ -246,17 +237,16 @@ def _value(
         return vectors.entry(
             cx, _value(cx, node, symbol._replace(sub=None, sup=None), None, []), slots, node
         )
-    elif any((n := places.whole(cx, x)) and n.args for x in slots):
-        if of_actions or not symbol.is_plain or len(slots) > 1:
+    elif any(_counts_iterations(cx, symbol, x) for x in slots):
+        if symbol.letter == "A" or not symbol.is_plain or len(slots) > 1:
             refuse(node, "is not defined")
         # With no rule given, V_k is the k-th iterate of the Bellman operator.
-        start = atom("apply", var(f"{symbol.stem}_0", FUNCTION), ROW)
-        cx.notes.definitions[f"{symbol.letter}_k as the k-th iterate"] = None
-        return definitions.iterated(
-            BEST if cx.choose("best_operator") else cx.ambient,
-            places.whole(cx, slots[0]) or index(0),
-            start,
+        start = atom("apply", var(f"{symbol.stem}_0", FUNCTION), ROW, *[CHOICE] * of_actions)
+        cx.notes.definitions[f"{symbol.letter}_k as the k-th iterate{', k ≥ 1' * of_actions}"] = (
+            None
         )
+        towards = BEST if cx.choose("best_operator") else cx.ambient
+        return operators.backed_up(towards, places.whole(cx, slots[0]) or index(0), start, node)
     if policy is None:
         if symbol.letter == "A":
             if symbol.key != "A":
@@ -268,6 +258,11 @@ def _value(
         return _arbitrary(cx, var(symbol.key, FUNCTION), symbol, bracket, following)
     Q, V = atom("Q", policy, ROW, CHOICE), atom("V", policy, ROW)
     return minus(Q, V) if symbol.letter == "A" else Q if of_actions else V
+
+
+def _counts_iterations(cx: Context, symbol: Symbol, script: Node) -> bool:
+    n = places.whole(cx, script)
+    return n is not None and (bool(n.args) or symbol.stem in cx.sequences)
 
 
 def _arbitrary(
@@ -290,26 +285,6 @@ def _arbitrary(
 
 def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) -> Term:
     """A real number that the claim leaves open, such as c, ε or R_max."""
-    reserved = (
-        "s",
-        "S",
-        "a",
-        "A",
-        "E",
-        "G",
-        "I",
-        "P",
-        "Pr",
-        "pi",
-        "1",
-        "log",
-        "ln",
-        "exp",
-        "sqrt",
-        "abs",
-        "arg",
-        "delta",
-    )
     labelled = symbol.sub is None or (places.whole(cx, symbol.sub) or index(0)).args == ()
     if (
         bracket
@@ -317,7 +292,7 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         or symbol.font == "text"
         or "bf" in symbol.font
         or not labelled
-        or (symbol.letter in reserved and symbol.key != "delta")
+        or (symbol.letter in RESERVED and symbol.key != "delta")
     ):
         refuse(node, "is not defined")
     if (
@@ -329,84 +304,3 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         refuse(node, "is not defined")
     name = symbol.key.replace("'", "_prime").replace(" ", "_")
     return num(constant("R_max" if name.lower() == "r_max" else name))
-
-
-def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term], Term] | None:
-    """If the node is an operator with something to act on: what it does to a vector."""
-    count, symbol = index(1), symbol_of(node)
-    if (
-        isinstance(node, Script)
-        and not symbol
-        and not node.sub
-        and (n := places.whole(cx, node.sup))
-    ):
-        count, symbol = n, symbol_of(unwrapped(node.base))
-    elif symbol is None and isinstance(node, Group):
-        symbol = symbol_of(unwrapped(node))
-    if not symbol or not following or symbol.key in cx.scope or isinstance(following[0], Mark):
-        return None
-    if (
-        places.are_places(cx, following[0])
-        and letter_of(unwrapped(following[0])) not in definitions.OPERANDS
-    ):
-        return None
-    found = definitions.find(cx, symbol, customary=False)
-    if not found and symbol.sup and (n := places.whole(cx, symbol.sup)) and count == index(1):
-        count, symbol = n, symbol._replace(sup=None)
-        found = definitions.find(cx, symbol, customary=False)
-    if found:
-        definition, values, _ = found
-        if not definition.operand or definition.is_sequence:
-            return None
-        cx.notes.definitions[definition.label] = None
-        if definition.standard:
-            return _bellman(substitute(definition.standard, values), count, node)
-        return _repeated(
-            lambda operand: definitions.applied(definition, values, operand), count, node
-        )
-    slots = [x for _, x in definitions.slots_of(symbol)]
-    if (
-        symbol.letter not in OPERATORS
-        or symbol.font == "text"
-        or symbol.accent
-        or len(slots) > 1
-        or not all(map(is_policy, slots))
-    ):
-        return None
-    if not slots:
-        if symbol.primes or (symbol.letter not in "TB" and "cal" not in symbol.font):
-            return None
-        return _bellman(BEST if cx.choose("best_operator") else cx.ambient, count, node)
-    own = symbol_of(slots[0])
-    if is_star(slots[0]) or not own:
-        return _bellman(BEST, count, node)
-    return _bellman(
-        places.policy(cx, own._replace(primes=own.primes + symbol.primes).node), count, node
-    )
-
-
-def _bellman(policy: Term, count: Term, node: Node) -> Callable[[Term], Term]:
-    def on_table(Q: Term) -> Term:
-        x = unused(STATE, Q, policy)
-        return lookahead(
-            ROW, CHOICE, x, under_policy(policy, x, lambda a: substitute(Q, {ROW: x, CHOICE: a}), Q)
-        )
-
-    if not count.args and offset(count) < 0:
-        refuse(node, "is an inverse, which is not read")
-    return lambda v: (
-        _repeated(on_table, count, node)(v)
-        if CHOICE in v.free
-        else definitions.iterated(policy, count, v)
-    )
-
-
-def _repeated(once: Callable[[Term], Term], count: Term, node: Node) -> Callable[[Term], Term]:
-    def apply(operand: Term) -> Term:
-        for _ in range(offset(count)):
-            operand = once(operand)
-        return operand
-
-    if count.args or not 0 <= offset(count) <= MOST_APPLICATIONS:
-        refuse(node, "is a power that is read only for the Bellman operators on V")
-    return apply

@@ -89,16 +89,12 @@ def symbol_of(node: Node | None) -> Symbol | None:
         )
         digits = node.text[len(letter) :] if node.font != "text" else ""
         return Symbol(letter, node.font, 0, Number(digits) if digits else None)
-    if isinstance(node, Script) and (base := symbol_of(node.base)):
-        if not (base.sub and node.sub) and not (base.sup and node.sup):
-            return Symbol(
-                base.letter,
-                base.font,
-                base.primes + node.primes,
-                base.sub or node.sub,
-                base.sup or node.sup,
-            )
-    return None
+    if not isinstance(node, Script) or not (base := symbol_of(node.base)):
+        return None
+    if (base.sub and node.sub) or (base.sup and node.sup):
+        return None
+    primes = base.primes + node.primes
+    return base._replace(primes=primes, sub=base.sub or node.sub, sup=base.sup or node.sup)
 
 
 def letter_of(node: Node | None) -> str:

@@ -12,6 +12,7 @@ from ..terms import (
     ONE,
     REWARD,
     STATE,
+    ZERO,
     Term,
     add,
     atom,
@@ -59,7 +60,7 @@ def entry(cx: Context, term: Term, nodes: Sequence[Node], whole: Node) -> Term:
 def summed(terms: Sequence[Term]) -> Term:
     """A number beside a matrix is a multiple of the identity; beside a vector, of all ones."""
     if all(term.op == "num" for term in terms):
-        return num(bounded(sum(term.value for term in terms)))
+        return num(bounded(sum((term.value for term in terms), ZERO.value)))
     if any(COLUMN in term.free and ROW in term.free for term in terms):
         if any(
             indices(term) and COLUMN not in term.free or any(v.sort == REWARD for v in term.free)
@@ -128,7 +129,7 @@ def power(cx: Context, term: Term, n: Term, node: Node) -> Term:
             )
         if not n.args and 0 < offset(n) < 8:
             return term if offset(n) == 1 else times(cx, term, power(cx, term, index(n, -1), node))
-    refuse(node, "is a power that is not read")
+    return refuse(node, "is a power that is not read")
 
 
 def norm(cx: Context, term: Term) -> Term:
