@@ -24,6 +24,7 @@ from ..terms import (
     mul,
     negative,
     num,
+    parts,
     substitute,
     under_policy,
 )
@@ -188,9 +189,11 @@ def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
 
 
 def induct(nf: Normalizer, goal: Goal, n: Term) -> list[Goal]:
-    """D(n) ≥ 0 if D(0) ≥ 0 and D(n + 1) ≥ D(n)."""
+    """D(n) ≥ 0 if D(0) ≥ 0 and D(n + 1) ≥ D(n). No power of P or T may be negative on the way."""
     require(_is_arbitrary(nf, n, WHOLE))
     D = term_of(goal.poly)
+    counts = (x.args[1 if x.op == "steps" else 2] for x in parts(D) if x.op in ("steps", "iterate"))
+    require(all(min(count.value) >= 0 for count in counts if n in count.free))
     first, following = (substitute(D, {n: at}) for at in (index(0), index(n, 1)))
     return [goal._replace(poly=nf(first)), Goal(nf(minus(following, D)))]
 
