@@ -1,6 +1,7 @@
 """Optimal control, beside Storm's exact mode and QuantEcon. The answers must agree."""
 
 from dataclasses import replace
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -13,6 +14,14 @@ from symbolic_bellman.model.scalars import from_float
 from symbolic_bellman.numeric import solvers
 
 TOLERANCE = 1e-8
+# A near exit and a far one, beside a cliff: the best route changes with the discount.
+CLIFF = """
+  .   .   .   .   .
+  .   #   .   .   .
+  .   #   1   #  10
+  .   .   .   .   .
+-10 -10 -10 -10 -10
+"""
 
 
 def report(job, ours, peer, theirs):
@@ -28,7 +37,7 @@ def exact_optimum():
 
 
 def map_over_discount():
-    mdp = sb.MDP.from_dict(grid_fields(5, walls=0, slip="0.2"))
+    mdp = sb.MDP.from_grid(CLIFF, slip="0.2")
     ours, optimum = timed(lambda: sb.optimize(replace(mdp)))
     problem, discounts = peers.quantecon_problem(mdp.at(gamma="0.5"), False), np.arange(1000) / 1000
 
@@ -56,11 +65,11 @@ def numeric_solvers(name, mdp, methods):
     }
     for method in methods:
         problem.solve(method, max_iter=1)
-        # QuantEcon's values are within half of its epsilon.
-        theirs, result = timed(
-            lambda method=method: problem.solve(method, epsilon=2 * TOLERANCE, max_iter=5000)
-        )
         ours, estimate = timed(jobs[method])
+        # QuantEcon's values are within half of its epsilon. Its policy iteration can cycle on
+        # ties for ever, so it gets no more rounds than ours took.
+        most = estimate.sweeps if method == "policy_iteration" else 5000
+        theirs, result = timed(partial(problem.solve, method, epsilon=2 * TOLERANCE, max_iter=most))
         assert estimate.converged and np.abs(estimate.V - result.v).max() < 3 * TOLERANCE
         report(f"{method.replace('_', ' ').capitalize()}, {name}", ours, "QuantEcon", theirs)
 

@@ -25,7 +25,7 @@ from symbolic_bellman.notation.writing import write
 
 quick = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 x, y, z = sympy.symbols("x y z")
-read = Arithmetic().formula
+read = Arithmetic("xyz").formula
 terms = st.tuples(st.integers(-4, 4), st.integers(0, 2), st.integers(0, 2), st.integers(0, 1))
 polynomials = st.lists(terms, min_size=1, max_size=4).map(
     lambda found: sympy.Add(*(c * x**i * y**j * z**k for c, i, j, k in found))

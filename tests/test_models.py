@@ -112,7 +112,7 @@ def test_a_generic_model():
 
 def test_what_is_set_stays_set_in_policies_and_candidates():
     mdp = sb.load("derivations/short_corridor.yaml").at(p=0.5)
-    policy = {state: ("1 - p", "p") for state in ("s1", "s2", "s3")}
+    policy = dict.fromkeys(["s1", "s2", "s3"], ("1 - p", "p"))
     assert sb.evaluate(mdp, policy).V["s1"] == -12
     assert sb.verify(sb.load("derivations/two_state.yaml").at(gamma=0.9), {"s0": "1/(2 - γ)"})
 

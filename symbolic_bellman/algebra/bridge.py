@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 from math import prod
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -28,21 +29,23 @@ def to_sympy(value: Exact, symbols: Symbols | None = None) -> Expr:
     scale, pieces = textbook(value)
     given = symbols or {}
     named = {name: given[name] if name in given else sympy.Symbol(name) for name in value.names}
-    built = [sympy.Pow(_polynomial(piece, named), power) for piece, power in pieces]
+    built = [_polynomial(piece, tuple(map(named.get, piece.names))) ** n for piece, n in pieces]
     return sympy.Mul(to_sympy(scale), *built)
 
 
-def _polynomial(poly: Ratio, named: Symbols) -> Expr:
-    bases = [named[name] for name in poly.names]
+@lru_cache(maxsize=8)  # a solution's states mostly share one denominator
+def _polynomial(poly: Ratio, bases: tuple[Expr, ...]) -> Expr:
+    # Sorted by coefficient, the terms are nearly in SymPy's order, which is slow to sort into.
     terms = [
         (sympy.Integer(int(c)), [_power(x, p) for x, p in zip(bases, powers, strict=True) if p])
-        for powers, c in polys.monomials(poly.num)
+        for powers, c in sorted(polys.monomials(poly.num), key=itemgetter(1))
     ]
     if len(terms) < 12 or not all(base.is_Symbol for base in bases):
         return sympy.Add(*(sympy.Mul(c, *powers) for c, powers in terms))
     # Distinct monomials need only SymPy's ordering, not its search for simplifications.
+    constant = next((c for c, powers in terms if not powers), sympy.S.Zero)
     products = [_in_order(sympy.Mul, c, powers) for c, powers in terms if powers]
-    return _in_order(sympy.Add, terms[0][0] if not terms[0][1] else sympy.S.Zero, products)
+    return _in_order(sympy.Add, constant, products)
 
 
 @lru_cache(maxsize=20_000)

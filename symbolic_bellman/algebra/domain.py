@@ -140,7 +140,7 @@ class Domain:
             return False
         if value.names not in self._probes:
             self._probes[value.names] = list(self.samples(value.names, tries=16))
-        seen = set()
+        seen: set[int] = set()
         for point in self._probes[value.names]:
             with suppress(ZeroDivisionError):
                 seen |= self.signs(substitute(value, point))

@@ -48,6 +48,7 @@ def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:
             users[j].add(i)
     carried: list[set[int]] = [set() for _ in system]
     minors: dict[int, Poly] = {}
+    covered = [1] * len(system)  # how many unknowns each cluster has
     left = set(range(len(system)))
 
     def cost(i: int) -> tuple[int, int, int]:
@@ -62,7 +63,8 @@ def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:
         p = entry[2]
         left.remove(p)
         order.append(p)
-        pivot = _affordable(system[p][p], len(system))
+        covered[p] += sum(covered[c] for c in carried[p])
+        pivot = _affordable(system[p][p], covered[p], len(system))
         # An eliminated unknown's `users` are the rows that carry its cluster.
         users[p] = users[p].union(*(users[c] for c in carried[p])) & left
         _afford(pivot, (entry for i in users[p] for entry in system[i].values()))
@@ -89,8 +91,10 @@ def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:
     return order, prod(minors.values())
 
 
-def _affordable(pivot: Poly, unknowns: int) -> Poly:
-    if len(pivot) * unknowns > limits.SOLVER_TERMS or polys.height_bits(pivot) > limits.NUMBER_BITS:
+def _affordable(pivot: Poly, covered: int, unknowns: int) -> Poly:
+    """A long minor of some unknowns foretells a determinant at least that much longer."""
+    terms = len(pivot) * unknowns // covered if len(pivot) > SHORT else len(pivot)
+    if terms * unknowns > limits.SOLVER_TERMS or polys.height_bits(pivot) > limits.NUMBER_BITS:
         raise TooLargeError("the exact solution is too large to finish")
     return pivot
 

@@ -32,20 +32,20 @@ DENSE_UNKNOWNS = 1500
 
 def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
     """The x with x = b + zPx, where the spectral radius of zP is below 1."""
-    numbers_only = all(isinstance(p, fmpq) for row in rows for p in row.values())
-    if numbers_only and isinstance(z, Ratio) and z == symbol(z.names[0]) and any(rows):
+    if isinstance(z, Ratio) and z == symbol(z.names[0]) and any(rows) and _numbers_only(rows):
         if len(rows) > limits.SYMBOLIC_STATES:
             raise TooLargeError("the exact solution is too large to finish")
         return _by_resolvent(cast(Sequence[Mapping[int, fmpq]], rows), b, z.names[0])
     x: list[Exact] = [ZERO] * len(rows)
     for part in components(rows):
-        known = [b[i] + z * dot(rows[i], x) for i in part]
         if len(part) == 1:
             (i,) = part
-            x[i] = known[0] / (1 - z * rows[i][i]) if i in rows[i] else known[0]
+            x[i] = b[i] + z * dot(rows[i], x)
+            if i in rows[i]:
+                x[i] /= 1 - z * rows[i][i]
             if size(x[i]) > limits.SOLVER_TERMS:
                 raise TooLargeError("the exact solution is too large to finish")
-        elif any(known):
+        elif any(known := [b[i] + z * dot(rows[i], x) for i in part]):
             local = {i: k for k, i in enumerate(part)}
             block = [{local[j]: -z * p for j, p in rows[i].items() if j in local} for i in part]
             for k, row in enumerate(block):
@@ -53,6 +53,10 @@ def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
             for i, value in zip(part, _solve_block(block, known), strict=True):
                 x[i] = value
     return x
+
+
+def _numbers_only(rows: Rows) -> bool:
+    return all(isinstance(p, fmpq) for row in rows for p in row.values())
 
 
 def _solve_block(rows: Rows, b: list[Exact]) -> list[Exact]:

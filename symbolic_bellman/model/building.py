@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any
@@ -26,6 +28,19 @@ from .transitions import Table, grouped, rows_of
 KEYS = (*"discount assume symbols terminal transitions rewards policy".split(), *grids.KEYS)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A model has no cycles, and Python's searches for them double the time a large one takes."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def load(path: files.PathLike) -> MDP:
     """A model file: YAML, JSON, or a rule table in CSV or xlsx."""
     source = files.find(path)
@@ -37,6 +52,7 @@ def load(path: files.PathLike) -> MDP:
         return build(structured.parse(files.read_text(source)))
 
 
+@_collector_paused()
 def build(model: Any) -> MDP:
     given = fields(model, KEYS, "a model")
     if "discount" not in given:

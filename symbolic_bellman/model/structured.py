@@ -93,7 +93,7 @@ class _Builder:
         if depth > limits.NESTING or self.size > 6 * limits.TRANSITIONS:
             raise TooLargeError("the file is too large or nested too deeply")
         result: Text | Items | Entries
-        if isinstance(event, yaml.ScalarEvent):
+        if type(event) is yaml.ScalarEvent:
             value = event.value.strip()
             result = Text(value if value.isascii() else tidied(value))
         elif isinstance(event, yaml.AliasEvent):

@@ -68,8 +68,9 @@ def _better_picks(mdp: MDP, options: Mapping[int, Sequence[int]], V: list[Any]) 
         best, row = V[s], (*mdp.choices[s], STOP)  # so that row[IDLE] stops
         for a in actions:
             _, _, q, moves = row[a]
-            for after, p in moves.items():
-                q += discounted[after] if len(moves) == 1 else p * discounted[after]
+            certain = len(moves) == 1
+            for after in moves:
+                q += discounted[after] if certain else moves[after] * discounted[after]
             if q > best:
                 better[s], best = a, q
     return better
