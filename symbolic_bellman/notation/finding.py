@@ -21,7 +21,8 @@ _SKIPPED = re.compile(
     r".*?(?:\\end\{(?P=name)\*?\}|\Z)"
     r"|^ *(?P<fence>```+|~~~+)(?![`~]| *(?:math|\{math\}|latex|tex|text)? *$)"
     r".*?(?:^ *(?P=fence)|\Z)"
-    r"|^ *(?P<kept>```+|~~~+).*?(?:^ *(?P=kept)|\Z)|\\verb(?P<mark>\W).*?(?P=mark)|\\end\{document\}.*",
+    r"|^ *(?P<kept>```+|~~~+).*?(?:^ *(?P=kept)|\Z)"
+    r"|\\verb(?P<mark>\W)[^\n]{0,200}?(?P=mark)|\\end\{document\}.*",
     re.DOTALL | re.MULTILINE,
 )
 _COMMENT = re.compile(r"\\.|%.*")

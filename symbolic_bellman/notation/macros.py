@@ -22,6 +22,7 @@ _DEFINITION = re.compile(
     r"|[gex]?def|let)\*?\s*(?:\{\s*(?P<braced>\\[A-Za-z]+)\s*\}|(?P<bare>\\[A-Za-z]+))\s*"
     r"(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^\]]{0,200})\]\s*)?|(?P<slots>(?:#\d)+)\s*|=\s*)?"
 )
+LONGEST_BODY = 4_000
 _BODY_START = re.compile(r"\s*(\{|\\[A-Za-z]+|\\?.)", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -58,7 +59,7 @@ def group_at(text: str, position: int) -> tuple[str, int]:
     if start[1] != "{":
         return start[1], start.end()
     depth = 1
-    for brace in _BRACE.finditer(text, start.end()):
+    for brace in _BRACE.finditer(text, start.end(), start.end() + LONGEST_BODY):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if not depth:
             return text[start.end() : brace.start()], brace.end()

@@ -59,6 +59,8 @@ def _without_layout(tokens: Sequence[Token]) -> list[Token]:
             inside.pop()
         elif token.kind == "row" and inside[-1] == "script":
             token = token._replace(kind=",")
+        elif inside[-1] in ("(", "[", "⦃") and token.text.strip() in spellings.IN_BRACKETS:
+            token = token._replace(kind=spellings.IN_BRACKETS[token.text.strip()])
         elif token.kind == "gap" or (token.kind in ("&", "row") and inside[-1] != "matrix"):
             continue
         kept.append(token)

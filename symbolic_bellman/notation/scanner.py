@@ -194,7 +194,11 @@ class _Scanner:
         joined = source.replace(" ", "")
         if joined in spellings.NAMES or (len(source) == 1 and source.isalpha()):
             self.push([Token("name", joined, token.at)])
-        elif token.text in spellings.UPRIGHT and not re.fullmatch(r"[A-Za-z ]{2,}|\(.*\)", source):
+        elif (
+            token.text in spellings.UPRIGHT
+            and not re.fullmatch(r"[A-Za-z ]{2,}|\(.*\)", source)
+            or re.fullmatch(r"[a-z]([-+][a-z0-9])+|[|=+]", joined)
+        ):
             self.push(body)
         elif joined in (",", ".", ";"):
             self.push([_raw(joined, token.at)])

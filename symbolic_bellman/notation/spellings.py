@@ -62,6 +62,7 @@ SIGNS = _table(
         "∼": r"∼ \sim \thicksim",
         "∀": r"∀ \forall",
         "∵": r"∵ ▷ \because \triangleright \rhd \vartriangleright \triangleleft \lhd",
+        "∧": r"∧ ∩ \wedge \land \cap",
         "∪": r"∪ \cup",
         "∞": r"∞ \infty \infin infty infinity oo",
         "…": r"… ⋯ ⋱ ... .. .... \dots \cdots \ldots \dotsb \dotsc \dotso \dotsm \ddots \hdots",
@@ -74,7 +75,7 @@ SIGNS = _table(
         "/": r"/ ÷ ⁄ ∕ \div",
         "%": r"\% %",
         "⊤": r"⊤ \top \intercal",
-        "'": r"' ′ ’ \prime",
+        "'": r"' ′ ’ ‘ ʹ \prime",
         "(": r"( \lparen",
         ")": r") \rparen",
         "[": r"[ 【 ⟦ \lbrack \llbracket",
@@ -103,6 +104,7 @@ COMPOSITES = {
     " ": r"\\(?:m?kern|[hm]skip) *-?[0-9.]+ *[a-z]{2}",
 }
 RELATIONS = frozenset("= ≐ ≕ ≈ ≤ ≥ < > ≠ ←".split())
+IN_BRACKETS = {"given": "|", "and": ",", "∧": ","}  # E[G given S = s and A = a]
 BRACKETS = {"(": ")", "[": "]", "⦃": "⦄", "⟨": "⟩", "{": "}", "matrix": "end"}
 
 # Sizing commands, with the side of a pair of bars that each marks.

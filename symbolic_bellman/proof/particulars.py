@@ -31,7 +31,7 @@ from .report import Step
 from .rounding import numeral, with_exact_values
 from .setting import Setting
 from .sides import read_side
-from .terms import Claim, Term, num, parts
+from .terms import Claim, Term, constants_in, num, parts
 
 ARITHMETIC, ROUNDING, EXACT_SOLUTION = "arithmetic", "rounding", "the model's exact solution"
 Nodes = tuple[Node, Node]

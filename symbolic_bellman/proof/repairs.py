@@ -128,7 +128,7 @@ def _max_and_sum(node: Node) -> Iterator[Edit]:
                 product(*before, symbol._replace(letter="sum").node, _weight(a), *after),
             )
             if after[1:]:
-                for _, moved in _anywhere(product(*after), partial(_before_value, top=head)):
+                for _, moved in _anywhere(product(*after), partial(_before_value, head=head)):
                     yield "the max and the sum are swapped", product(*before, moved)
             if sums := [k for k, x in enumerate(before) if letter_of(x) == "sum"]:
                 yield (

@@ -177,6 +177,7 @@ def _timed_outcomes(outcomes: list[Event], given: list[Event], start: Term) -> l
 
     now, acted = last(STATE) or start, last(ACTION)
     first = min((e.time for e in given if e.sort == STATE and e.time), key=offset, default=start)
+    named = [e for e in given if e.sort == STATE and e.value.op == "var" and not e.stated]
     times = {
         STATE: index(now, 1),
         ACTION: index(now, int(acted == now)),
@@ -194,6 +195,8 @@ def _timed_outcomes(outcomes: list[Event], given: list[Event], start: Term) -> l
             and any(x.sort == STATE for x in outcomes)
         ):
             time = index(time, 1)
+        if not e.time and e.sort == RETURN and time == now and named:  # g' goes with s'
+            time = index(time, max(e.primes - max(x.primes for x in named), 0))
         result.append(e._replace(time=time))
         times[e.sort] = index(time, 1)
     return result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ...algebra.forms import decimal
 from ...notation import printer
@@ -33,7 +34,9 @@ from ..terms import (
     ONE,
     STATE,
     Term,
+    add,
     atom,
+    mul,
     num,
     offset,
     parts,
@@ -43,7 +46,7 @@ from ..terms import (
 )
 from . import binders, operators, places, quantities, vectors
 from .binders import Later
-from .context import COLUMN, FREE_PATH, ROW, Context, IllTypedError, refuse
+from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, IllTypedError, refuse
 from .ellipses import filled
 from .expectations import expectation
 from .grids import general_matrix
@@ -207,6 +210,18 @@ def _whole_episode(cx: Context, term: Term) -> Term:
     return term
 
 
+def _inverse_on_pairs(cx: Context, node: Node, step: Node) -> Term:
+    """(I − c P Π)^{-1} = I + c P (I − c Π P)^{-1} Π, where Π P runs over states alone."""
+    *scalars, matrix = factors_of(step)
+    weights = [x for x in parts(expression(cx, matrix)) if x.op == "pi"]
+    c = multiplied(cx, scalars, [])
+    if letter_of(matrix) != "P" or len(weights) != 1 or c.op != "num":
+        refuse(node, "is an inverse that is not read")
+    on_states = expression(replace(cx, on_pairs=False), node)
+    later = vectors.times(cx, atom("P", ROW, CHOICE, COLUMN), on_states)
+    return add(vectors.PAIR_IDENTITY, mul(c, later, weights[0]))
+
+
 def _compound(cx: Context, node: Node) -> Term:
     match node:
         case Number(text):
@@ -249,6 +264,10 @@ def _compound(cx: Context, node: Node) -> Term:
                 for x in own
             ]
             return vectors.entry(cx, expression(cx, base), states, node)
+        case Script(Group(_, (Sum("+-", (unit, step)),), ()), None, sup, 0) if (
+            cx.on_pairs and spelled(unit) in ("I", "1") and sup and spelled(sup) == "-1"
+        ):
+            return _inverse_on_pairs(cx, node, step)
         case Script(base, sub, sup, primes) if sup and (
             not sub and not primes or isinstance(base, Script)
         ):

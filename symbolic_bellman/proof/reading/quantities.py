@@ -120,8 +120,8 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
             if event.signs == ("=",)
             else refuse(event)
         )
-    if letter in ("1", "I") and not symbol.sup and not cx.on_pairs:
-        return vectors.IDENTITY if letter == "I" else vectors.ALL_ONES
+    if (unit := _unit(cx, symbol)) is not None:
+        return unit
     if letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES) or (
         letter == "A" and (bracket or is_policy(symbol.sub) or is_policy(symbol.sup))
     ):
@@ -135,6 +135,20 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
     return _constant(cx, node, symbol, bracket)
 
 
+def _unit(cx: Context, symbol: Symbol) -> Term | None:
+    """The identity matrix, the vector of ones, or e_s."""
+    if symbol.sup or symbol.font == "text":
+        return None
+    if symbol.letter == "I":
+        return vectors.PAIR_IDENTITY if cx.on_pairs else vectors.IDENTITY
+    if cx.on_pairs:
+        return None
+    if symbol.letter == "e" and symbol.sub and places.sort_of(cx, symbol.sub) == STATE:
+        return atom("is", ROW, places.place(cx, symbol.sub, STATE))
+    is_ones = symbol.letter == "1" or (symbol.key == "e" and "bf" in symbol.font)
+    return vectors.ALL_ONES if is_ones else None
+
+
 def _is_decoration(cx: Context, symbol: Symbol) -> bool:
     """Whether a superscript is part of the name, and not a power or a transpose."""
     if _is_transpose(symbol.sup) and symbol.letter in (
@@ -144,6 +158,7 @@ def _is_decoration(cx: Context, symbol: Symbol) -> bool:
         "r",
         "R",
         "1",
+        "e",
     ):
         return False
     is_function = symbol.letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
@@ -303,4 +318,6 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
     ):
         refuse(node, "is not defined")
     name = symbol.key.replace("'", "_prime").replace(" ", "_")
+    if not name.isascii():
+        refuse(node, "is not defined")
     return num(constant("R_max" if name.lower() == "r_max" else name))

@@ -126,6 +126,8 @@ def script_parts(script: Node | None) -> list[Node]:
         pieces = factors_of(item)
         if isinstance(item, Relation) and set(item.signs) == {":"}:
             found += item.sides
+        elif isinstance(item, Group) and item.given and not item.bracket:
+            found += item.given + item.items
         elif len(pieces) > 1 and all(
             letter_of(p) in ("s", "a", "x", "y", "i", "j", "pi") or isinstance(p, Group)
             for p in pieces

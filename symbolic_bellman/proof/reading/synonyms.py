@@ -63,6 +63,7 @@ def respell(chains: Sequence[Chain]) -> None:
         _integral,
         _composition,
         _lost_script,
+        _best_mixture,
         _on_calls(_CALL_RULES),
     ]
     if "d" not in defined or any(_is_supremum(x) for x in walk(defined["d"])):
@@ -118,7 +119,8 @@ def _respelt(node: Node, rules: Sequence[Callable[[Factors], Factors]]) -> Node:
         case Script():
             node = _scripts(node)
         case Group(given=given) if given:
-            return _history(node)
+            events = tuple(event for x in given for event in _events(x))
+            return _history(node if events == given else Group(node.bracket, node.items, events))
     if not isinstance(node, Product | Script):
         return node
     factors = list(factors_of(node))
@@ -278,6 +280,33 @@ def _integral(factors: Factors) -> Factors:
             result[n] = Script(Name("sum"), own.sub) if is_named else Name("sum")
     has_limits = any(letter_of(x) == "∫" and getattr(x, "sup", None) for x in factors)
     return factors if has_limits else result
+
+
+def _events(condition: Node) -> Sequence[Node]:
+    """Conditions that are written as a tuple."""
+    match condition:
+        case Relation(("=",), (Group(_, names, ()), Group(_, values, ()))) if len(names) == len(
+            values
+        ):
+            return [Relation(("=",), pair) for pair in zip(names, values, strict=True)]
+        case Group("(", items, ()) if all(isinstance(x, Relation) for x in items):
+            return items
+    return [condition]
+
+
+def _best_mixture(factors: Factors) -> Factors:
+    """A max over π(·|s) is one over π, if no value that follows is that of π."""
+    result = list(factors)
+    for n, factor in enumerate(factors):
+        own = symbol_of(factor)
+        if not own or own.letter != "max" or not own.sub:
+            continue
+        policy, *place = factors_of(own.sub.sides[0] if isinstance(own.sub, Relation) else own.sub)
+        if policy == Name("pi") and len(place) == 1 and isinstance(place[0], Group):
+            later = [symbol_of(x) for rest in factors[n + 1 :] for x in walk(rest)]
+            if not any(x and (x.letter == "E" or policy in (x.sub, x.sup)) for x in later):
+                result[n] = own._replace(sub=policy).node
+    return result
 
 
 def _timed(node: Node) -> Symbol | None:

@@ -30,6 +30,7 @@ from .distributions import reward
 from .symbols import Symbol
 
 IDENTITY, ALL_ONES = atom("is", ROW, COLUMN), atom("is", ROW, ROW)
+PAIR_IDENTITY = mul(IDENTITY, atom("is", CHOICE, COLUMN_CHOICE))
 INDICES = (ROW, CHOICE, COLUMN, COLUMN_CHOICE)
 
 
@@ -67,7 +68,8 @@ def summed(terms: Sequence[Term]) -> Term:
             for term in terms
         ):
             raise UnreadableError("a matrix and a vector are added; is an argument missing?")
-        terms = [term if COLUMN in term.free else mul(term, IDENTITY) for term in terms]
+        unit = PAIR_IDENTITY if any(COLUMN_CHOICE in term.free for term in terms) else IDENTITY
+        terms = [term if COLUMN in term.free else mul(term, unit) for term in terms]
     return add(*terms)
 
 
