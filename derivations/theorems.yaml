@@ -236,13 +236,17 @@ policy-improvement:
       ! = \max_a \Q{\pi}(s, a)
       \ge \sum_a \pi(a \mid s) \Q{\pi}(s, a)
       = \V{\pi}(s)
-    - Following it for ever adds up these gains, each with a weight that is not negative.
+    - So the least gain from following it for ever is at least $\gamma$ times itself.
     - |
-      \V{\pi'} - \V{\pi}
-      = \Reward{\pi'} + \gamma \Moves{\pi'} \V{\pi'} - \V{\pi}
-      ! = (\Reward{\pi'} + \gamma \Moves{\pi'} \V{\pi} - \V{\pi}) + \gamma \Moves{\pi'} (\V{\pi'} - \V{\pi})
-      ! = \sum_{k=0}^{\infty} \gamma^k (\Moves{\pi'})^k (\Reward{\pi'} + \gamma \Moves{\pi'} \V{\pi} - \V{\pi})
-      \ge 0
+      \min_s (\V{\pi'}(s) - \V{\pi}(s))
+      ! \ge \min_s (\V{\pi'}(s) - \Q{\pi}(s, \pi'(s)))
+      ! = \gamma \min_s \sum_{s'} \Given{\pi'(s)} (\V{\pi'}(s') - \V{\pi}(s'))
+      \ge \gamma \min_s (\V{\pi'}(s) - \V{\pi}(s))
+    - With a discount below 1, that cannot be true of a negative number.
+    - |
+      \V{\pi'}(s)
+      ! \ge \V{\pi}(s) + \min_{s'} (\V{\pi'}(s') - \V{\pi}(s'))
+      \ge \V{\pi}(s)
 
 value-iteration-rate:
   title: How fast value iteration converges

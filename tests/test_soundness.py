@@ -239,3 +239,10 @@ def test_the_steps_of_a_forbidden_lemma_are_still_proved():
     chain = r"""$$\|T^\pi u - T^\pi v\| = \|\gamma P^\pi (u - v)\| \le \gamma \|u - v\|$$"""
     steps = sb.check_derivation(chain, forbid=[lemmas.CONTRACTION]).steps
     assert [step.verdict for step in steps] == ["proved", "proved"]
+
+
+@pytest.mark.parametrize(("weight", "proved"), [("g", True), ("g^2", False), ("2 g", False)])
+def test_an_expectation_is_the_sum_over_its_values_with_no_tower_rule(weight, proved):
+    step = rf"$$E_\pi[G_{{t+1}} | S_t = s] = \sum_g {weight} \Pr(G_{{t+1}} = g | S_t = s)$$"
+    report = sb.check_derivation(step, forbid=["tower rule", "Bellman equation"])
+    assert (report.steps[0].verdict == "proved") == proved

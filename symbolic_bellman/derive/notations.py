@@ -16,7 +16,7 @@ from ..notation.syntax import Name, Node, Number, Script, Sum, children, with_ch
 COMMON = r"""
 \def\V#1{V^{#1}} \def\Q#1{Q^{#1}} \def\Iterate#1{V_{#1}} \def\Shifted{\tilde{V}}
 \def\Advantage{A^\pi} \def\T#1{\mathcal{T}^{#1}} \def\Reward#1{r_{#1}} \def\Moves#1{P_{#1}}
-\def\P{P(s' \mid s, a)} \def\r{R(s, a)}
+\def\Given#1{P(s' \mid s, #1)} \def\P{\Given{a}} \def\r{R(s, a)}
 \def\backup#1{\r + \gamma \sum_{s'} \P #1} \def\Backup#1{[\backup{#1}]}
 """
 LOWER_CASE = r"""
@@ -27,11 +27,11 @@ BY_TRANSITION = r"""
 \def\backup#1{\sum_{s'} \P [R(s, a, s') + \gamma #1]} \def\Backup#1{\backup{#1}}
 """
 SUTTON_BARTO = r"""
-\def\P{p(s' \mid s, a)} \def\r{r(s, a)}
+\def\Given#1{p(s' \mid s, #1)} \def\r{r(s, a)}
 \def\backup#1{\sum_{s', r} p(s', r \mid s, a) [r + \gamma #1]} \def\Backup#1{\backup{#1}}
 """
 SILVER = r"""
-\def\P{\mathcal{P}_{ss'}^a} \def\r{\mathcal{R}_s^a} \def\Backup#1{(\backup{#1})}
+\def\Given#1{\mathcal{P}_{ss'}^{#1}} \def\r{\mathcal{R}_s^a} \def\Backup#1{(\backup{#1})}
 \def\Reward#1{\mathcal{R}^{#1}} \def\Moves#1{\mathcal{P}^{#1}}
 """
 

@@ -22,6 +22,10 @@ LIGHTER = (
 )
 
 
+# Each rewrites its subject into a form from which only a forbidden rule may lead back.
+UNFOLDING = (Rule.DEFINITION_OF_G, Rule.EXPANSION)
+
+
 def ways_round(forbidden: Collection[str]) -> list[set[str]]:
     """The sets of rules to switch off. Without the Bellman equation, a step may use either half."""
     if BELLMAN not in forbidden:
@@ -50,6 +54,8 @@ def _without(forbidden: set[str], claim: Claim, theory: Theory, minimal: bool) -
         if minimal if theorem else forbidden:
             lighter = (attempt(off) for off in LIGHTER if not wanted.issubset(off))
             theorem = next(filter(None, lighter), theorem)
+    if forbidden and theorem is None:
+        theorem = next(filter(None, (attempt({*LEAPS, rule}) for rule in UNFOLDING)), None)
     for rule in (*Rule, *(choice.label for choice in theory.choices)) if minimal else ():
         if theorem and rule in theorem.reasons:
             theorem = attempt({*theorem.off, rule}) or theorem

@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from ...algebra.exact import ONE
-from ..terms import ACTION, STATE, WHOLE, Term, atom, index, substitute
+from ..terms import ACTION, RETURN, REWARD, STATE, WHOLE, Term, atom, binder, index, substitute
 from . import series
 from .canonical import canonical
 from .normal import Normalizer, Product
@@ -70,6 +70,18 @@ def _mean(nf: Normalizer, product: Product, factor: Term) -> Term | None:
     given = [arg for arg in factor.args if arg != x]
     mean = atom("reward" if factor.op == "rho" else "EV" if len(given) == 2 else "EQ", *given)
     return product.changed([x], [factor, x], [mean]).term
+
+
+def _by_values(nf: Normalizer, product: Product, factor: Term) -> Term | None:
+    """Σ_x x Pr(X = x | C) = E[X | C], for an expectation that was left whole."""
+    policy, event, conditions = factor.args
+    for X, x in (event.args, event.args[::-1]) if event.op == "is" else ():
+        is_free = x not in X.free | conditions.free | policy.free
+        fits = (X.op, x.sort) in (("G", RETURN), ("R", REWARD)) and is_free
+        if fits and _links_only(product, x, factor, x) and nf.may(Rule.BY_VALUES):
+            whole = binder("mean", factor.bound[0], policy, X, conditions)
+            return product.changed([x], [factor, x], [whole]).term
+    return None
 
 
 def _powers(nf: Normalizer, product: Product, factor: Term) -> Term | None:
@@ -147,6 +159,7 @@ _RULES = {
     "is": _indicator,
     "rho": _mean,
     "law": _mean,
+    "mean": _by_values,
     "exp": _powers,
     "inv": _cancel,
     "steps": _longer_chain,

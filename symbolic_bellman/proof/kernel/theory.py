@@ -21,6 +21,7 @@ class Rule(StrEnum):
     TOWER = "tower rule"
     MARKOV = "Markov property"
     LINEARITY = "linearity"
+    BY_VALUES = "definition of the expectation"
     DEFINITION_OF_Q = "definition of Q"
     DEFINITION_OF_V = "definition of V"
     DEFINITION_OF_G = "definition of the return"
