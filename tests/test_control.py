@@ -183,6 +183,11 @@ def test_a_value_that_jumps_at_one_point_is_reported():
     assert "r = 0" in str(optimum)
 
 
+def test_no_value_is_guessed_at_an_irrational_jump():
+    V = sb.optimize(stay_or_leave("r^2 - 2", -1)).V["s"]
+    assert [V.subs(r, x) for x in (1, sympy.sqrt(2), 2)] == [-1, sympy.nan, oo]
+
+
 def test_conditions_leave_out_the_points_where_a_loop_becomes_free():
     V = sb.optimize(stay_or_leave("-c", "r", assume=["c >= 0"])).V["s"]
     assert V.subs({c: 1, r: -2}) == -2

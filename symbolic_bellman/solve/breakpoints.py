@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 
 from flint import fmpq
 
 from ..algebra.domain import sign_at
-from ..algebra.exact import Ratio, substitute
+from ..algebra.exact import Exact, Ratio, substitute
 from ..algebra.intervals import Interval, point
-from ..algebra.roots import Root, between, critical_points
+from ..algebra.roots import Root, between, critical_points, vanishes_at
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..progress import tracked
+from .conditions import loop_keepers
 from .evaluation import evaluate
 from .improvement import margins
 from .regions import Region, in_numbers, solve_numbers, structural_points
@@ -28,7 +30,7 @@ class Map:
 
     def __init__(self, mdp: MDP, name: str) -> None:
         self.mdp, self.name, self.pieces = mdp, name, mdp.domain.pieces(name)
-        self.points: dict[Root, Region | None] = {}  # None where the total reward has no limit
+        self.points: dict[Root, Region | None] = {}  # None if irrational, or with no limit
         self.jumps: dict[Root, Region | None] = {}  # the points that a region beside them misses
         self.regions: list[Region] = []
         for region in _open_regions(mdp, name):
@@ -52,22 +54,30 @@ class Map:
         """Whether the region's values and policy still stand at one of its ends."""
         if end is None or not any(end in piece for piece in self.pieces):
             return False
-        if self.mdp.discount != 1 or end.rational is None:
+        if self.mdp.discount != 1:
+            return True
+        if end.rational is None and not any(vanishes_at(x, end) for x in self._keepers):
             return True
         if end not in self.points:
-            self.points[end] = self._solved_at(end.rational)
+            self.points[end] = self._solved_at(end)
         there = self.points[end]
-        if there is None or not _agrees(region, there, {self.name: end.rational}):
+        if there is None or not _agrees(region, there, {self.name: end.low}):
             self.jumps[end] = there
             return False
         return True
 
-    def _solved_at(self, x: fmpq) -> Region | None:
+    @cached_property
+    def _keepers(self) -> set[Exact]:
+        return set(loop_keepers(replace(self.mdp, policy=None)))
+
+    def _solved_at(self, x: Root) -> Region | None:
+        if x.rational is None:
+            return None
         try:
-            region = in_numbers(self.mdp.substituted({self.name: x}))
+            region = in_numbers(self.mdp.substituted({self.name: x.rational}))
         except (BellmanError, ZeroDivisionError):
             return None
-        region.interval = point(Root.of(x))
+        region.interval = point(x)
         return region
 
     def where_optimal(self, s: int, a: int) -> list[Interval]:

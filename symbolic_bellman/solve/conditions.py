@@ -44,7 +44,7 @@ def conditions_for(table: ValueTables) -> list[Constraint] | None:
     if not all(map(narrowed.pieces, symbols_of(*(c.value for c in found)))):
         return None
     if mdp.discount == 1:
-        found += [_not_zero(x, narrowed) for x in _loop_keepers(mdp) if 0 in narrowed.signs(x)]
+        found += [_not_zero(x, narrowed) for x in loop_keepers(mdp) if 0 in narrowed.signs(x)]
     return [c for c in dict.fromkeys(found) if c.strict or Constraint(c.value, True) not in found]
 
 
@@ -63,7 +63,7 @@ def _not_zero(value: Exact, domain: Domain) -> Constraint:
     return Constraint(positive, strict=True)
 
 
-def _loop_keepers(mdp: MDP) -> Iterator[Exact]:
+def loop_keepers(mdp: MDP) -> Iterator[Exact]:
     """The probabilities and rewards at whose zeros new loops, or new idle loops, may arise."""
 
     def may_vanish(value: Exact) -> bool:
@@ -77,7 +77,7 @@ def _loop_keepers(mdp: MDP) -> Iterator[Exact]:
     )
     loose, acting = replace(mdp, choices=sure_moves), [s for s, row in enumerate(sure_moves) if row]
     for s, actions in staying(loose, acting).items():
-        yield from (weight for weight in mdp.weights[s] if weight)
+        yield from (weight for weight in (mdp.policy[s] if mdp.policy else ()) if weight)
         yield from (p for a in actions for p in mdp.choices[s][a].moves.values())
     for s, actions in staying(
         loose, acting, lambda s, a: may_vanish(sure_moves[s][a].reward)

@@ -67,7 +67,7 @@ class Optimum(Shown):
     """`regions` hold the closed forms. `V` and `Q` join them as SymPy Piecewise.
 
     With discount 1 the values can jump at single points, where a loop comes to pay nothing.
-    `jumps` has the solution at each, or None if the total reward has no limit there.
+    `jumps` has the solution at each, or None if it is irrational or the total has no limit.
     """
 
     def __init__(self, mdp: MDP) -> None:
@@ -238,9 +238,8 @@ class Optimum(Shown):
             blocks += [Heading(f"Case {number}")] * (len(cases) > 1)
             blocks += [*self.case(region), *region.blocks(q)]
         for x in (x for x, there in self.jumps.items() if not there):
-            blocks.append(
-                paragraph(f"At {self.symbol} = {root_text(x)} the total reward has no limit.")
-            )
+            fate = "may jump, and is not worked out" if x.rational is None else "has no limit"
+            blocks.append(paragraph(f"At {self.symbol} = {root_text(x)} the total reward {fate}."))
         if self.mdp.discount == 1 and self.regions[0].conditions:
             blocks.append(
                 paragraph("Where no case holds, a value may be infinite; set the symbols.")
