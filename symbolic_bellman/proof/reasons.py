@@ -100,6 +100,8 @@ def _name_of_comparison(theorem: Theorem, moves: set[str]) -> str | None:
     averaged = bool(moves & {"average", "termwise"})
     if {"cases", "choose"} <= moves and any(map(_has_choice, _inside(left, "abs"))):
         return MAXIMA
+    if "cases" in moves and _sums_sizes(right) and not _sums_sizes(left):
+        return TRIANGLE
     if "choose" in moves and averaged:
         if theorem.reasons and _has_choice(left) and _has_choice(right):
             return MONOTONE
@@ -116,6 +118,12 @@ def _name_of_comparison(theorem: Theorem, moves: set[str]) -> str | None:
 
 def _inside(term: Term, op: str) -> Iterator[Term]:
     return (part.args[0] for part in parts(term) if part.op == op)
+
+
+def _sums_sizes(term: Term) -> bool:
+    """Whether it has a sum over x of |f(x)|."""
+    sums = (part for part in parts(term) if part.op == "sum" and part.bound)
+    return any(not f.free.isdisjoint(whole.bound) for whole in sums for f in _inside(whole, "abs"))
 
 
 def _has_choice(term: Term) -> bool:
