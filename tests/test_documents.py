@@ -201,3 +201,13 @@ def test_what_is_too_large_is_refused_quickly(text):
     start = time.process_time()
     assert set(verdicts(text)) == {"unread"}
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize("unit", ["= 1 + x - x\n", "Then $$v(s) = v(s) + 0$$\n\n"])
+def test_time_grows_in_step_with_length(unit):
+    def seconds(count):
+        start = time.process_time()
+        sb.check_derivation("1\n" + unit * count)
+        return time.process_time() - start
+
+    assert seconds(500) < 30 * seconds(50) + 0.2

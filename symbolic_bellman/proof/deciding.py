@@ -32,7 +32,7 @@ from .judging import (
 from .kernel.normal import Normalizer
 from .kernel.theorems import FAILURES, System, Theorem
 from .kernel.theory import Choice, Theory
-from .particulars import Nodes, Particulars, after_slip, is_formula_in_discount
+from .particulars import Nodes, Particulars, after_slip, is_assignment
 from .reading.context import Context, Notes
 from .refuter.counterexamples import TROUBLE
 from .report import Step
@@ -55,7 +55,10 @@ class Decider:
         self.last_wrong: tuple[Claim, int] | None = None
 
     def begin(self, chain: Chain, terms: list[Term], doubt: str | None) -> None:
-        self.chain, self.terms, self.doubt = chain, terms, doubt
+        self.chain, self.doubt = chain, doubt
+        # A policy that chooses an action anywhere in the chain is deterministic throughout.
+        self.actions = list(dict.fromkeys(p for x in terms for p in parts(x) if p.op == "act"))
+        self.has_numbers = any(map(_has_numbers, chain.sides))
         if not prose.follows(chain):
             self.particulars.run = set()
 
@@ -94,7 +97,7 @@ class Decider:
     def decide(
         self, cx: Context, step: Step, claim: Claim, nodes: Nodes, supposed: str | None, local: bool
     ) -> None:
-        theory = self.setting.theory_for([claim.left, claim.right], self.terms)
+        theory = self.setting.theory_for([claim.left, claim.right], self.actions)
         label = f"line {step.line}"
         result = self.verdict(cx, step, claim, nodes, theory, supposed)
         if (
@@ -108,9 +111,7 @@ class Decider:
         if result.verdict == REFUTED and step.first and claim.sign == "=":
             self.last_wrong = claim, step.line
         self.particulars.run.add(label)
-        self.particulars.last_was_assignment = bool(numeral(nodes[1])) or (
-            is_formula_in_discount(claim.right) and claim.left.op in ("V", "Q", "apply")
-        )
+        self.particulars.last_was_assignment = is_assignment(claim, nodes)
         labels = (
             {h.label for h in theory.hypotheses}
             | {c.label for c in self.setting.choices}
@@ -178,9 +179,7 @@ class Decider:
                 return self.particulars.about_model(cx, step, claim, nodes, self.model)
             if labelled or claim.sign == "≈":
                 return self.particulars.on_samples(claim, theory, self.model)
-        in_general_chain = (
-            not step.first and not any(map(_has_numbers, self.chain.sides)) and claim.sign != "≈"
-        )
+        in_general_chain = not step.first and not self.has_numbers and claim.sign != "≈"
         if claim.sign == "≈" or (
             examples.is_particular(claim, nodes, in_general_chain)
             and not (supposed and claim.sign != "=")

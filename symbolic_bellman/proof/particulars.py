@@ -185,8 +185,9 @@ class Particulars:
                 claim, label, replacing=stated if not isinstance(gap, Ratio) else frozenset()
             )
         recursive = claim.left.op in ("V", "Q", "apply") and claim.left in parts(claim.right)
-        is_assignment = bool(numeral(nodes[1])) or is_formula_in_discount(claim.right)
-        afresh = step.first and (recursive or (self.last_was_assignment and is_assignment))
+        afresh = step.first and (
+            recursive or (self.last_was_assignment and is_assignment(claim, nodes))
+        )
         is_consequence = stated <= self.run and bool(stated or not step.first) and not afresh
         # A formula in γ is meant for every γ, whereas a number may be meant to settle γ.
         for_every_discount = bool(stated) and is_formula_in_discount(claim.right)
@@ -202,6 +203,13 @@ class Particulars:
             ASSUMED,
             message="a fact about one particular model; give the model with --model to check it",
         )
+
+
+def is_assignment(claim: Claim, nodes: Nodes) -> bool:
+    """Whether one quantity is given its value, unlike in (1 − γ)V(s) = 2."""
+    is_value = bool(numeral(nodes[1])) or is_formula_in_discount(claim.right)
+    has_coefficient = claim.left.op == "add" or (claim.left.op == "sum" and not claim.left.bound)
+    return is_value and not has_coefficient
 
 
 def is_formula_in_discount(term: Term) -> bool:

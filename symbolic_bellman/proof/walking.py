@@ -327,7 +327,7 @@ class Walk:
         except UnreadableError as error:
             self.unread(step, error)
         if step.verdict == REFUTED and step.left and step.right:
-            self.repairs.append(Suggester(cx, self.setting, self.decider.terms, step))
+            self.repairs.append(Suggester(cx, self.setting, self.decider.actions, step))
         elif step.verdict == UNREAD and supposed:
             for node in filter(None, nodes):
                 self.doubt(node, supposed)
