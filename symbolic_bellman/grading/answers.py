@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, Ratio, symbol, symbols_of
@@ -16,10 +18,11 @@ from ..model.scalars import Scalars, is_float
 from ..notation import spellings
 from ..notation.arithmetic import names_in
 from ..notation.parser import read
-from ..notation.syntax import Node, spelled, unwrapped
-from . import thresholds, typed
+from ..notation.syntax import Group, Node, Relation, spelled, unwrapped
+from . import actions, thresholds, typed
 from .keys import (
     CORRECT,
+    INCORRECT,
     UNREAD,
     Actions,
     Choices,
@@ -87,13 +90,23 @@ def check_answer(
 
 
 def assert_answer(key: Any, answer: Any, assume: Iterable[str] = (), **options: Any) -> None:
-    """For nbgrader and Otter: raises AssertionError unless the answer is correct. It prints nothing."""
+    """For nbgrader and Otter: prints nothing, and raises AssertionError unless it is correct."""
     result = check_answer(key, answer, assume, **options)
     if not result:
         raise AssertionError(repr(result))
 
 
 def mark(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answer:
+    """An answer that is wrong as it is read, but right as it may be meant, goes to a person."""
+    answer = _as_read(key, text, quantities, wanted)
+    for other in typed.other_readings(text) if answer.verdict == INCORRECT else ():
+        if meant := _as_read(key, other, quantities, wanted):
+            message = f"it could also be read as {meant.read_as}"
+            return answer._replace(verdict=UNREAD, message=message)
+    return answer
+
+
+def _as_read(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answer:
     marker = Marker(quantities, wanted)
     try:
         text = typed.cleaned(text)
@@ -101,9 +114,9 @@ def mark(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answe
             case Entries():
                 outcome = marker.entries(key, text)
             case Actions():
-                outcome = marker.actions(key, text)
+                outcome = actions.compare_actions(marker, key, text)
             case Choices():
-                outcome = marker.choices(key, text)
+                outcome = actions.compare_policies(marker, key, text)
             case Ranges():
                 outcome = thresholds.compare_ranges(marker, key, text)
             case _:
@@ -136,7 +149,7 @@ def standard(decimals: int | None, tolerance: Any, exact: bool) -> Standard:
 
 @lru_cache(maxsize=256)
 def setting(assume: tuple[str, ...]) -> tuple[frozenset[str], Domain]:
-    """The names and ranges of the symbols. γ is from 0 up to 1 unless the assumptions speak of it."""
+    """The names and ranges of the symbols. That 0 ≤ γ < 1 goes without saying."""
     declared = frozenset(names_in(map(str, assume)))
     scalars = Scalars(declared)
     constraints: list[Constraint] = [c for item in assume for c in scalars.constraints(item)]
@@ -166,7 +179,7 @@ def as_text(value: Any, is_key: bool = False) -> str:
         import sympy
 
         return str(value.as_relational(sympy.Symbol("?"))).replace("?", "anysymbol")
-    if hasattr(value, "tolist") and getattr(value, "shape", ()):
+    if hasattr(value, "tolist") and len(getattr(value, "shape", ())) > 0:
         value = value.tolist()
     if isinstance(value, Mapping):
         return ", ".join(f"V({name}) = {as_text(entry, is_key)}" for name, entry in value.items())
@@ -218,18 +231,16 @@ def read_key(text: str, quantities: Quantities) -> Key:
     if thresholds.is_range(text):
         return _range_key(text, quantities, scalar)
     node = unwrapped(read(f"[{text}]", quantities.declared))
-    if all(hasattr(item, "sides") for item in getattr(node, "items", [None])):
-        named = [(item.sides[0], item.sides[-1]) for item in node.items]  # type: ignore[union-attr]
-        return Entries(
-            tuple(scalar(x) for _, x in named),
-            1,
-            tuple(re.sub(r"^\w\((.*)\)$", r"\1", spelled(n)) for n, _ in named),
-        )
+    items = list(node.items) if isinstance(node, Group) else [node]
+    named = [item.sides for item in items if isinstance(item, Relation)]
+    if len(named) == len(items) > 1:
+        names = (re.sub(r"^\w\((.*)\)$", r"\1", spelled(sides[0])) for sides in named)
+        return Entries(tuple(scalar(sides[-1]) for sides in named), 1, tuple(names))
     items, columns = cells(typed.parts_of(node, ())[-1])
     return scalar(items[0]) if len(items) == 1 else Entries(tuple(map(scalar, items)), columns)
 
 
-def _range_key(text: str, quantities: Quantities, scalar: Any) -> Ranges:
+def _range_key(text: str, quantities: Quantities, scalar: Callable[[Node], Scalar]) -> Ranges:
     cases = thresholds.conditions(text, quantities.declared)
     sides = (side for case in cases for relation in case for side in relation.sides)
     name = next(
@@ -241,8 +252,11 @@ def _range_key(text: str, quantities: Quantities, scalar: Any) -> Ranges:
         "?",
     )
 
-    def size(end: Scalar) -> Any:
-        return end if isinstance(end, float) else float(quantities.approximate(end))  # type: ignore[arg-type]
+    def size(end: Scalar) -> float:
+        number = quantities.approximate(end) if isinstance(end, Exact) else end
+        if not isinstance(number, float | fmpq):
+            raise UnreadableError("the ends of a range must be numbers")
+        return float(number)
 
     def common(a: Span, b: Span) -> Span:
         low, high = max(a, b, key=lambda s: size(s.low)), min(a, b, key=lambda s: size(s.high))

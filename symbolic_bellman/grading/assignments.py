@@ -15,7 +15,6 @@ from ..errors import BellmanError, located
 from ..model import structured
 from ..model.building import build, load
 from ..model.mdp import MDP
-from ..model.sheets import heading
 from ..model.structured import fault, fields, line_of, mapping, sequence
 from . import handouts
 from .questions import Question, flag, question_of
@@ -41,10 +40,9 @@ class Assignment:
             try:
                 question = question_of(entry, number, models)
             except BellmanError as error:
-                raise BellmanError(
-                    f"question {number}: {error.cause}", line=error.line or line_of(entry)
-                ) from None
-            if any(heading(other.id) == heading(question.id) for other in questions):
+                cause = f"question {number}: {error.cause}"
+                raise BellmanError(cause, line=error.line or line_of(entry)) from None
+            if any(other.heading == question.heading for other in questions):
                 raise fault(f'two questions have the id "{question.id}"', entry)
             questions.append(question)
         if not questions:
@@ -96,7 +94,8 @@ def load_assignment(path: files.PathLike) -> Assignment:
 
 def _model(entry: Any, folder: Path) -> MDP:
     if not isinstance(entry, str):
-        return build(entry)
+        with located(line=line_of(entry)):
+            return build(entry)
     for path in (folder / entry, files.find(entry)):
         if path.is_file():
             return load(path)

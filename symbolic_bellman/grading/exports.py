@@ -2,148 +2,163 @@
 
 from __future__ import annotations
 
+import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import BellmanError, listed
 from ..model.sheets import DateCell, NumberCell, heading, read_sheet
 from ..model.structured import Items, fault
 from .handouts import question_text
-from .questions import Question
+from .questions import Question, numbers_of
 from .students import Submission
 
 NAMES = "name student studentname fullname yourname".split()
 FIRST_NAMES = "firstname givenname vorname prénom nombre nome voornaam".split()
-LAST_NAMES = "lastname surname familyname nachname nom nomdefamille apellidos apellido cognome achternaam".split()
-IDENTIFIERS = "sisid studentid idnumber id sisuserid matrikelnummer emailaddress email emailadresse adressedecourriel username login".split()
+LAST_NAMES = """lastname surname familyname nachname nom nomdefamille apellidos apellido cognome
+    achternaam""".split()
+IDENTIFIERS = """sisid studentid idnumber id sisuserid matrikelnummer emailaddress email
+    emailadresse adressedecourriel username login""".split()
 RESPONSES = "response answer antwort réponse respuesta risposta resposta antwoord".split()
-_NUMBERED = re.compile(r"(\D*?)\W*(\d+)\W*")
-_CANVAS = re.compile(r"\d+: ")
+QUESTIONS = "question q problem exercise task frage aufgabe pregunta domanda vraag".split()
+_NUMBERED = re.compile(r"([^\W\d]+)[\s._#]*(\d{1,4})(?:[:.)]?|[:.)]\s.*)", re.DOTALL)
+_CANVAS = re.compile(r"^\d{3,}: ")
+_NOT_AN_ANSWER = r"(?!\W*(?:score|points|feedback|grade))"
+_DATE = re.compile(
+    r"\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}[- ]\d\d|\d\d?[/.]\d\d?[/.]20\d\d|20\d\d-\d\d-\d\d.*"
+)
+_LINE_TAG, _TAG = re.compile(r"</p>|</div>|<br ?/?>"), re.compile(r"</?(?:p|div|span)\b[^<>]*>")
+
+
+class Layout(NamedTuple):
+    """The columns of the answers, of the name, and of an id or an e-mail address."""
+
+    answers: dict[str, int]
+    names: list[int]
+    identifier: int | None
 
 
 def read_export(path: Path, questions: Sequence[Question], warnings: list[str]) -> list[Submission]:
-    found = read_sheet(
-        path,
-        lambda row: (
-            len(_columns(row, questions, strict=False))
-            + any(heading(c) in NAMES + IDENTIFIERS + LAST_NAMES for c in row) * (len(row) > 1)
-        ),
-    )
-    if not found or not (columns := _columns(found[0], questions, strict=True)):
-        raise BellmanError(
-            f"no header row names a question; head the columns {listed(q.id for q in questions)}"
-        )
-    header, rows = found
-    names, identifier = _identity(header, set(columns.values()))
-    used = {*columns.values(), *names, identifier}
+    texts = [_words_of(question) for question in questions]
+
+    def score(row: list[str]) -> int:
+        named = any(heading(cell) in NAMES + IDENTIFIERS + LAST_NAMES for cell in row)
+        return sum(map(bool, _candidates(row, questions, texts))) + (named and len(row) > 1)
+
+    header, rows = read_sheet(path, score) or (Items(), [])
+    columns: dict[str, int] = {}
+    for question, found in zip(questions, _candidates(header, questions, texts), strict=True):
+        if len(found) > 1 or set(found) & set(columns.values()):
+            cause = f"it is not clear which column holds {question.id}; head just one with that id"
+            raise fault(cause, header)
+        columns |= dict(zip([question.id], found, strict=False))
+    if not columns:
+        ids = listed(question.id for question in questions)
+        raise BellmanError(f"no header row names a question; head the columns {ids}")
+    rows = [row for row in rows if row != header]
+    layout = _layout(header, rows, columns)
+    used = {*columns.values(), *layout.names, layout.identifier}
     if unmatched := [cell for n, cell in enumerate(header) if n not in used and cell]:
-        warnings.append(
-            f"these columns match no question and were left out: {listed(unmatched, 30)}"
-        )
+        names = listed(dict.fromkeys(unmatched), 30)
+        warnings.append(f"these columns match no question and were left out: {names}")
     if absent := [q.id for q in questions if q.id not in columns]:
-        warnings.append(
-            f"no column was found for {listed(absent, 30)}; those marks are listed for review"
+        warnings.append(f"no column was found for {listed(absent, 30)}; those marks need review")
+    is_csv = path.suffix.lower() != ".xlsx"
+    is_regular = is_csv and any(len(row) == len(header) for row in rows)
+    return [_submission(row, layout, _raggedness(row, len(header), is_regular)) for row in rows]
+
+
+def _raggedness(row: Items, width: int, is_regular: bool) -> str:
+    """In such a row, the answers may have slid into the wrong columns."""
+    if any(row[width:]) or (is_regular and len(row) != width):
+        return (
+            f"line {row.line} has {len(row)} cells where the header has {width}; "
+            "an answer may lack its quotes"
         )
-    return [
-        _submission(row, len(header), columns, names, identifier) for row in rows if row != header
-    ]
+    return ""
 
 
-def _submission(
-    row: Items, width: int, columns: dict[str, int], names: list[int], identifier: int | None
-) -> Submission:
-    cells = [*row, *[""] * width]
-    own = "" if identifier is None else str(cells[identifier])
-    name = " ".join(cells[n] for n in names).strip() or own or f"row {row.line}"
-    spilt = (
-        "the row has more cells than the header; an answer with a comma may lack its quotes"
-        * any(row[width:])
-    )
-    # A spreadsheet's date is a fraction or a decimal that it mangled, so a person must look.
-    answers = {
-        q: f"the spreadsheet made this a date: {cells[n]}"
-        if isinstance(cells[n], DateCell)
-        else _typed(cells[n])
-        for q, n in columns.items()
+def _submission(row: Items, layout: Layout, problem: str) -> Submission:
+    def cell(column: int | None) -> str:
+        return "" if column is None or column >= len(row) else row[column]
+
+    own = str(cell(layout.identifier))
+    name = " ".join(map(cell, layout.names)).strip() or own or f"row {row.line}"
+    doubts = {
+        question: "a spreadsheet made this a date; it may have been a fraction or a decimal"
+        for question, n in layout.answers.items()
+        if isinstance(cell(n), DateCell) or _DATE.fullmatch(cell(n))
     }
-    return Submission(name, answers, own, spilt)
+    answers = {question: _typed(cell(n)) for question, n in layout.answers.items()}
+    return Submission(name, answers, own, problem, doubts)
 
 
 def _typed(cell: str) -> str:
-    """The last digits of a spreadsheet's float are noise."""
-    return f"{float(cell):.12g}" if isinstance(cell, NumberCell) and len(cell) > 14 else str(cell)
+    """Without the noise in a float's last digits, or the tags of a rich-text box."""
+    if isinstance(cell, NumberCell):
+        return NumberCell(f"{float(cell):.12g}") if len(cell) > 14 else cell
+    if _TAG.match(cell):
+        return html.unescape(_TAG.sub("", _LINE_TAG.sub("\n", cell))).strip() or cell
+    return str(cell)
 
 
-def _columns(header: Sequence[str], questions: Sequence[Question], strict: bool) -> dict[str, int]:
-    """The surest match wins: the id, the question's own words, `Response N`, then Canvas's order."""
+def _words_of(question: Question) -> str:
+    if "text" in question.fields:
+        return heading(str(question.fields["text"]))
+    return "" if isinstance(question.task, str) else heading(question_text(question))
+
+
+def _candidates(
+    header: Sequence[str], questions: Sequence[Question], texts: Sequence[str]
+) -> Iterator[list[int]]:
+    """For each question, the columns that the surest kind of match gives it."""
     canvas = [n for n, cell in enumerate(header) if _CANVAS.match(cell)]
-    numbered = [
-        (n, heading(m[1]), int(m[2]))
-        for n, cell in enumerate(header)
-        if len(cell) < 40 and (m := _NUMBERED.fullmatch(cell))
-    ]
-    words = [word for _, word, _ in numbered if word]
-    response = next(
-        (w for w in RESPONSES if w in words), words[0] if len(set(words)) == 1 else None
-    )
-    found: dict[str, int] = {}
-    for number, question in enumerate(questions, 1):
-        own, text = (
-            heading(question.id),
-            heading(str(question.fields.get("text", "")) or _safely(question)),
-        )
-        bare = [_CANVAS.sub("", cell, 1) for cell in header]
+    bare = [_CANVAS.sub("", cell) for cell in header]
+    headings = list(map(heading, bare))
+    numbered = _numbered(header)
+    numbers: Sequence[int | None] = numbers_of(questions)
+    in_order = list(range(1, len(questions) + 1))
+    if list(numbered.values()) == in_order and set(numbers) != set(in_order):
+        numbers = in_order  # as many columns as questions, so they go by position
+    for position, (question, text) in enumerate(zip(questions, texts, strict=True)):
+        labelled = re.compile(rf"(?i){re.escape(question.id)}(?:[:)]|\.?\s+{_NOT_AN_ANSWER})")
+        # Canvas heads the column of marks beside each answer with its points, such as 1.0.
+        is_points = bool(canvas) and question.heading.isdigit()
         ways = (
-            [
-                n
-                for n, cell in enumerate(header)
-                if heading(cell) == own and not (canvas and own.isdigit())
-            ],
-            [n for n, cell in enumerate(bare) if text and heading(cell) == text],
-            [
-                n
-                for n, cell in enumerate(bare)
-                if re.match(
-                    rf"(?i){re.escape(question.id)}(?:[:)]|\.?\s+(?!\W*(?:score|points|feedback|grade)))",
-                    cell,
-                )
-            ],
-            [
-                n
-                for n, word, k in numbered
-                if word == response
-                and k == number
-                and not any(heading(header[n]) == heading(q.id) for q in questions)
-            ],
-            canvas[number - 1 : number] * (len(canvas) == len(questions)),
+            [n for n, own in enumerate(headings) if own == question.heading and not is_points],
+            [n for n, own in enumerate(headings) if text and own == text],
+            [n for n, cell in enumerate(bare) if labelled.match(cell)],
+            [n for n, number in numbered.items() if number == numbers[position]],
+            [canvas[position]] if len(canvas) == len(questions) else [],
         )
-        matches = next((way for way in ways if way), [])
-        if strict and (len(matches) > 1 or set(matches) & set(found.values())):
-            raise fault(
-                f"it is not clear which column holds {question.id}; head just one with that id",
-                header,
-            )
-        found |= {question.id: matches[0]} if matches else {}
-    return found
+        yield next((way for way in ways if way), [])
 
 
-def _safely(question: Question) -> str:
-    return "" if isinstance(question.task, str) else question_text(question)
+def _numbered(header: Sequence[str]) -> dict[int, int]:
+    """The number of each column headed `Response N` or, if none is, `Question N`."""
+    found = [(n, match) for n, cell in enumerate(header) if (match := _NUMBERED.fullmatch(cell))]
+    for words in (RESPONSES, QUESTIONS):
+        if numbered := {n: int(match[2]) for n, match in found if heading(match[1]) in words}:
+            return numbered
+    return {}
 
 
-def _identity(header: Sequence[str], taken: set[int]) -> tuple[list[int], int | None]:
-    """The columns of the name, and that of an id or an e-mail address."""
-    names = [heading(cell) if n not in taken else "" for n, cell in enumerate(header)]
+def _layout(header: Sequence[str], rows: list[Items], answers: dict[str, int]) -> Layout:
+    filled = [
+        heading(cell) if any(n < len(row) and row[n] for row in rows) else ""
+        for n, cell in enumerate(header)
+    ]
+
+    for n in answers.values():
+        filled[n] = ""
 
     def first(options: list[str]) -> list[int]:
-        return [names.index(option) for option in options if option in names][:1]
+        return [filled.index(option) for option in options if option in filled][:1]
 
-    own = first(NAMES) if not (first(FIRST_NAMES) and first(LAST_NAMES)) else []
-    own = own or first(FIRST_NAMES) + first(LAST_NAMES)
-    identifier = first(IDENTIFIERS)
-    if not own and not identifier:
-        own = [
-            n for n, name in enumerate(names) if name and name not in ("timestamp", "date", "time")
-        ][:1]
-    return own, identifier[0] if identifier else None
+    parts, identifier = first(FIRST_NAMES) + first(LAST_NAMES), first(IDENTIFIERS)
+    names = parts if len(parts) == 2 else first(NAMES) or parts
+    if not names and not identifier:
+        names = first([name for name in filled if name not in ("", "timestamp", "date", "time")])
+    return Layout(answers, names, identifier[0] if identifier else None)

@@ -13,88 +13,146 @@ from ..model.sheets import heading
 from ..notation.finding import Source
 from ..notation.macros import group_at
 from .answers import as_text
-from .questions import Question
+from .questions import Question, numbers_of
 from .students import Submission
 
 ENDINGS = (".tex", ".md", ".ipynb", ".yaml", ".yml", ".json", ".txt")
-_HEADING = r"#+|\\(?:sub)*section\*?\{|\\paragraph\*?\{|\\item\[|\\textbf\{|\*\*"
-_PREAMBLE = re.compile(r"(?m)^\s*\\(?:(?:new|renew|provide)command|def|DeclareMathOperator)\b.*$")
+# How a heading opens, the words that it may hold after the question's name, and how it closes.
+_HEADINGS = (
+    (r"#+[ *]*", r".*", ""),
+    (r"\\(?:(?:sub)*section|paragraph|textbf)\*?\{", r"(?:[^{}\n]|\{[^{}\n]*\})*", r"\}:?"),
+    (r"\\item ?\[\(?", r"[^\]\n]*", r"\]"),
+    (r"\*\*", r"[^*\n]*", r"\*\*:?"),
+)
+_PREAMBLE = re.compile(r"(?m)^[ \t]*\\(?:(?:new|renew|provide)command|def|DeclareMathOperator)\b.*")
+_NOT_WRITING = {
+    ".tex": re.compile(
+        r"(?<!\\)%.*|\\end\{document\}(?s:.*)|\\(?:newpage|clearpage|noindent|\w{3,5}skip)\b"
+        r"|\\(?:begin|end)\{(?:enumerate|itemize|description|proof|solution|answer)\}"
+    ),
+    ".md": re.compile(r"(?s)<!--.*?(?:-->|\Z)|\n-{3,}(?=\n|\Z)"),
+}
+_POINTS = re.compile(r"(?i)^[\s:.)*]*(?:[(\[][\d.,]+ ?(?:points?|pts?|marks?)[)\]])?[\s:]*")
+_ANSWER = re.compile(r"(?im)^[^\w\n]{0,9}(?:\\textbf\{)?(?:final )?answer[*}]*:[*}]*")
 
 
-def read_folder(
-    folder: Path, questions: Sequence[Question], warnings: list[str]
-) -> Iterator[Submission]:
-    """A file that cannot be read is still a submission, for a person to look at."""
-    paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-    if others := [path.name for path in paths if not path.is_file()]:
-        warnings.append(f"these are not plain files and were left out: {listed(others, 30)}")
-    return (read_file(path, questions) for path in paths if path.is_file())
+def read_folder(folder: Path, questions: Sequence[Question]) -> Iterator[Submission]:
+    """A file or a folder for each student. One that cannot be read goes to a person."""
+    try:
+        paths = _entries(folder)
+    except OSError as error:
+        raise BellmanError(f"cannot be read: {error.strerror}") from None
+    return (read_file(path, questions) for path in paths)
+
+
+def _entries(folder: Path) -> list[Path]:
+    hidden = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+    return sorted(path for path in folder.iterdir() if not path.name.startswith(hidden))
 
 
 def read_file(path: Path, questions: Sequence[Question]) -> Submission:
-    ending = path.suffix.lower()
+    student = path.name if path.is_dir() else path.stem
     try:
-        if ending not in ENDINGS or path.is_symlink():
+        if path.is_dir() and not path.is_symlink():
+            path = _only_file(path)
+        ending = path.suffix.lower()
+        if ending not in ENDINGS or path.is_symlink() or not path.is_file():
             raise BellmanError(f"only plain files that end in {', '.join(ENDINGS)} are read")
         text = files.read_text(path, limits.SUBMISSION_BYTES)
         if ending in (".yaml", ".yml", ".json"):
-            return Submission(
-                path.stem,
-                from_mapping(structured.mapping(structured.parse(text), "a submission"), questions),
-            )
-        return Submission(path.stem, _sections(text, ending, questions))
-    except BellmanError as error:
-        return Submission(
-            path.stem,
-            {},
-            problem=f"{path.name}{f':{error.line}' if error.line else ''}: {error.cause}",
-        )
+            return from_mapping(student, structured.parse(text), questions)
+        return _sections(student, text, ending, questions)
+    except Exception as error:  # whatever one file does, the others are still graded
+        cause, line = getattr(error, "cause", error), getattr(error, "line", None)
+        return Submission(student, {}, problem=f"{path.name}{f':{line}' if line else ''}: {cause}")
 
 
-def from_mapping(entries: Mapping[object, object], questions: Sequence[Question]) -> dict[str, str]:
-    given = {heading(str(key)): value for key, value in entries.items()}
-    return {q.id: as_text(given[heading(q.id)]) for q in questions if heading(q.id) in given}
+def _only_file(folder: Path) -> Path:
+    found = [path for path in _entries(folder) if path.suffix.lower() in ENDINGS]
+    if len(found) != 1:
+        names = listed(path.name for path in found)
+        raise BellmanError(f"a student's folder needs just one file of answers, and has: {names}")
+    return found[0]
 
 
-def _sections(text: str, ending: str, questions: Sequence[Question]) -> dict[str, str]:
+def from_mapping(student: str, entries: object, questions: Sequence[Question]) -> Submission:
+    if not isinstance(entries, Mapping):
+        return Submission(student, {}, problem="it is not a mapping of `question: answer` entries")
+    found = [
+        (question.id, as_text(value))
+        for key, value in entries.items()
+        for question in questions
+        if heading(str(key)) == question.heading
+    ]
+    return _submission(student, found)
+
+
+def _submission(student: str, found: list[tuple[str, str]]) -> Submission:
+    answers: dict[str, str] = {}
+    doubts = {}
+    for question, answer in found:
+        if answers.get(question) and answer not in ("", answers[question]):
+            doubts[question] = "this question is answered twice"
+            answer = f"{answers[question]}\n{answer}"[: limits.SUBMISSION_BYTES]
+        answers[question] = answer or answers.get(question, "")
+    return Submission(student, answers, doubts=doubts)
+
+
+def _labels(question: Question, number: int | None) -> Iterator[str]:
+    """Patterns for where an answer starts. Their one group is the rest of the heading."""
+    own = re.escape(question.id)
+    worded = rf"(?:question|problem|exercise|q)\.? ?(?:{own}|{number or own})"
+    name = rf"(?:{worded}|{own}{f'|{number}' if number else ''})(?!\w|[.,]\d)"
+    for opening, words, closing in _HEADINGS:
+        yield rf"{opening} *{name}({words}){closing}"
+    yield rf"(?:{worded}|\(?{own})[ \t]*(?:[:)]|\.(?=\s))()"
+    yield rf"(?:{worded}{f'|{own}' if len(own) > 1 and not own.isdigit() else ''})[ \t]*$()"
+
+
+def _sections(student: str, text: str, ending: str, questions: Sequence[Question]) -> Submission:
     if ending == ".ipynb":
         text = Source(text, ending).text
-    if ending == ".tex":
-        text = re.sub(r"(?<!\\)%.*|\\end\{document\}(?s:.*)", "", text)
-    marks = []
-    for number, question in enumerate(questions, 1):
-        name = rf"(?:(?:question|problem|exercise|q)\.?\s*(?:{re.escape(question.id)}|{number})|{re.escape(question.id)})(?!\w|\.\d)"
-        pattern = rf"(?im)^[ \t]*(?:(?:{_HEADING})\s*{name}(?:(?<=\S)[:.)]?(?:\}}|\]|\*\*):?|.*)|{name}[ \t]*(?:[:)]|\.(?=\s)|$))"
-        marks += [(found.start(), found.end(), question) for found in re.finditer(pattern, text)]
+    if ending in _NOT_WRITING:  # the lines keep the numbers that they have in the file
+        text = _NOT_WRITING[ending].sub(lambda found: "\n" * found[0].count("\n"), text)
+    marks = [
+        (mark.start(), mark.end(), mark[mark.lastindex or 0], question)
+        for question, number in zip(questions, numbers_of(questions), strict=True)
+        for mark in re.finditer(rf"(?im)^[ \t]*(?:{'|'.join(_labels(question, number))})", text)
+    ]
     marks.sort(key=lambda mark: mark[0])
+    if len(marks) > 5 * len(questions) + 20:
+        raise BellmanError("it has many more headings than there are questions")
     if not marks and len(questions) == 1:
-        marks = [(0, 0, questions[0])]
-    macros = "\n".join(_PREAMBLE.findall(text[: marks[0][0]])) if marks else ""
-    answers: dict[str, str] = {}
-    for (_, start, question), end in zip(
-        marks, [*(mark[0] for mark in marks[1:]), len(text)], strict=False
-    ):
-        body = text[start:end].strip()
-        if question.id in answers:
-            answers[question.id] = "this question is answered twice"
-        elif (
-            question.ask == "proof" and body
-        ):  # the lines keep the numbers that they have in the file
-            answers[question.id] = (
-                macros.replace("\n", " ")
-                + "\n" * text.count("\n", 0, start)
-                + text[start:end].rstrip()
-            )
+        marks = [(0, 0, "", questions[0])]
+    macros = " ".join(_PREAMBLE.findall(text[: marks[0][0]])) if marks else ""
+    found, titled = [], {}
+    ends = [*(mark[0] for mark in marks[1:]), len(text)]
+    for (_, start, title, question), end in zip(marks, ends, strict=False):
+        body = text[start:end].rstrip()
+        if question.ask == "proof" and body:
+            found.append((question.id, macros + "\n" * text.count("\n", 0, start) + body))
+        elif body:
+            found.append((question.id, final_answer(body.strip())))
         else:
-            answers[question.id] = final_answer(body)
-    return answers
+            found.append((question.id, ""))
+            titled[question.id] = _POINTS.sub("", title).strip()
+    submission = _submission(student, found)
+    # An answer may stand in its heading, or in a notebook's code, which is not run.
+    answers = {q: own or titled.get(q, "") for q, own in submission.answers.items()}
+    in_code = (q for q, own in answers.items() if not own and ending == ".ipynb")
+    doubts = dict.fromkeys(in_code, "no answer is in the text; code cells are not run or read")
+    return submission._replace(answers=answers, doubts={**doubts, **submission.doubts})
 
 
 def final_answer(body: str) -> str:
-    """What is boxed, or follows "Answer:", or is the one formula; or else all of it."""
+    """What is boxed, or follows "Answer:", or is the one formula among words; or else all of it."""
     if body.count(r"\boxed") == 1:
-        return group_at(body, body.index(r"\boxed") + len(r"\boxed"))[0]
-    body = re.split(r"(?im)^\W*(?:final )?answer\W*?:\**", body)[-1].strip()
-    formulas = [formula for formula in Source(body).formulas if not formula.plain]
-    negated = re.search(r"(?i)\b(?:not|or|never)\b", body)
-    return formulas[0].text if len(formulas) == 1 and not negated else body
+        return group_at(body, body.index(r"\boxed") + len(r"\boxed"))[0] or body
+    body = _ANSWER.split(body)[-1].strip() or body
+    formulas = [formula.text for formula in Source(body).formulas if not formula.plain]
+    if len(formulas) != 1:
+        return body
+    before, _, after = body.partition(formulas[0])
+    is_last = not re.search(r"\w", re.sub(r"\\end\{\w+\*?\}", "", after))
+    is_hedged = re.search(r"(?i)\b(?:not|or|never|minus|times|twice|half)\b|[\d+=]|-\W*$", before)
+    return formulas[0] if is_last and not is_hedged else body

@@ -15,8 +15,8 @@ from ..document import markdown
 from ..document.blocks import Block, Heading, Inline, Table, paragraph
 from ..document.shown import Shown
 from .assignments import Assignment
-from .keys import CORRECT
-from .students import BLANK, FOLLOWS, Mark, Result
+from .keys import CORRECT, UNREAD
+from .students import FOLLOWS, Mark, Result
 
 SHOWN_STUDENTS = 40
 REVIEW_HEADER = ("student", "id", "question", "points so far", "answer", "why")
@@ -83,7 +83,8 @@ class Gradebook(Shown):
             for q in self.summary()
         ]
         lead = paragraph(
-            f"{self.students:,} submissions were graded. Answers that need a person to review them: {self.reviews.total():,}."
+            f"Submissions graded: {self.students:,}. "
+            f"Answers that need a person to review them: {self.reviews.total():,}."
         )
         return [lead, Table(["Question", "Mean", "Correct", "Review", "Commonest mistakes"], rows)]
 
@@ -106,19 +107,19 @@ class Gradebook(Shown):
         return [*[table] * (0 < len(rows) <= SHOWN_STUDENTS), *self.summary_blocks(), *warnings]
 
 
+def _comment(mark: Mark) -> str:
+    why = "" if mark.message == mark.verdict else f": {mark.message}"
+    sentences = [f"{mark.verdict.capitalize()}{why}".rstrip(".") + "." * (why[-1:] != "?")]
+    if mark.review:
+        sentences.append("A person will look at this one.")
+    if mark.read_as and mark.verdict != UNREAD:
+        sentences.append(f"Your answer was read as: {mark.read_as}")
+    return " ".join(sentences)
+
+
 def _feedback(mark: Mark) -> list[Block]:
-    read = (
-        f" Your answer was read as: {mark.read_as}"
-        if mark.read_as and mark.verdict != BLANK
-        else ""
-    )
-    review = " A person will look at this one." * mark.review
-    why = f": {mark.message}" * (mark.message != mark.verdict)
     score = f"{mark.points:g} / {mark.out_of:g}"
-    return [
-        Heading(f"{mark.question}: {score}"),
-        paragraph(f"{mark.verdict.capitalize()}{why}.{review}{read}"),
-    ]
+    return [Heading(f"{mark.question}: {score}"), paragraph(_comment(mark))]
 
 
 def _total(result: Result) -> Block:
@@ -140,7 +141,7 @@ def gradescope_results(result: Result) -> str:
             "score": mark.points,
             "max_score": mark.out_of,
             "status": "passed" if mark.verdict in (CORRECT, FOLLOWS) else "failed",
-            "output": "".join(map(str, getattr(_feedback(mark)[1], "parts", ()))),
+            "output": _comment(mark),
             "output_format": "text",
             "visibility": "visible",
         }
@@ -191,7 +192,7 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
         [
             f"{x:g}"
             if isinstance(x, float)
-            else re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", str(x))
+            else re.sub(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*[=+\-@])", r"\1'", str(x))
             for x in row
         ]
         for row in rows

@@ -11,7 +11,7 @@ from ..derive import derive
 from ..derive.worked import model_blocks
 from ..document.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
 from ..document.terminal import inline
-from ..errors import BellmanError, UnreadableError, listed
+from ..errors import BellmanError, UnreadableError
 from ..model.mdp import MDP
 from ..notation.parser import read
 from ..notation.syntax import Group, Name, Node, Script, equation
@@ -118,14 +118,14 @@ def _asked(question: Question) -> list[Inline]:
 
 def _usual_words(question: Question) -> list[Inline]:
     match task := question.task:
-        case ValueTask(mdp, places, optimal, k):
+        case ValueTask(_, places, optimal, k):
             names: list[Inline] = [
                 x for place in places[:12] for x in (", ", task.table.name(*place))
             ]
             what = (
                 names[1:]
                 if len(places) <= 12
-                else [f"the values of {listed(mdp.states)}, as `state: value`"]
+                else [f"all the {'values' if places[0][1] is None else 'action values'}, in order"]
             )
             if k is None:
                 own = (
@@ -150,9 +150,8 @@ def _usual_words(question: Question) -> list[Inline]:
                 ".",
             ]
         case PolicyTask(values):
-            return [
-                f"Name an optimal action in {listed(values.mdp.states[s] for s, _ in values.places)}."
-            ]
+            states = ", ".join(values.mdp.states[s] for s, _ in values.places)
+            return [f"Name an optimal action in {states}."]
         case ThresholdTask(_, state, action):
             end = (
                 f" is {action} optimal in {state}?"
@@ -161,7 +160,7 @@ def _usual_words(question: Question) -> list[Inline]:
             )
             return ["For which values of ", symbol_tree(task.optimum.symbol or ""), end]
         case ExperienceTask("return", rewards, discount):
-            tail = (
+            tail: list[Inline] = (
                 [", and then ", Group("", tuple(map(write, own))), " over and over"]
                 if (own := task.options["tail"])
                 else []
@@ -173,7 +172,7 @@ def _usual_words(question: Question) -> list[Inline]:
                 ", with the discount ",
                 write(discount),
                 ".",
-            ]  # type: ignore[list-item]
+            ]
         case ExperienceTask(method, _, discount, entry):
             rate = (
                 []
@@ -191,7 +190,7 @@ def _usual_words(question: Question) -> list[Inline]:
                 write(discount),
                 *rate,
                 f". Find {name}.",
-            ]  # type: ignore[list-item]
+            ]
         case ProofTask():
             return ["Prove, step by step:"]
     raise BellmanError(f"question {question.id} needs a `text`, since a formula alone asks nothing")
@@ -312,5 +311,5 @@ def _key(question: Question) -> list[Inline]:
                 write.interval(name, Interval(low, high, *span[2:]))
                 for (low, high), span in zip(ends, spans, strict=True)
             )
-            return [x for tree in trees for x in (" or ", tree)][1:] or ["never"]  # type: ignore[return-value]
+            return [x for tree in trees for x in (" or ", tree)][1:] or ["never"]
     return [_scalar(key)]

@@ -1,4 +1,4 @@
-"""Compares a typed answer with a key that is a number, a formula, a list or a set of actions."""
+"""Compares a typed answer with a key that is a number, a formula or a list of them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from ..notation import printer
 from ..notation.parser import read
 from ..notation.syntax import (
     Group,
+    Mark,
     Matrix,
     Name,
     Node,
@@ -37,8 +38,6 @@ from .keys import (
     INCORRECT,
     RIGHT,
     UNREAD,
-    Actions,
-    Choices,
     Entries,
     Outcome,
     Scalar,
@@ -47,17 +46,19 @@ from .keys import (
 )
 from .quantities import PRECISION, Quantities
 
+NOT_A_FORMULA = "it is not a formula in the symbols of this question"
 WRONG = Outcome(INCORRECT, "this is not the value")
 FEW_DIGITS = Outcome(
     INCORRECT, "too few digits: give at least two significant digits, or the exact value"
 )
+FORMULA = Outcome(INCORRECT, "the answer is a number, not a formula")
 ROUNDED_EARLY = Outcome(
     INCORRECT, "close, but not the value to the digits shown: was something rounded early?"
 )
 
 
 class Marker:
-    """After a comparison, `read_as` is how the answer was read and `values` are its exact values."""
+    """After a comparison, `read_as` is how the answer was read, and `values` are its values."""
 
     def __init__(self, quantities: Quantities, standard: Standard) -> None:
         self.quantities, self.standard = quantities, standard
@@ -94,6 +95,8 @@ class Marker:
             and (bad := worst(outcomes)).verdict == INCORRECT
         ):
             culprit = printer.text(parts[outcomes.index(bad)])
+            if bad == FORMULA:
+                return Outcome(UNREAD, f"no values are given for the symbols in {culprit}")
             return Outcome(
                 INCORRECT,
                 f"every part of a chain must hold, and {culprit} does not ({bad.message})",
@@ -103,8 +106,8 @@ class Marker:
     def part(self, key: Scalar, node: Node, position: int = 0) -> Outcome:
         infinite = infinity(node)
         if isinstance(key, float) or infinite:
-            if not infinite:
-                self.quantities.value(node)
+            if not infinite and self.strangers(self.quantities.value(node)):
+                raise UnreadableError(NOT_A_FORMULA)
             return RIGHT if isinstance(key, float) and infinite == key else WRONG
         subscripts = {y for x in walk(node) if isinstance(x, Script) and x.sub for y in walk(x.sub)}
         for x in (x for x in walk(node) if x not in subscripts):
@@ -125,11 +128,8 @@ class Marker:
 
     def compared(self, key: Exact, value: Exact, written: Numeral | None, node: Node) -> Outcome:
         quantities = self.quantities
-        if (
-            equal := value == key
-            or quantities.is_zero(value - key)
-            or self.is_same_root(key, value)
-        ):
+        equal = value == key or quantities.is_zero(value - key)
+        if equal or self.is_same_root(key, value):
             return RIGHT
         wanted, given = quantities.approximate(key), quantities.approximate(value)
         if (
@@ -138,7 +138,7 @@ class Marker:
             and abs(wanted - given) > fmpq(int(bool(quantities.roots)), 2 ** (PRECISION // 2))
         ):
             return self.rounded(wanted, given, written)
-        if equal is not False or quantities.is_zero(value - key) is None:
+        if equal is None:
             return Outcome(
                 UNREAD, "it could be neither proved equal to the key nor shown to differ"
             )
@@ -190,26 +190,30 @@ class Marker:
         )
         return ROUNDED_EARLY if near else WRONG
 
+    def strangers(self, value: Exact) -> list[str]:
+        known = self.quantities.declared
+        return sorted(name for name in symbols_of(value) if "#" not in name and name not in known)
+
     def with_other_symbols(self, key: Exact, value: Exact, node: Node) -> Outcome:
-        own = {name for name in symbols_of(value) if "#" not in name}
-        strangers = sorted(own - set(symbols_of(key)) - self.quantities.declared)
+        """Only a letter that cannot be a name, a unit or a slip of the pen makes it wrong."""
+        wanted = symbols_of(self.quantities.approximate(key))
+        strangers = [name for name in self.strangers(value) if name not in wanted]
+        if not strangers:
+            if wanted and not symbols_of(self.quantities.approximate(value)):
+                return Outcome(INCORRECT, "the answer is a formula, not a number")
+            return (
+                Outcome(INCORRECT, "this formula is not equal to the answer") if wanted else FORMULA
+            )
         shown = ", ".join(printer.text(symbol_tree(name)) for name in strangers)
-        if (
-            strangers in (["y"], ["g"])
-            and substitute(value, {strangers[0]: symbol("gamma")}) == key
-        ):
-            return Outcome(UNREAD, f"it would be right if {shown} stands for γ")
-        if (
-            len(strangers) > 1
-            and len(strangers) == len(own)
-            and not re.search(r"\d", spelled(node))
-        ):
-            return Outcome(UNREAD, "it is not a formula in the symbols of this question")
-        if strangers:
-            return Outcome(INCORRECT, f"the answer does not depend on {shown}")
-        if not own and symbols_of(self.quantities.approximate(key)):
-            return Outcome(INCORRECT, "the answer is a formula, not a number")
-        return Outcome(INCORRECT, "this formula is not equal to the answer")
+        meant = {x: own for x in strangers for own in wanted if typed.may_stand_for(x, own)}
+        if meant and substitute(value, {x: symbol(own) for x, own in meant.items()}) == key:
+            if all(x.replace("_", "") == own.replace("_", "") for x, own in meant.items()):
+                return RIGHT
+            return Outcome(UNREAD, f"it would be right if {shown} stood for the question's own")
+        is_word = len(strangers) > 1 and not re.search(r"[\d+/-]", spelled(node))
+        if is_word or not wanted or any(map(typed.is_no_parameter, strangers)):
+            return Outcome(UNREAD, NOT_A_FORMULA)
+        return Outcome(INCORRECT, f"the answer does not depend on {shown}")
 
     def entries(self, key: Entries, text: str) -> Outcome:
         readings = typed.list_readings(
@@ -281,69 +285,6 @@ class Marker:
         at = next(n for n in outcomes if outcomes[n] is outcome)
         return outcome._replace(message=f"{_entry_name(key, at)}: {outcome.message}")
 
-    def actions(self, key: Actions, text: str) -> Outcome:
-        named = typed.words_in(re.split(r"=|∈|\\in\b", text)[-1])
-        self.read_as = "{" + ", ".join(named) + "}"
-        given, right, known = (set(map(typed.loosely, x)) for x in (named, key.right, key.known))
-        for name in named:
-            loose = typed.loosely(name)
-            clearly_other = (
-                loose in known
-                if known
-                else re.fullmatch(r"[^\W\d]\w*", name)
-                and not any(r.startswith(loose) or r in loose for r in right)
-            )
-            if loose not in right and not clearly_other:
-                raise UnreadableError(f'"{name}" is not the name of an action')
-        if not given:
-            raise UnreadableError("no action is named")
-        if given - right:
-            return Outcome(INCORRECT, "it names an action that is not right")
-        return (
-            RIGHT
-            if key.any_of or given == right
-            else Outcome(INCORRECT, "a right action is missing")
-        )
-
-    def choices(self, key: Choices, text: str) -> Outcome:
-        """`s0: left, s1: right`, `π(s0) = left, ...`, or just the actions in the order of the states."""
-        states = {typed.loosely(state): state for state in key.by_state}
-        marks = list(
-            re.finditer(
-                r"(?:\\?pi|π)?[\^_{}*]*\(?\s*(?:\\text\{)?(\w[\w{} ]*?)\}?\s*\)?\s*(?::|=|->|→|\\to\b)",
-                text,
-            )
-        )
-        if marks:
-            ends = [mark.start() for mark in marks[1:]] + [len(text)]
-            pairs = [
-                (states.get(typed.loosely(re.sub("[{}]", "", m[1]))), text[m.end() : end])
-                for m, end in zip(marks, ends, strict=True)
-            ]
-        else:
-            pairs = list(zip(key.by_state, words := typed.words_in(text), strict=False))
-            pairs += [(None, "")] * (len(words) != len(states))
-        if len({state for state, _ in pairs}) < len(pairs) or any(
-            state is None for state, _ in pairs
-        ):
-            raise UnreadableError(
-                "it is not clear which state each action is for; write `state: action` for each"
-            )
-        outcomes, shown = [], []
-        for state, words in ((state, words) for state, words in pairs if state):
-            outcome = self.actions(key.by_state[state], words)
-            outcomes.append(
-                outcome._replace(message=outcome.message and f"{state}: {outcome.message}")
-            )
-            shown.append(f"{state}: {self.read_as}")
-        self.read_as = ", ".join(shown)
-        missing = [
-            s for s, own in key.by_state.items() if s not in dict(pairs) and len(own.known) > 1
-        ]
-        return worst(
-            outcomes + [Outcome(INCORRECT, f"there is no action for {state}") for state in missing]
-        )
-
 
 def infinity(node: Node) -> float:
     """±inf for ±∞, and 0 for anything else."""
@@ -367,10 +308,15 @@ def cells(node: Node) -> tuple[list[Node], int]:
             return list(entries), columns
         case Group(_, items, ()):
             rows = [cells(item)[0] for item in items]
+            if len(set(map(len, rows))) > 1:
+                raise UnreadableError("the rows are not all of one length")
             return [x for row in rows for x in row], len(rows[0])
         case Product((*scale, last)) if len(cells(last)[0]) > 1 and not is_big(scale[-1]):
             inside, columns = cells(last)
             return [product(*scale, Group("(", (x,))) for x in inside], columns
+        case Product((top, Mark("/") as slash, bottom)) if len(cells(top)[0]) > 1:
+            inside, columns = cells(top)
+            return [Product((Group("(", (x,)), slash, bottom)) for x in inside], columns
         case Sum("-", (inner,)) if len(cells(inner)[0]) > 1:
             inside, columns = cells(inner)
             return [Sum("-", (Group("(", (x,)),)) for x in inside], columns

@@ -157,13 +157,12 @@ def _unconverged(task: ValueTask) -> Variants:
 
 def mistaken_keys(task: object, key: Key) -> list[tuple[str, Key]]:
     """Each mistake's name with a key that it gives, the plainest mistakes first."""
-    found = []
+    found: list[tuple[str, Key]] = []
     for name, keys in _ways(task, key):
         with suppress(BellmanError, ZeroDivisionError, TypeError):  # a mistake may have no solution
             for wrong in keys:
-                found += [(name, wrong)] * (
-                    wrong != key and all(wrong != other for _, other in found)
-                )
+                if wrong != key and all(wrong != other for _, other in found):
+                    found.append((name, wrong))
     return found
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..errors import BellmanError
-from ..notation.syntax import Node, Relation
 from ..proof import lemmas
 from ..proof.checking import check_derivation
 from ..proof.judging import BELLMAN
@@ -40,6 +39,7 @@ class ProofTask:
     claim: str
     assume: tuple[str, ...] = ()
     forbid: frozenset[str] = frozenset()
+    allowed: frozenset[str] = frozenset()
     leap: int = USUAL_LEAP
     reward_index: str | None = None
 
@@ -60,24 +60,10 @@ class ProofTask:
             raise BellmanError(f"the claim is {found}")
         return report.steps[0]
 
-    @property
-    def statement(self) -> Node:
-        assert self.goal.left and self.goal.right
-        return Relation((self.goal.sign,), (self.goal.left, self.goal.right))
-
     @cached_property
     def banned(self) -> frozenset[str]:
-        """What the teacher forbids, and any named result that would prove the claim outright."""
-        return self.forbid | (
-            set(self.goal.rules) & set(RESULTS) if self._is_named_result() else set()
-        )
-
-    def _is_named_result(self) -> bool:
-        return not any(
-            rule not in RESULTS and not is_routine(rule) and rule not in self.goal.hypotheses
-            for rule in self.goal.rules
-            if rule not in tuple(Rule)
-        )
+        """What the teacher forbids and, unless allowed, any result that proves it outright."""
+        return self.forbid | (set(self.goal.rules) & set(RESULTS) - self.allowed)
 
     def mark(self, text: str) -> ProofMark:
         if len(text) > LONGEST or text.count("=") > 10 * MOST_STEPS:
@@ -102,16 +88,17 @@ class ProofTask:
             step.verdict in ("tested", "unread", "assumed") for step, _ in steps
         )
         problems = [f"line {step.line} {fault}" for step, fault in steps if fault]
-        if not _leads(sound, ends, self.goal.sign) and not problems:
-            problems.append(
-                "no chain of steps leads from one side of the claim to the other"
-                if report.steps
-                else "no steps were found"
-            )
-            review |= bool(sound)
-        if not problems:
+        if not problems and _leads(sound, ends, self.goal.sign):
             return ProofMark(fmpq(1), "every step is proved", False, report)
-        return ProofMark(_partial_credit(steps, ends), "; ".join(problems), review, report)
+        if not report.steps:
+            problems.append("no steps were found")
+        elif not steps:
+            problems.append("the claim is only stated, with no steps that lead to it")
+        elif not problems:  # sound steps may make a proof in some other form
+            problems.append("no chain of steps leads from one side of the claim to the other")
+            review = True
+        message = "; ".join(dict.fromkeys(problems))
+        return ProofMark(_partial_credit(steps, ends), message, review, report)
 
     def fault(self, step: Step, steps: Sequence[Step], ends: list[frozenset[object]]) -> str:
         if step.verdict != "proved":
@@ -137,7 +124,7 @@ def is_routine(rule: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _side(term: Term) -> frozenset[object]:
-    """The same for sides that differ only in the order of terms and the names of bound variables."""
+    """The same for sides that differ only in order, or in the names of bound variables."""
     try:
         return frozenset(Normalizer(Theory(), tuple(Rule))(term).items())
     except FAILURES:
@@ -176,14 +163,14 @@ def _leads(steps: Sequence[Step], ends: list[frozenset[object]], sign: str) -> b
 
 
 def _partial_credit(steps: list[tuple[Step, str]], ends: list[frozenset[object]]) -> fmpq:
-    """The share of sound steps among those linked to the claim. A missing link counts as three."""
+    """The share of sound steps among those linked to the claim. A gap or a leap counts as three."""
     linked, size = {*ends}, 0
     pairs = [(frozenset(_ends_of(step)), not fault) for step, fault in steps]
     while len(linked) > size:
         size = len(linked)
         linked = linked.union(*(pair for pair, _ in pairs if pair & linked))
     sound = {pair for pair, is_sound in pairs if is_sound and len(pair) == 2 and pair & linked}
-    unsound = sum(not is_sound for _, is_sound in pairs)
+    unsound = sum(3 if step.verdict == "proved" else 1 for step, fault in steps if fault)
     complete = _leads([step for step, _ in steps], ends, "≤") or _leads(
         [step for step, _ in steps], ends, "≥"
     )

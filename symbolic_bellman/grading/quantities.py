@@ -50,8 +50,11 @@ _INDEX = "index#"
 
 
 class Quantities(Arithmetic):
-    def __init__(self, declared: Iterable[str], domain: Domain) -> None:
+    def __init__(
+        self, declared: Iterable[str], domain: Domain, given: Mapping[str, Exact] | None = None
+    ) -> None:
         super().__init__(declared)
+        self.given = given  # symbols that have values
         self.domain, self.maxima = domain, Maxima(domain)
         self.roots: dict[str, Root] = {}
         self.powers: dict[str, tuple[Exact, str]] = {}  # base and exponent
@@ -71,9 +74,11 @@ class Quantities(Arithmetic):
                 return self.radical(self.value(body), 2)
             case Sum(_, terms) if DOTS in terms:
                 return self.continued(node)
-        return super().value(node)
+        value = super().value(node)
+        return substitute(value, self.given) if self.given else value
 
     def product(self, factors: tuple[Node, ...]) -> Exact:
+        rest: tuple[Node, ...]
         for n, head in enumerate(factors[:-1]):
             name = spelled(head.base if isinstance(head, Script) else head)
             if name == "sum" and isinstance(head, Script):
@@ -163,11 +168,9 @@ class Quantities(Arithmetic):
             ):
                 raise UnreadableError("this power is not read")
             scale, pieces = factors(value)
-            for piece, count in (
-                *pieces,
-                *((fmpq(p), c) for p, c in _primes(abs(scale))),
-                *[(-ONE, 1)] * (scale < 0),
-            ):
+            primes = [(fmpq(p), count) for p, count in _primes(abs(scale))]
+            bases: list[tuple[Exact, int]] = [*pieces, *primes, *[(-ONE, 1)] * (scale < 0)]
+            for piece, count in bases:
                 key = f"power#{piece!r}#{name}".replace(" ", "")
                 self.powers[key] = piece, name
                 result *= bounded_power(symbol(key), int(times.p) * count)
@@ -181,6 +184,7 @@ class Quantities(Arithmetic):
         endless = head.sup is None or spelled(head.sup) in ("∞", "inf")
         high = None if endless or head.sup is None else self.value(head.sup)
         outer = dict(self.bound)
+        result: Exact
 
         def term(k: Exact) -> Exact:
             self.bound[index] = k

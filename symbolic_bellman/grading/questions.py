@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +12,11 @@ from flint import fmpq
 
 from .. import limits
 from ..algebra.domain import Domain
+from ..algebra.exact import Exact
 from ..errors import BellmanError, unknown
 from ..model.mdp import MDP
 from ..model.scalars import Scalars
+from ..model.sheets import heading
 from ..model.structured import fault, fields, mapping, name_of, sequence, whole_number
 from ..notation.arithmetic import names_in
 from . import answers
@@ -56,13 +59,31 @@ class Question:
     standard: Standard
     declared: frozenset[str]
     domain: Domain
+    builds_on: dict[str, bool] = field(default_factory=dict)  # by the id of an earlier question
+
+    @cached_property
+    def heading(self) -> str:
+        return heading(self.id)
+
+    @cached_property
+    def given(self) -> Mapping[str, Exact]:
+        """The symbols that the question gives values, which an answer may use for those values."""
+        task = self.task.values if isinstance(self.task, PolicyTask) else self.task
+        if isinstance(task, ExperienceTask):
+            alpha = None if task.method == "return" else task.updates.alpha
+            values = {"gamma": task.discount, "alpha": alpha}
+            return {name: value for name, value in values.items() if isinstance(value, fmpq)}
+        if not isinstance(task, ValueTask | ThresholdTask):
+            return {}
+        discount = task.mdp.discount
+        return {**({"gamma": discount} if isinstance(discount, fmpq) else {}), **task.mdp.fixed}
 
     def reader(self) -> tuple[Key, Quantities]:
         """The key, with the symbols that stand in it."""
-        quantities = Quantities(self.declared, self.domain)
-        return answers.read_key(self.task, quantities) if isinstance(
-            self.task, str
-        ) else self.key, quantities
+        quantities = Quantities(self.declared, self.domain, self.given)
+        if isinstance(self.task, str):
+            return answers.read_key(self.task, quantities), quantities
+        return self.key, quantities
 
     @cached_property
     def key(self) -> Key:
@@ -79,6 +100,15 @@ class Question:
     def mark(self, text: str, key: Key | None = None) -> answers.Answer:
         own, quantities = self.reader()
         return answers.mark(own if key is None else key, text, quantities, self.standard)
+
+
+def numbers_of(questions: Sequence[Question]) -> list[int | None]:
+    """The N by which "Question N" means each: that in its id or, if no id has one, its place."""
+    if not any(re.search(r"\d", question.id) for question in questions):
+        return list(range(1, len(questions) + 1))
+    found = (re.fullmatch(r"\D*(\d{1,4})", question.id) for question in questions)
+    numbers = [int(match[1]) if match else None for match in found]
+    return [number if numbers.count(number) == 1 else None for number in numbers]
 
 
 def flag(item: object) -> bool:
@@ -119,7 +149,7 @@ def question_of(entry: Any, number: int, models: Mapping[str, MDP]) -> Question:
         )
     else:
         task = _from_experience(ask, given)
-        declared |= names_in([str(given.get("step_size", ""))])
+        declared |= names_in([str(given.get("step_size", "alpha"))])
     question = Question(
         name_of(given.get("id", f"q{number}"), "the question"),
         points,
@@ -130,9 +160,10 @@ def question_of(entry: Any, number: int, models: Mapping[str, MDP]) -> Question:
         declared,
         domain,
     )
-    _ = (
-        task.goal if isinstance(task, ProofTask) else question.key
-    )  # a fault shows now, not in grading
+    if not question.heading:
+        raise fault("an id needs a letter or a digit", given["id"])
+    # A fault shows now, not in grading.
+    _ = task.goal if isinstance(task, ProofTask) else question.key
     return question
 
 
@@ -204,21 +235,18 @@ def _from_experience(ask: str, given: Mapping[str, Any]) -> ExperienceTask:
 
 
 def _proof(given: Mapping[str, Any], assume: tuple[str, ...]) -> ProofTask:
-    def rules(field: str) -> set[str]:
+    def rules(key: str) -> set[str]:
         known = {rule.lower(): rule for rule in RULES}
-        names = sequence(given.get(field, []), f"`{field}`")
+        names = sequence(given.get(key, []), f"`{key}`")
         for name in names:
             if str(name).lower() not in known:
                 raise fault(unknown("rule", name, RULES), name)
         return {known[str(name).lower()] for name in names}
 
-    forbid = rules("forbid") | (
-        {rule for rule in RULES if not is_routine(rule)} - rules("may_use")
-        if "may_use" in given
-        else set()
-    )
+    forbid, allowed = rules("forbid"), rules("may_use")
+    if "may_use" in given:
+        forbid |= {rule for rule in RULES if not is_routine(rule)} - allowed
     leap = whole_number(given.get("leap", USUAL_LEAP), "`leap`", 100)
     index = str(given["reward_index"]) if "reward_index" in given else None
-    return ProofTask(
-        name_of(_needed(given, "claim"), "the claim"), assume, frozenset(forbid), leap, index
-    )
+    claim = name_of(_needed(given, "claim"), "the claim")
+    return ProofTask(claim, assume, frozenset(forbid), frozenset(allowed), leap, index)

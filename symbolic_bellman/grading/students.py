@@ -10,10 +10,12 @@ from flint import fmpq
 
 from ..algebra.exact import Exact, substitute, symbols_of
 from ..errors import BellmanError
+from ..model.sheets import NumberCell
 from .answers import Answer
 from .assignments import Assignment
 from .handouts import key_text
 from .keys import CORRECT, INCORRECT, UNREAD, Key
+from .marking import ROUNDED_EARLY
 from .proofs import ProofTask
 from .questions import Question
 from .tasks import Place, PolicyTask, ValueTask
@@ -28,6 +30,7 @@ class Submission(NamedTuple):
     answers: Mapping[str, str]
     identifier: str = ""
     problem: str = ""  # why it could not be read at all
+    doubts: Mapping[str, str] = {}  # by question, why a person must read that answer
 
 
 class Mark(NamedTuple):
@@ -64,75 +67,67 @@ def result_of(assignment: Assignment, submission: Submission) -> Result:
     marks, slips = [], Slips()
     for question in assignment.questions:
         text = submission.answers.get(question.id)
-        nothing = Mark(
-            question.id, 0.0, float(question.points), UNREAD, "", text or "", review=True
-        )
-        if submission.problem or text is None:
-            marks.append(
-                nothing._replace(
-                    message=submission.problem or "no answer to this question was found"
-                )
-            )
+        doubt = submission.problem or submission.doubts.get(question.id, "")
+        mark = Mark(question.id, 0.0, float(question.points), UNREAD, "", text or "", review=True)
+        if doubt or text is None:
+            mark = mark._replace(message=doubt or "no answer to this question was found")
         elif not text.strip().strip("-"):
-            marks.append(
-                nothing._replace(verdict=BLANK, message="no answer was given", review=False)
-            )
+            mark = mark._replace(verdict=BLANK, message="no answer was given", review=False)
         else:
             try:
-                marks.append(_marked(assignment, question, nothing, slips))
+                mark = _marked(assignment, question, mark, slips)
             except Exception as error:  # whatever one answer does, the others are still graded
-                marks.append(
-                    nothing._replace(
-                        message=f"it could not be checked: {error or type(error).__name__}"
-                    )
-                )
+                cause = str(error) or type(error).__name__
+                mark = mark._replace(message=f"it could not be checked: {cause}")
+        marks.append(mark)
     return Result(submission.student, submission.identifier, marks)
 
 
 def _marked(assignment: Assignment, question: Question, mark: Mark, slips: Slips) -> Mark:
     if isinstance(question.task, ProofTask):
-        share, message, review, report = question.task.mark(mark.answer)
-        verdict = CORRECT if share == 1 else UNREAD if review else PARTLY if share else INCORRECT
-        details = report.to_markdown() if report and share < 1 else ""
-        return mark._replace(
-            points=round(float(share * question.points), 2),
-            verdict=verdict,
-            message=message,
-            review=review,
-            details=details,
-        )
-    answer = question.mark(mark.answer)
-    mark = mark._replace(
-        verdict=answer.verdict,
-        message=answer.message,
-        read_as=answer.read_as,
-        review=answer.verdict == UNREAD,
-    )
-    if answer.verdict != INCORRECT:
-        return mark._replace(points=mark.out_of * bool(answer))
-    earlier, _ = list(slips), slips.append((question, answer))
-    for source, key in _keys_after_slips(question, earlier) if assignment.follow_through else ():
-        if question.mark(mark.answer, key):
-            return mark._replace(
-                points=mark.out_of,
-                verdict=FOLLOWS,
-                message=f"right, given your own answer to {source}",
-            )
-    mistake = next(
-        (
-            name
-            for name, key in question.mistakes
-            if _may_be(answer, key) and question.mark(mark.answer, key)
-        ),
-        "",
-    )
-    message = f"this is what comes out if {mistake}" if mistake else answer.message
+        return _marked_proof(question.task, mark)
+    text, answer = mark.answer, question.mark(mark.answer)
+    mark = mark._replace(message=answer.message, read_as=answer.read_as)
+    if answer.verdict == UNREAD:
+        return mark
+    if isinstance(text, NumberCell) and not answer and _is_right_with_a_zero(question, text):
+        return mark._replace(message="it is right if the spreadsheet dropped a final 0")
+    mark = mark._replace(verdict=answer.verdict, review=False)
+    if answer:
+        return mark._replace(points=mark.out_of)
+    earlier = list(slips) if assignment.follow_through else []
+    slips.append((question, answer))
+    for source, key in _keys_after_slips(question, earlier):
+        if question.mark(text, key):
+            message = f"right, given your own answer to {source}"
+            return mark._replace(points=mark.out_of, verdict=FOLLOWS, message=message)
+    mark = _diagnosed(question, answer, mark)
+    if assignment.show_key:
+        return mark._replace(message=f"{mark.message}; the answer is {key_text(question)}")
+    return mark
+
+
+def _marked_proof(task: ProofTask, mark: Mark) -> Mark:
+    share, message, review, report = task.mark(mark.answer)
     return mark._replace(
-        mistake=mistake,
-        message=message + f"; the answer is {key_text(question)}" * assignment.show_key
-        if assignment.show_key
-        else message,
+        points=round(float(share) * mark.out_of, 2),
+        verdict=CORRECT if share == 1 else PARTLY if share else UNREAD if review else INCORRECT,
+        message=message,
+        review=review,
+        details=report.to_markdown() if report is not None and report.steps and share < 1 else "",
     )
+
+
+def _is_right_with_a_zero(question: Question, number: str) -> bool:
+    return "e" not in number and bool(question.mark(number + ("0" if "." in number else ".0")))
+
+
+def _diagnosed(question: Question, answer: Answer, mark: Mark) -> Mark:
+    for name, key in question.mistakes:
+        if _may_be(answer, key) and question.mark(mark.answer, key):
+            also = ", or if something was rounded early" * (ROUNDED_EARLY.message in answer.message)
+            return mark._replace(mistake=name, message=f"this is what comes out if {name}{also}")
+    return mark
 
 
 def _may_be(answer: Answer, key: Key) -> bool:
@@ -154,11 +149,11 @@ def _keys_after_slips(question: Question, slips: Slips) -> Iterator[tuple[str, K
     sources = []
     for earlier, answer in slips:
         own = earlier.task
-        if (
-            not isinstance(own, ValueTask)
-            or own.optimal != task.optimal
-            or not _is_instance(task, own)
-        ):
+        if not isinstance(own, ValueTask):
+            continue
+        if earlier.id not in question.builds_on:
+            question.builds_on[earlier.id] = _is_instance(task, own)
+        if not question.builds_on[earlier.id]:
             continue
         with suppress(ZeroDivisionError):
             beliefs = {
@@ -171,18 +166,9 @@ def _keys_after_slips(question: Question, slips: Slips) -> Iterator[tuple[str, K
             sources.append(earlier.id)
     source = " and ".join(sources)
     if isinstance(question.task, ValueTask) and same.keys() & set(task.places):
-        yield (
-            source,
-            task.key_of(
-                [
-                    same.get(place, value)
-                    for place, value in zip(task.places, task.values, strict=True)
-                ]
-            ),
-        )
-    if task.k is None and isinstance(
-        question.task, ValueTask
-    ):  # an entry is no follow-through of itself
+        pairs = zip(task.places, task.values, strict=True)
+        yield source, task.key_of([same.get(place, value) for place, value in pairs])
+    if task.k is None and question.task is task:  # an entry is no follow-through of itself
         feeding = {place: x for place, x in feeding.items() if place not in task.places}
     plain = (
         not task.sweeping.get("in_place")
@@ -202,13 +188,9 @@ def _keys_after_slips(question: Question, slips: Slips) -> Iterator[tuple[str, K
 
 def _is_instance(task: ValueTask, earlier: ValueTask) -> bool:
     """Whether the task's model is the earlier one's, perhaps with more numbers put in."""
-    key = "instance of", id(earlier)
-    if key not in task.mdp.derived:
-        try:
-            task.mdp.derived[key] = (
-                earlier.mdp.substituted(task.mdp.fixed) == task.mdp
-                and earlier.sweeping == task.sweeping
-            )
-        except ZeroDivisionError:
-            task.mdp.derived[key] = False
-    return bool(task.mdp.derived[key])
+    if (earlier.optimal, earlier.sweeping) != (task.optimal, task.sweeping):
+        return False
+    try:
+        return earlier.mdp.substituted(task.mdp.fixed) == task.mdp
+    except ZeroDivisionError:
+        return False

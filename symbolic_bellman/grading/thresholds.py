@@ -16,6 +16,7 @@ from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.parser import read
 from ..notation.syntax import Name, Node, Relation, spelled, unwrapped
+from ..notation.writing import symbol_tree
 from .keys import CORRECT, INCORRECT, RIGHT, Outcome, Ranges, Scalar, Span
 from .marking import Marker, infinity
 from .quantities import PRECISION
@@ -23,11 +24,13 @@ from .quantities import PRECISION
 _OR = re.compile(r"\\text\{\s*or\s*\}|\bor\b|∪|\\cup\b|\\lor\b|\\vee\b|\|")
 _AND = re.compile(r"\\text\{\s*and\s*\}|\band\b|&|\\land\b|\\wedge\b|,\s")
 _BRACKETED = re.compile(
-    r"(?:(?P<name>.+?)(?:∈|\\in\b|\bin\b))?\s*(?P<open>[\[(\]])(?P<low>[^,;]+|[^;]+(?=;))[,;](?P<high>.+)(?P<close>[\])\[])"
+    r"(?:(?P<name>.+?)(?:∈|\\in\b|\bin\b))?\s*(?P<open>[\[(\]])"
+    r"(?P<low>[^;]+(?=;)|[^,;]+)[,;](?P<high>.+)(?P<close>[\])\[])"
 )
+_SET_BUILDER = re.compile(r"^\\?\{\s*\\?\w+\s*(?:[:|]|\\mid\b)(.+?)\\?\}$")
 _MIRRORED = str.maketrans("<≤>≥", ">≥<≤")
 _NEVER = re.compile(r"(?i)never|none|no values?|∅|\\emptyset|\\varnothing|\\?\{\\?\}")
-_ALWAYS = re.compile(r"(?i)always|(?:for )?(?:all|every|any)(?: values)?(?: of)?(?: \S+)?")
+_ALWAYS = re.compile(r"(?i)always|(?:for )?(?:all|every|any)(?: values)?(?: of)?(?: \\?[^\W\d]+)?")
 
 
 def is_range(text: str) -> bool:
@@ -36,7 +39,10 @@ def is_range(text: str) -> bool:
 
 def conditions(text: str, declared: frozenset[str]) -> list[list[Relation]]:
     """Cases joined by "or", each of relations joined by "and". An interval's symbol is `?`."""
-    text = re.sub(r"\\(?:left|right|boxed)\b|(?i:^(?:for|when|if|iff) )", "", text).strip()
+    text = re.sub(
+        r"\\(?:left|right|boxed)\b|(?i:^(?:for|when|if|iff) (?:all |any )?)", "", text
+    ).strip()
+    text = _SET_BUILDER.sub(r"\1", text)
     text = (
         text[1:-1]
         if re.fullmatch(r"\{.*\}", text) and "}" not in text[1:-1].split("{")[0]
@@ -139,7 +145,7 @@ def compare_ranges(marker: Marker, key: Ranges, text: str) -> Outcome:
         cases = conditions(text, quantities.declared)
         marker.read_as = " or ".join(
             " and ".join(map(printer.text, case)) for case in cases
-        ).replace("?", key.name)
+        ).replace("?", printer.text(symbol_tree(key.name)))
         given = [reduce(and_, map(interval, case)) for case in spans(cases, key.name, value)]
     wanted = list(map(interval, key.spans))
     cuts = [end for part in (*given, *wanted) for end in (part.low, part.high) if end]

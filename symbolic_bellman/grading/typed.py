@@ -11,8 +11,39 @@ from ..notation.syntax import Group, Name, Node, Product, Relation, Script, fact
 
 LONGEST = 20_000
 _LEAD = re.compile(
-    r"(?i)^(?:(?:the |my )?(?:final )?(?:answer|ans|result|solution|value)(?: is|\s*[:=])|so |about |approx(?:\.|imately)? |\s|[=≈~]|\\approx)+"
+    r"(?i)^(?:(?:the |my )?(?:final )?(?:answer|ans|result|solution|value)(?: is|\s*[:=])"
+    r"|(?:so|thus|hence|therefore|about|approx\.?|approximately|ca\.),? |\([a-f]\) (?=\d)"
+    r"|[\s=≈~⇒∴]|\\(?:approx|therefore|implies|Rightarrow)\b)+"
 )
+_CROSSED_OUT = re.compile(r"\\(?:[xb]?cancel|sout|st)\b|~~")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_REPEATING = re.compile(r"(?<![\d.])(\d{0,20})[.,](\d{0,20})\\(?:overline|bar)\{(\d{1,20})\}")
+# Other ways to write what the notation has one way for.
+_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r'^["“](.*)["”]$', r"\1"),
+        (r"^(?:np\.)?(?:array|float64)\((.*)\)$", r"\1"),
+        (r"(?i)\s\(?(?:to )?\d ?(?:d\.?p|s\.?f|decimals?|decimal places)\.?\)?$", ""),
+        (r"\s\(\s*((?:=|≈|\\approx)[^()]*)\)$", r" \1"),
+        (r"(?<=[\d)]) ~ (?=[-\d])", " ≈ "),
+        (r"(?<=\)) is (?=[-\d\\(])", " = "),
+        (r"(?<=\d) ?per ?cent\b", "%"),
+        (r"(?<=\d)\\,(?=\d{3}(?!\d))", ""),
+    )
+]
+# What a writer may have meant, where the notation reads something else.
+_SLIPS = [
+    (re.compile(pattern), meant)
+    for pattern, meant in (
+        (r"^([^()]+)\s\(([^()]+)\)$", r"\1 = \2"),  # 10/11 (0.909)
+        (r"(?<=\d) ?: ?(?=\d)", "/"),  # 10:11
+        (r"(?<=\d)·(?=\d)", "."),  # 0·909
+        (r"(?<![\d.])([1-9]\d{0,2})\.(\d{3})(?![\d.])", r"\1\2"),  # 1.250
+        (r"/(\d+(?:[^\W\d]+|\\[a-z]+))", r"/(\1)"),  # 1/2γ
+        (r"(?<!\d)(\d+),(\d+)", r"\1.\2"),  # 5,26,4,74
+    )
+]
 _WRAPPER = re.compile(r"\$+|\\[()\[\]]|`|^\*\*|\*\*$")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
@@ -22,16 +53,42 @@ _VALUE_LETTERS = ("V", "v", "Q", "q", "U", "G", "A", "J")
 def cleaned(text: str) -> str:
     if len(text) > LONGEST:
         raise UnreadableError(f"an answer may have at most {LONGEST:,} characters")
-    text = text.replace("\\\\[", "\\\\ [").replace("{,}", ",")
+    if _CROSSED_OUT.search(text):
+        raise UnreadableError("a part of it is crossed out")
+    text = text.translate(_FULL_WIDTH).replace("\\\\[", "\\\\ [").replace("{,}", ",")
     text = _LEAD.sub("", _WRAPPER.sub(" ", text.strip())).strip()
+    for pattern, plain in _SPELLINGS:
+        text = pattern.sub(plain, text)
+    text = _REPEATING.sub(_as_fraction, text)
     if not (text := re.sub(r"(?<![.\\])[.;,]$", "", text)):
         raise UnreadableError("there is no answer")
     return text
 
 
+def _as_fraction(repeating: re.Match[str]) -> str:
+    whole, start, period = repeating.groups()
+    top = int(whole + start + period) - int(whole + start or "0")
+    return rf"\frac{{{top}}}{{{'9' * len(period)}{'0' * len(start)}}}"
+
+
+def other_readings(text: str) -> list[str]:
+    text = cleaned(text)
+    return [other for pattern, meant in _SLIPS if (other := pattern.sub(meant, text)) != text]
+
+
+def may_stand_for(written: str, name: str) -> bool:
+    """R for r, r_1 for r1, a for α, or y for γ."""
+    return loosely(written) in (loosely(name), name[0]) or (written, name) == ("y", "gamma")
+
+
+def is_no_parameter(name: str) -> bool:
+    """V in V = 1 + γV, or gamma2."""
+    return name.partition("_")[0] in _VALUE_LETTERS[:3] or bool(re.match(r"[^\W\d_]{2,}\d", name))
+
+
 def comma_readings(text: str) -> list[str]:
     """For one number: 0,91 has a decimal comma, and 1,250 may have that or a thousands mark."""
-    if "," not in text or re.search(r"(?i)max|min", text):
+    if "," not in text or (re.search(r"(?i)max|min", text) and ";" not in text):
         return [text]
     as_decimal = _DECIMAL_COMMA.sub(".", text)
     if not _THOUSANDS.search(text):
@@ -78,7 +135,8 @@ def parts_of(node: Node, symbols: Collection[str]) -> list[Node]:
 
 def list_readings(text: str, declared: Collection[str]) -> list[Node]:
     """A list, with or without brackets; rows on lines; semicolons beside decimal commas."""
-    label, _, rest = text.rpartition("=") if text.count("=") == 1 else ("", "", text)
+    text = re.sub(r",? and ", ", ", re.sub(r"(?<=\d)\.(?=[\s,\]])", "", text))
+    _, _, rest = text.rpartition("=") if text.count("=") == 1 else ("", "", text)
     spaced = re.fullmatch(r"[\s\d.,;/+\-−#\[\]()]+", rest) and not re.search(
         r"[,+\-−/]\s|\s[/,]", rest.replace("],", "]")
     )
