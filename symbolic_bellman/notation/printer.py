@@ -290,7 +290,7 @@ class _Latex(_Text):
 
 def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:
     """Whether two factors, each with its text, need a space between them."""
-    (before, first), (after, _) = left, right
+    (before, first), (after, second) = left, right
     if isinstance(before, Mark) or isinstance(after, Mark):
         return False
     if isinstance(after, Group):
@@ -298,6 +298,7 @@ def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:
     if is_big(before) or is_big(after) or isinstance(after, Number):
         return True
     is_word = any(isinstance(x, Name) and len(text) > 1 for x, text in (left, right))
+    is_word |= all(x.isascii() and x.isalpha() for x in (first[-1], second[0]))
     ends_in_script = isinstance(before, Script) and first[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹"
     is_call = isinstance(before, Group) and not isinstance(before.items[0], Sum)
     return is_word or ends_in_script or is_call
