@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .. import limits
 from ..algebra.exact import ONE, Exact
 from .mdp import Layout
 from .scalars import Scalars
@@ -27,6 +28,10 @@ class Grid:
         self.step = read(fields.get("step", 0), "`step`")
         self.slip = read.share(fields.get("slip", 0), "`slip`")
         self.ways = {action: _ways(way, self.slip) for action, way in MOVES.items()}
+        if len(self.cells) * len(MOVES) * (3 if self.slip else 1) > limits.TRANSITIONS:
+            raise fault(
+                f"a model may have at most {limits.TRANSITIONS:,} transitions", self.drawing
+            )
         self.bump = read(fields["bump"], "`bump`") if "bump" in fields else None
         self.exits, self.enter = (
             {

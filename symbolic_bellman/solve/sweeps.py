@@ -72,10 +72,10 @@ def sweep(
 
     history, held = [V], 0
     try:
-        for _ in tracked(range(int(k)), "sweeps", int(k)):
+        for to_go in tracked(reversed(range(int(k))), "sweeps", int(k)):
             history.append(swept(history[-1]))
-            held += sum(size(value) * (bits(value) + 64) for value in history[-1])
-            if held > MOST_BITS:
+            held += (last := sum(size(value) * (bits(value) + 64) for value in history[-1]))
+            if held + to_go * last > MOST_BITS:
                 raise TooLargeError("the table is too large")
     except TooLargeError:
         fix = (
