@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from argparse import ArgumentParser
 from typing import NoReturn
 
 from ..errors import BellmanError
+
+# argparse takes -0.5 for a value, but not -1/2 or -gamma, and has no public setting for it.
+_NOT_AN_OPTION = re.compile(r"-(?![-oh])")
 
 
 class _Parser(ArgumentParser):
@@ -19,6 +23,7 @@ def parser() -> ArgumentParser:
 
     def command(name: str, job: str, model: bool = False, output: bool = True) -> ArgumentParser:
         own = commands.add_parser(name, help=job, description=job, allow_abbrev=False)
+        own._negative_number_matcher = _NOT_AN_OPTION
         own.add_argument("--json", action="store_true", help="print the result as JSON")
         if output:
             own.add_argument(
@@ -34,9 +39,16 @@ def parser() -> ArgumentParser:
             )
         return own
 
-    def algorithms(own: ArgumentParser) -> None:
+    def algorithms(own: ArgumentParser, when: bool = False) -> None:
         own.add_argument("--optimal", action="store_true", help="optimal values and policies")
-        own.add_argument("--sweeps", metavar="K", help="the values after K sweeps")
+        method = own.add_mutually_exclusive_group()
+        method.add_argument("--sweeps", metavar="K", help="the values after K sweeps")
+        method.add_argument(
+            "--rounds", action="store_true", help="policy iteration, round by round"
+        )
+        if when:
+            job = "for which values the action is optimal"
+            method.add_argument("--when", nargs=2, metavar=("STATE", "ACTION"), help=job)
         own.add_argument("--in-place", action="store_true", help="use each new value at once")
         own.add_argument(
             "--start", default="0", metavar="VALUES", help="where sweeps begin: a value, or YAML"
@@ -45,18 +57,11 @@ def parser() -> ArgumentParser:
             "--step-size", default="1", metavar="ALPHA", help="how far each sweep moves"
         )
         own.add_argument("--decimals", type=int, metavar="N", help="round each value of each sweep")
-        own.add_argument("--rounds", action="store_true", help="policy iteration, round by round")
 
     solve = command("solve", "exact values", model=True)
     solve.add_argument("model", metavar="MODEL")
     solve.add_argument("--q", action="store_true", help="action values too")
-    solve.add_argument(
-        "--when",
-        nargs=2,
-        metavar=("STATE", "ACTION"),
-        help="for which values the action is optimal",
-    )
-    algorithms(solve)
+    algorithms(solve, when=True)
 
     derive = command(
         "derive", "a checked derivation of a theorem, or of a model's values", model=True

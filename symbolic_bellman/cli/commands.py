@@ -17,8 +17,13 @@ from ..errors import BellmanError, located
 from ..model import structured
 
 
-def _model(path: str, options: Namespace) -> sb.MDP:
+def _general_model(path: str, options: Namespace) -> sb.MDP:
     mdp = sb.load(path)
+    with located(path):
+        return mdp.with_policy(options.policy and _yaml(options.policy, "--policy"))
+
+
+def _model(path: str, options: Namespace) -> sb.MDP:
     settings = [setting.partition("=") for setting in options.at]
     if not all(name.strip() and value.strip() for name, _, value in settings):
         raise BellmanError("--at takes NAME=VALUE, as in --at gamma=0.9")
@@ -26,7 +31,7 @@ def _model(path: str, options: Namespace) -> sb.MDP:
     if len(values) < len(settings):
         raise BellmanError("--at gives one symbol two values")
     with located(path):
-        return mdp.with_policy(options.policy and _yaml(options.policy, "--policy")).at(values)
+        return _general_model(path, options).at(values)
 
 
 def _yaml(text: str, option: str) -> Any:
@@ -36,80 +41,88 @@ def _yaml(text: str, option: str) -> Any:
         raise BellmanError(f"{option}: {error.cause}") from None
 
 
+def keep_inputs(options: Namespace) -> None:
+    """No command writes over a file that it reads."""
+
+    def paths(*names: str) -> list[str]:
+        return [path for name in names if (path := vars(options).get(name))]
+
+    inputs = {Path(x).resolve() for x in paths("model", "subject", "file", "values", "assignment")}
+    for output in paths("output", "save_counterexample"):
+        if Path(output).resolve() in inputs:
+            raise BellmanError("the output would overwrite the input", output)
+
+
+def _print(options: Namespace, fields: Callable[[], Any], text: Callable[[], str]) -> None:
+    print(json.dumps(fields(), indent=2, ensure_ascii=False) if options.json else text())
+
+
 def _show(
     options: Namespace,
     result: Any,
-    fields: Callable[[], Any],
-    source: str | None = None,
+    fields: Callable[[], Any] | None = None,
     text: Callable[[], str] | None = None,
 ) -> None:
-    """To the file asked for, as JSON, or to the terminal."""
-    if output := getattr(options, "fragment", None) is not None and options.output:
-        if source and Path(output).resolve() == Path(source).resolve():
-            raise BellmanError("the output would overwrite the input", output)
-        result.save(output, options.fragment)
-    if options.json:
-        print(json.dumps(fields(), indent=2, ensure_ascii=False))
-    else:
-        print(f"Wrote {output}." if output else text() if text else result)
+    """A document: to the file asked for, as JSON, or to the terminal."""
+    if options.output:
+        result.save(options.output, options.fragment)
+    shown = (lambda: f"Wrote {options.output}.") if options.output else text or result.__str__
+    _print(options, fields or result.to_dict, shown)
+
+
+def _check_sweeping(options: Namespace) -> None:
+    given = (options.in_place, options.decimals, options.start, options.step_size)
+    if options.sweeps is None and given != (False, None, "0", "1"):
+        raise BellmanError("--in-place, --start, --step-size and --decimals go with --sweeps")
 
 
 def _solved(mdp: sb.MDP, options: Namespace) -> Any:
     if options.sweeps is not None:
-        k = int(options.sweeps) if options.sweeps.lstrip("-").isdecimal() else options.sweeps
+        k = int(options.sweeps) if options.sweeps.removeprefix("-").isdecimal() else options.sweeps
         settings = {name: getattr(options, name) for name in ("in_place", "step_size", "decimals")}
         return sb.sweep(mdp, k, options.optimal, start=_yaml(options.start, "--start"), **settings)
-    if (
-        options.in_place
-        or options.decimals is not None
-        or (options.start, options.step_size) != ("0", "1")
-    ):
-        raise BellmanError("--in-place, --start, --step-size and --decimals go with --sweeps")
-    return (
-        sb.policy_iteration(mdp)
-        if options.rounds
-        else sb.optimize(mdp)
-        if options.optimal
-        else sb.evaluate(mdp)
-    )
+    if options.rounds:
+        return sb.policy_iteration(mdp)
+    return sb.optimize(mdp) if options.optimal else sb.evaluate(mdp)
 
 
 def solve(options: Namespace) -> int:
+    _check_sweeping(options)
     mdp = _model(options.model, options)
     with located(options.model):
         if options.when:
-            found = sb.optimize(mdp).cases(*options.when)
-            _show(options, found, found.to_dict, options.model)
+            _show(options, sb.optimize(mdp).cases(*options.when))
             return 0
         result = _solved(mdp, options)
         blocks = [] if options.json and not options.output else result.blocks(options.q)
-        _show(options, Document("", blocks), lambda: result.to_dict(options.q), options.model)
+        _show(options, Document("", blocks), lambda: result.to_dict(options.q))
     return 0
 
 
 def derive(options: Namespace) -> int:
     if options.list:
-        names = sb.theorems()
-        print(json.dumps(names, indent=2) if options.json else "\n".join(names))
+        _print(options, sb.theorems, lambda: "\n".join(sb.theorems()))
         return 0
     if not options.subject:
         raise BellmanError(
             "name a model file or a theorem; bellman derive --list names the theorems"
         )
     style = {"notation": options.notation, "detail": options.detail, "figures": options.figures}
+    _check_sweeping(options)
+    is_solved = options.sweeps is not None or options.rounds or options.optimal
     if Path(options.subject).suffix or Path(options.subject).is_file():
-        at, options.at = options.at, []
-        general = _model(options.subject, options)
-        options.at = at
         mdp = _model(options.subject, options)
         with located(options.subject):
-            if options.sweeps is not None or options.rounds or options.optimal:
+            if is_solved:
                 derivation = sb.derive(_solved(mdp, options), **style)
             else:
+                general = _general_model(options.subject, options)
                 derivation = sb.derive(general, at=mdp.fixed, **style)
+    elif is_solved or options.at or options.policy:
+        raise BellmanError("--at, --policy, --optimal, --sweeps and --rounds go with a model file")
     else:
         derivation = sb.derive(options.subject, **style)
-    _show(options, derivation, derivation.to_dict, options.subject)
+    _show(options, derivation)
     return derivation.status
 
 
@@ -127,7 +140,7 @@ def compare(options: Namespace) -> int:
             max_sweeps=options.max_sweeps,
             seed=options.seed,
         )
-    _show(options, result, result.to_dict, options.model)
+    _show(options, result)
     return int(not result.agrees)
 
 
@@ -150,7 +163,6 @@ def check(options: Namespace) -> int:
         options,
         report,
         lambda: report.to_dict(options.show_reading),
-        options.file,
         lambda: report.text(options.show_reading),
     )
     return report.status
@@ -165,7 +177,7 @@ def answer(options: Namespace) -> int:
         tolerance=options.tolerance,
         exact=options.exact,
     )
-    _show(options, result, result.to_dict)
+    _print(options, result.to_dict, result.__repr__)
     return {"correct": 0, "incorrect": 1, "unread": 3}[result.verdict]
 
 
@@ -177,14 +189,15 @@ def grade(options: Namespace) -> int:
         jobs=options.jobs,
         keep=options.json or not options.output,
     )
-    _show(options, book, book.to_dict)
+    wrote = f"\n\nWrote the gradebook and feedback to {options.output}." if options.output else ""
+    _print(options, book.to_dict, lambda: f"{book}{wrote}")
     return book.status
 
 
 def sheet(options: Namespace) -> int:
     assignment = sb.load_assignment(options.assignment)
     document = assignment.answer_key() if options.key else assignment.question_sheet()
-    _show(options, document, lambda: assignment.to_dict(options.key), options.assignment)
+    _show(options, document, lambda: assignment.to_dict(options.key))
     return 0
 
 
@@ -192,5 +205,5 @@ def plot(options: Namespace) -> int:
     mdp = _model(options.model, options)
     with located(options.model):
         sb.plot(mdp, options.kind, optimal=options.optimal).save(options.output)
-    print(json.dumps({"wrote": options.output}) if options.json else f"Wrote {options.output}.")
+    _print(options, lambda: {"wrote": options.output}, lambda: f"Wrote {options.output}.")
     return 0

@@ -27,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sys.set_int_max_str_digits(0)
     try:
         options = parser().parse_args(arguments)
+        commands.keep_inputs(options)
         with show_progress():
             status: int = getattr(commands, options.command)(options)
         sys.stdout.flush()
