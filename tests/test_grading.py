@@ -50,6 +50,7 @@ def marks(assignment, *answers):
         ("ask: V, state: a", "(20 + 24γ)/(8 - 4γ - γ²)", "128/23"),
         (f"ask: V, {HALF}", {"b": "154/23", "a": 5.57}, [6.70, 5.57]),
         (f"{V_A}, policy: {{a: stay}}", "2", "128/23"),
+        (f"ask: V, {HALF}", "- V(a) = 5.57\n- V(b) = 6.70", "- 5.57\n- 6.70"),
         (f"{V_A}, decimals: 3", "5.565", "5.57"),
         (f"{V_A}, tolerance: 0.1", "5.5", "5.4"),
         (f"{V_A}, exact: true", "256/46", "5.565"),

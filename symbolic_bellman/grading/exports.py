@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import files
 from ..errors import BellmanError, listed
 from ..model.sheets import DateCell, NumberCell, heading, read_sheet
 from ..model.structured import Items, fault
@@ -23,6 +24,7 @@ IDENTIFIERS = """sisid studentid idnumber id sisuserid matrikelnummer emailaddre
     emailadresse adressedecourriel username login""".split()
 RESPONSES = "response answer antwort réponse respuesta risposta resposta antwoord".split()
 QUESTIONS = "question q problem exercise task frage aufgabe pregunta domanda vraag".split()
+NO_STUDENTS = "total totals average overallaverage pointspossible".split()
 _NUMBERED = re.compile(r"([^\W\d]+)[\s._#]*(\d{1,4})(?:[:.)]?|[:.)]\s.*)", re.DOTALL)
 _CANVAS = re.compile(r"^\d{3,}: ")
 _NOT_AN_ANSWER = r"(?!\W*(?:score|points|feedback|grade))"
@@ -57,7 +59,7 @@ def read_export(path: Path, questions: Sequence[Question], warnings: list[str]) 
     if not columns:
         ids = listed(question.id for question in questions)
         raise BellmanError(f"no header row names a question; head the columns {ids}")
-    rows = [row for row in rows if row != header]
+    rows = [row for row in rows if row != header and heading("".join(row))]
     layout = _layout(header, rows, columns)
     used = {*columns.values(), *layout.names, layout.identifier}
     if unmatched := [cell for n, cell in enumerate(header) if n not in used and cell]:
@@ -66,8 +68,13 @@ def read_export(path: Path, questions: Sequence[Question], warnings: list[str]) 
     if absent := [q.id for q in questions if q.id not in columns]:
         warnings.append(f"no column was found for {listed(absent, 30)}; those marks need review")
     is_csv = path.suffix.lower() != ".xlsx"
+    if is_csv and files.read_text(path).count('"') % 2:
+        warnings.append("a quotation mark is not closed, so one answer may hold several rows")
     is_regular = is_csv and any(len(row) == len(header) for row in rows)
-    return [_submission(row, layout, _raggedness(row, len(header), is_regular)) for row in rows]
+    entries = [_submission(row, layout, _raggedness(row, len(header), is_regular)) for row in rows]
+    if totals := [entry.student for entry in entries if heading(entry.student) in NO_STUDENTS]:
+        warnings.append(f"these rows are not students and were left out: {listed(totals)}")
+    return [entry for entry in entries if entry.student not in totals]
 
 
 def _raggedness(row: Items, width: int, is_regular: bool) -> str:

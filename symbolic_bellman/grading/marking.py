@@ -209,7 +209,8 @@ class Marker:
         if meant and substitute(value, {x: symbol(own) for x, own in meant.items()}) == key:
             if all(x.replace("_", "") == own.replace("_", "") for x, own in meant.items()):
                 return RIGHT
-            return Outcome(UNREAD, f"it would be right if {shown} stood for the question's own")
+            own = ", ".join(printer.text(symbol_tree(name)) for name in meant.values())
+            return Outcome(UNREAD, f"it would be right if {shown} stood for {own}")
         is_word = len(strangers) > 1 and not re.search(r"[\d+/-]", spelled(node))
         if is_word or not wanted or any(map(typed.is_no_parameter, strangers)):
             return Outcome(UNREAD, NOT_A_FORMULA)

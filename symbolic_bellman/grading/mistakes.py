@@ -148,7 +148,7 @@ def _transposed(task: ValueTask) -> Variants:
         yield [V[s] for s, _ in task.places]
 
 
-@mistake("this is an iterate that has not converged, not the limit")
+@mistake("an iterate that has not converged was given for the limit")
 def _unconverged(task: ValueTask) -> Variants:
     if task.k is None:
         swept = sweep(task.mdp, MOST_SWEEPS // (3 if task.mdp.names else 1), task.optimal)

@@ -16,6 +16,7 @@ _LEAD = re.compile(
     r"|[\s=≈~⇒∴]|\\(?:approx|therefore|implies|Rightarrow)\b)+"
 )
 _CROSSED_OUT = re.compile(r"\\(?:[xb]?cancel|sout|st)\b|~~")
+_BULLET = re.compile(r"(?m)^ *[-*•] (?=\$?[^\W\d][^\n=:]*[=:])")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _REPEATING = re.compile(r"(?<![\d.])(\d{0,20})[.,](\d{0,20})\\(?:overline|bar)\{(\d{1,20})\}")
 # Other ways to write what the notation has one way for.
@@ -56,6 +57,8 @@ def cleaned(text: str) -> str:
     if _CROSSED_OUT.search(text):
         raise UnreadableError("a part of it is crossed out")
     text = text.translate(_FULL_WIDTH).replace("\\\\[", "\\\\ [").replace("{,}", ",")
+    if "\n" in text and all(_BULLET.match(line) for line in text.strip().split("\n")):
+        text = _BULLET.sub("", text)
     text = _LEAD.sub("", _WRAPPER.sub(" ", text.strip())).strip()
     for pattern, plain in _SPELLINGS:
         text = pattern.sub(plain, text)
