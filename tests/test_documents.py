@@ -211,3 +211,24 @@ def test_time_grows_in_step_with_length(unit):
         return time.process_time() - start
 
     assert seconds(500) < 30 * seconds(50) + 0.2
+
+
+@pytest.mark.parametrize(
+    ("lead", "value", "verdict"),
+    [
+        (r"For $1/2 < \gamma < 1$:", r"\frac{2\gamma}{1 - \gamma^2}", "proved"),
+        (r"For $0 \le \gamma < 1/2$:", r"\frac{2\gamma}{1 - \gamma^2}", "refuted"),
+        ("Always", r"\frac{2\gamma}{1 - \gamma^2}", "refuted"),
+        (r"Take $\gamma = 0.9$.", r"\frac{180}{19}", "proved"),
+        (r"Take $\gamma = 0.2$.", r"\frac{180}{19}", "refuted"),
+    ],
+)
+def test_an_optimal_value_is_judged_where_the_text_puts_the_discount(lead, value, verdict):
+    text = rf"{lead} $$V^*(\text{{top}}) = {value}$$"
+    report = sb.check_derivation(text, model="derivations/two_loops.yaml")
+    assert [step.verdict for step in report.steps] == [verdict]
+
+
+def test_a_policy_that_is_greedy_in_a_bare_q_is_not_taken_as_optimal():
+    text = r"Let $$\pi(s) = \arg\max_a Q(s, a).$$ Then $$V^\pi(s) = V^*(s)$$"
+    assert sb.check_derivation(text).steps[-1].verdict == "refuted"

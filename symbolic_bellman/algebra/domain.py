@@ -20,6 +20,7 @@ ANY: Signs = frozenset({-1, 0, 1})
 MOST_CORNERS = 6  # symbols in one factor for which the whole box is examined
 MOST_TERMS = 400
 SLACK = symbol("slack#")
+ROUND_TRIES = 3
 
 
 class Constraint(NamedTuple):
@@ -103,7 +104,7 @@ class Domain:
         return None
 
     def samples(self, names: Iterable[str], tries: int = 60) -> Iterator[dict[str, Exact]]:
-        """Seeded rational points of the domain, some of them near its edges."""
+        """Seeded rational points of the domain, round ones first, some near its edges."""
         generator = random.Random(0)
         every = {*names, *symbols_of(*(c.value for c in self.constraints))}
         if not all(map(self.pieces, every)):
@@ -114,6 +115,8 @@ class Domain:
             for name, (low, high) in boxes.items():
                 share = fmpq(generator.randint(1, 96), 97) ** generator.choice((1, 1, 1, 6))
                 share = generator.choice((share, 1 - share))
+                if attempt < ROUND_TRIES:
+                    share = fmpq(generator.randint(1, 9), 10)
                 reach = 4 ** (attempt % 8)
                 start = low if low is not None else (reach if high is None else high) - 2 * reach
                 at[name] = start + share * (2 * reach if high is None else high - start)

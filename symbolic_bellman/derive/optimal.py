@@ -100,7 +100,7 @@ def _one_policy(sheet: Worksheet, region: Region) -> list[Block]:
 
 
 def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
-    """Checked against the case's own policy, and set aside as they hold only within the case."""
+    """The values are checked against the equations of the case's own policy."""
     policy = region.policy_table(region.policy, "Optimal actions")
     if any(isinstance(value, float) for value in region.values):
         return [Aside([*optimum.case(region), *region.blocks()])]
@@ -114,4 +114,8 @@ def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
             verdict = sheet.checker.verdict(name, backup, sheet.mdp.write(value))
             line = sheet.checker.result(name, value, f"taking {choice.action}")
             lines.append(line._replace(verdict=verdict))
-    return [Aside([*optimum.case(region), *[Equations(lines)] * bool(lines), policy])]
+    blocks = [*optimum.case(region), *[Equations(lines)] * bool(lines), policy]
+    # The checker reads a case's conditions only where they are a range with rational ends.
+    ends = (region.interval.low, region.interval.high) if region.interval else ()
+    is_range = ends and all(end is None or end.rational is not None for end in ends)
+    return blocks if is_range else [Aside(blocks)]

@@ -16,6 +16,7 @@ from ..notation.writing import bracketed, signed, times
 from .checked import Checker
 
 MOST_SUBSTITUTIONS = 12  # links within a loop of states, past which the matrix form is clearer
+MOST_SYMBOLS = 4  # past which substitution fills pages even in a small loop
 
 
 class Linear(NamedTuple):
@@ -92,7 +93,8 @@ class Solver:
         blocks: list[Block] = []
         lines: list[Line] = []
         for part in (sorted(part) for part in components(graph) if part[0] in equations):
-            if sum(j in part and j != s for s in part for j in graph[s]) > MOST_SUBSTITUTIONS:
+            links = sum(j in part and j != s for s in part for j in graph[s])
+            if links > MOST_SUBSTITUTIONS or (links > 4 and len(self.mdp.names) > MOST_SYMBOLS):
                 blocks += [Equations(lines)] * bool(lines) + self.by_matrix(part, equations, V)
                 lines = []
             else:

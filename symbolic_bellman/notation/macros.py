@@ -37,10 +37,10 @@ def take_macros(text: str) -> tuple[Macros, str]:
     macros, kept, position = dict(BUILT_IN), [], 0
     while found := _DEFINITION.search(text, position):
         name, how = found["braced"] or found["bare"], found["how"]
-        body, end = group_at(text, found.end())
+        body, end = group_at(text, found.end(), LONGEST_BODY)
         count = int(found["count"] or len(found["slots"] or "") // 2)
         if how == "DeclarePairedDelimiter":
-            closing, end = group_at(text, end)
+            closing, end = group_at(text, end, LONGEST_BODY)
             count, body = 1, rf"\left{body} #1\right{closing} "
         elif how == "DeclareMathOperator":
             body = rf"\operatorname{{{body}}}"
@@ -51,7 +51,7 @@ def take_macros(text: str) -> tuple[Macros, str]:
     return macros, "".join([*kept, text[position:]])
 
 
-def group_at(text: str, position: int) -> tuple[str, int]:
+def group_at(text: str, position: int, most: int | None = None) -> tuple[str, int]:
     """The brace group or single token that starts here, and where it ends."""
     start = _BODY_START.match(text, position)
     if start is None:
@@ -59,7 +59,7 @@ def group_at(text: str, position: int) -> tuple[str, int]:
     if start[1] != "{":
         return start[1], start.end()
     depth = 1
-    for brace in _BRACE.finditer(text, start.end(), start.end() + LONGEST_BODY):
+    for brace in _BRACE.finditer(text, start.end(), start.end() + (most or len(text))):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if not depth:
             return text[start.end() : brace.start()], brace.end()

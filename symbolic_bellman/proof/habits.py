@@ -13,6 +13,7 @@ from .reading.symbols import (
     ACTION_VALUES,
     STATE_VALUES,
     Symbol,
+    is_policy,
     is_star,
     letter_of,
     script_parts,
@@ -20,6 +21,7 @@ from .reading.symbols import (
 )
 from .terms import POLICY, var
 
+VALUES = (*STATE_VALUES, *ACTION_VALUES)
 NOTES: dict[str, dict[Any, str]] = {
     "reward_index": {
         0: "the first reward of G_t was read as R_t",
@@ -67,8 +69,7 @@ class Survey:
             STATE_VALUES if letters & {*STATE_VALUES} or {"u", "w"} & letters else ("U", "J"),
         )
         starred = any(
-            s.letter in (*STATE_VALUES, *ACTION_VALUES) and (is_star(s.sub) or is_star(s.sup))
-            for s, _ in self.symbols
+            s.letter in VALUES and (is_star(s.sub) or is_star(s.sup)) for s, _ in self.symbols
         )
         optimising = bool(letters & {"max", "argmax", "T", "B"}) or bool(
             model and model.policy is None
@@ -78,9 +79,18 @@ class Survey:
             for s, arity in self.symbols
             if s.letter in "rR" and arity
         }
+        # In π(s) = argmax Q(s, a) beside V^π, to read Q as Q^π would make π optimal.
+        defines_policy = len(policies) == 1 and any(map(_is_greedy_in_bare_value, nodes))
+        is_apart = defines_policy and any(
+            s.letter in VALUES and (is_policy(s.sub) or is_policy(s.sup))
+            for s, _ in self.symbols
+            if not is_star(s.sub) and not is_star(s.sup)
+        )
         self.options: dict[str, list[Any]] = {
             "reward_index": [1, 0] if reward_index is None else [reward_index],
-            "bare_value": ["policy", *["optimal"] * (optimising and not starred), "arbitrary"],
+            "bare_value": ["arbitrary"]
+            if is_apart
+            else ["policy", *["optimal"] * (optimising and not starred), "arbitrary"],
             "optimal_ambient": [False, *[True] * (not policies and (starred or optimising))],
             "reward_on": ["", *(["state", "next"] if rewards == {1} and not model else [])],
             "best_operator": [True, False],
@@ -94,6 +104,12 @@ class Survey:
             s.letter in "rR" and s.key in ("r_t", "R_t") and not arity for s, arity in self.symbols
         ):
             self.first = self.first._replace(reward_index=0)
+
+
+def _is_greedy_in_bare_value(node: Node) -> bool:
+    symbols = [symbol for symbol, _ in _symbols(node)]
+    is_bare = any(s.letter in VALUES and s.key == s.letter for s in symbols)
+    return is_bare and any(s.letter == "argmax" for s in symbols)
 
 
 def _return_letter(timed: set[str]) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -27,13 +28,15 @@ from .kernel.theorems import FAILURES, System
 from .kernel.theory import Theory
 from .reading.context import Context
 from .refuter.counterexamples import Counterexample, shown
+from .refuter.worlds import UndefinedError
 from .report import Step
 from .rounding import numeral, with_exact_values
-from .setting import Setting
+from .setting import USUAL_DOMAIN, Setting
 from .sides import read_side
 from .terms import Claim, Term, constants_in, num, parts
 
 ARITHMETIC, ROUNDING, EXACT_SOLUTION = "arithmetic", "rounding", "the model's exact solution"
+IN_RANGE = "the range that the text gives"
 Nodes = tuple[Node, Node]
 
 
@@ -102,7 +105,13 @@ class Particulars:
         """Exactly, in the model's symbols; failing that, with the numbers that the text has set."""
         failure = None
         for settings in ({}, self.setting.values) if self.setting.values else ({},):
-            rows = list(on_model(claim, model, settings))
+            own = model if settings else self.in_range(model)
+            try:
+                rows = list(on_model(claim, own, settings))
+            except UndefinedError:
+                if settings or not self.setting.values:
+                    raise
+                continue
             kernel = System(Theory(rows[0].case.world.mdp.domain))
             sign = claim.sign.replace("≈", "=")
             failing = [
@@ -113,17 +122,18 @@ class Particulars:
                 )
             ]
             used = [f"{name} = {value}" for name, value in settings.items()]
+            used += [IN_RANGE] * (own is not model)
             if not failing:
-                if sign == "=" and not settings:
+                if sign == "=" and not used:
                     self.example.add(claim._replace(sign=sign), f"line {step.line}")
                 return Judgement(PROVED, (EXACT_SOLUTION, *used))
 
-            def evaluate(own: Claim, at: dict[str, Exact] = settings) -> list[Any]:
-                (row,) = islice(on_model(own, model, at), 1)
+            def evaluate(c: Claim, mdp: MDP = own, at: dict[str, Exact] = settings) -> list[Any]:
+                (row,) = islice(on_model(c, mdp, at), 1)
                 return [row.left, row.right]
 
             if len(rows) == 1 and self.of_numbers(
-                cx, claim, nodes, evaluate, examples.known_values(model, settings)
+                cx, claim, nodes, evaluate, examples.known_values(own, settings)
             ):
                 return Judgement(PROVED, (EXACT_SOLUTION, ROUNDING, *used))
             symbolic = any(isinstance(x, Ratio) for x in (failing[0].left, failing[0].right))
@@ -143,7 +153,23 @@ class Particulars:
                 message="an approximate value needs numbers for the model's symbols; "
                 "give them with --at",
             )
-        return judge(claim, theory, (), self.forbidden, model)
+        values = {name: x for name, x in self.setting.values.items() if name in model.names}
+        is_set = values and not model.domain.violated(values)
+        own = model.substituted(values) if is_set else self.in_range(model)
+        return judge(claim, theory, (), self.forbidden, own)
+
+    def in_range(self, model: MDP) -> MDP:
+        """The model, with the ranges that the text has given its symbols."""
+        stated = tuple(
+            c
+            for c in self.setting.domain.constraints
+            if c not in USUAL_DOMAIN.constraints and set(symbols_of(c.value)) <= set(model.names)
+        )
+        if stated and stated not in model.derived:
+            narrowed = replace(model, assumptions=model.assumptions + stated)
+            is_possible = next(narrowed.domain.samples(model.names), None) is not None
+            model.derived[stated] = narrowed if is_possible else model
+        return cast(MDP, model.derived[stated]) if stated else model
 
     def following_a_slip(
         self, cx: Context, step: Step, claim: Claim, nodes: Nodes, failure: Counterexample

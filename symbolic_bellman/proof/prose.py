@@ -99,4 +99,7 @@ def is_mention(chain: Chain) -> bool:
 
 
 def _is_substantial(node: Node) -> bool:
-    return any(isinstance(x, Product | Group) or letter_of(x) in _VALUES for x in walk(node))
+    is_number = not any(isinstance(x, Name) for x in walk(node))
+    return not is_number and any(
+        isinstance(x, Product | Group) or letter_of(x) in _VALUES for x in walk(node)
+    )
