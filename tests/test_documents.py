@@ -232,3 +232,9 @@ def test_an_optimal_value_is_judged_where_the_text_puts_the_discount(lead, value
 def test_a_policy_that_is_greedy_in_a_bare_q_is_not_taken_as_optimal():
     text = r"Let $$\pi(s) = \arg\max_a Q(s, a).$$ Then $$V^\pi(s) = V^*(s)$$"
     assert sb.check_derivation(text).steps[-1].verdict == "refuted"
+
+
+def test_a_step_about_costs_is_not_called_wrong():
+    text = r"$$V^*(s) = \min_a [c(s, a) + \gamma \sum_{s'} P(s' | s, a) V^*(s')]$$"
+    assert sb.check_derivation(text).steps[0].verdict == "unread"
+    assert sb.check_derivation(text.replace("c(", "r(")).steps[0].verdict == "refuted"

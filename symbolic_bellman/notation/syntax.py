@@ -189,6 +189,8 @@ def spelled(node: Node) -> str:
             return f"({inside})" if bracket else inside
         case Product(factors):
             return "".join(map(spelled, factors))
+        case Relation((":",), sides):
+            return ":".join(map(spelled, sides))
     return f"<{type(node).__name__} {' '.join(map(spelled, children(node)))}>"
 
 

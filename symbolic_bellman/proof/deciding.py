@@ -13,7 +13,7 @@ from ..algebra.exact import Ratio
 from ..errors import UnreadableError
 from ..model.mdp import MDP
 from ..notation.chains import Chain
-from ..notation.syntax import Node
+from ..notation.syntax import Node, walk
 from . import examples, introducing, prose
 from .equalities import prove_equal
 from .examples import constant, is_arithmetic
@@ -34,12 +34,15 @@ from .kernel.theorems import FAILURES, System, Theorem
 from .kernel.theory import Choice, Theory
 from .particulars import Nodes, Particulars, after_slip, is_assignment
 from .reading.context import Context, Notes
+from .reading.symbols import letter_of
 from .refuter.counterexamples import TROUBLE
 from .report import Step
 from .rounding import numeral
 from .setting import Setting
 from .sides import Side, read_side
-from .terms import Claim, Term, constants_in, parts, substitute
+from .terms import Claim, Term, constants_in, mentions, parts, substitute
+
+COSTS = ("c", "C", "g", "l", "ell")
 
 
 class Decider:
@@ -251,6 +254,8 @@ class Decider:
             return Judgement(
                 UNREAD, message=f"nothing says what {min(lone)} is; state it, or use --assume"
             )
+        if mentions(claim.gap, "V", "Q") and _minimises_cost(self.chain):
+            return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
         if doubt := self.doubt or self.setting.doubt_about(claim):
             return Judgement(UNREAD, message=f"it is false in general, but {doubt}")
         if (
@@ -261,6 +266,12 @@ class Decider:
         ):
             return after_slip({f"line {self.last_wrong[1]}"})
         return result
+
+
+def _minimises_cost(chain: Chain) -> bool:
+    sides = (side for side in chain.sides if not isinstance(side, UnreadableError))
+    letters = {letter_of(part) for side in sides for part in walk(side)}
+    return "min" in letters and not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
 
 
 def _has_numbers(side: Node | UnreadableError) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
@@ -19,7 +20,9 @@ from ..terms import (
     Term,
     atom,
     binder,
+    gap_between,
     index,
+    multiple,
     offset,
     substitute,
     unused,
@@ -209,6 +212,12 @@ def head_of(cx: Context, node: Node) -> tuple[Symbol, Symbol | None, Group | Non
     return symbol, operand, bracket
 
 
+def _new_variable(n: Term, known: Collection[Term]) -> Term | None:
+    """The one variable of an index that is not yet a parameter, if it stands there just once."""
+    new = [v for v in n.args if v not in known]
+    return new[0] if len(new) == 1 and multiple(n, new[0]) == 1 else None
+
+
 def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER) -> Definition:
     """`left` must have a head. Its bare variables become parameters."""
     head = head_of(cx, left)
@@ -216,6 +225,7 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
     symbol, operand_symbol, bracket = head
     scope: dict[str, Term] = {}
     slots: list[tuple[str, Term | str]] = []
+    solved: dict[Term, Term] = {}
     operand = previous = None
     for where, node in slots_of(symbol, bracket):
         own, n = symbol_of(node), places.whole(cx, node) if where != "call" else None
@@ -244,6 +254,11 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         ):
             scope[own.key] = var(own.key, kind)
             slots.append((where, scope[own.key]))
+        elif n and len(n.args) == 2 and (step := _new_variable(n, scope.values())):
+            # G_{t:t+n} is G_{t:h}, with h − t for n.
+            end, scope[step.name] = var("%end", WHOLE), step
+            solved[step] = gap_between(end, gap_between(n, index(step)))
+            slots.append((where, end))
         elif isinstance(node, Sum):
             raise UnreadableError(
                 f"{spelled(left)} cannot be defined with {spelled(node)} as its index"
@@ -261,6 +276,7 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         fixed=frozenset(scope.values()),
     )
     body = places.place(inner, right, ACTION) if sort == ACTION else inner.read(right)
+    body = substitute(body, solved)
     if ROW in body.free:
         body = vectors.as_vector(inner, body)
     called = [slot for where, slot in slots if where == "call"]
