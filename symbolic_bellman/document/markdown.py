@@ -87,7 +87,7 @@ def equations(lines: Sequence[Line]) -> str:
     )
     beside = widest + max(text_width(line.note) for line in lines) + 3 < PAGE
     for line, group in zip(lines, rows, strict=True):
-        mark = r" \; \checkmark" * (line.verdict == "proved")
+        mark = r" \;\; \checkmark" * (line.verdict == "proved")
         words = _NOT_IN_TEXT.sub(" ", line.note)
         note = (rf"\text{{({words})}}" if words else "") + mark
         if note and (beside or not line.note):

@@ -113,9 +113,9 @@ class Formulas:
             )
         return Line(left, "=", right, reason, verdict)
 
-    def cell(self, value: Value) -> Node:
+    def cell(self, value: Value, most_bits: int = SHORT_BITS) -> Node:
         """Short enough for a table: a long fraction is rounded."""
-        if isinstance(value, fmpq) and value.q != 1 and bits(value) > SHORT_BITS:
+        if isinstance(value, fmpq) and value.q != 1 and bits(value) > most_bits:
             short = decimal_text(value) or ""
             return numeral(short) if 0 < len(short) < 11 else approximately(value)
         return self.tree(value)
@@ -216,11 +216,11 @@ class ValueTables(Shown):
 
     def v_blocks(self) -> list[Block]:
         if self.mdp.layout and not any(isinstance(v, Ratio) for v in self.values):
-            cells = [self.formulas.cell(value) for value in self.values]
             rounded = any(
                 isinstance(v, fmpq) and v.q != 1 and bits(v) > SHORT_BITS for v in self.values
             )
-            note = paragraph("Long fractions are rounded here; the JSON form has them exactly.")
+            cells = [self.formulas.cell(v, 0 if rounded else SHORT_BITS) for v in self.values]
+            note = paragraph("The fractions are rounded here; the JSON form has them exactly.")
             return [self.grid(cells), *[note] * rounded]
         return [Equations([self.formulas.line(self.name(s), v) for s, v in enumerate(self.values)])]
 
