@@ -152,6 +152,7 @@ def surd(root: Root) -> tuple[fmpq, fmpq, int] | None:
     return middle, fmpq(side * square, 2 * abs(a)), int(discriminant) // square**2
 
 
+@lru_cache(maxsize=256)
 def root_text(root: Root) -> str:
     """As SymPy spells it."""
     if root.rational is not None:

@@ -10,6 +10,8 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from .exact import Exact, Ratio
 
+WINDOW_GRID = 2**20
+
 
 @total_ordering
 class Root:
@@ -68,11 +70,16 @@ def roots(poly: fmpz_poly, low: fmpq | None = None, high: fmpq | None = None) ->
     """The distinct real roots strictly between the bounds, in order. None is no bound."""
     if poly.degree() < 1:
         return []
-    reach = fmpq(2) ** (poly.height_bits() - int(poly.leading_coefficient().bit_length()) + 3)
-    low, high = -reach if low is None else low, reach if high is None else high
+    low, high = -_reach(poly) if low is None else low, _reach(poly) if high is None else high
     if low >= high or not _sign_variations(poly, low, high):
         return []
     return sorted(root for f, _ in poly.factor()[1] for root in _isolate(f, low, high))
+
+
+def _reach(poly: fmpz_poly) -> fmpq:
+    """A power of two beyond every root, from Fujiwara's bound."""
+    lead, *others = (int(c.bit_length()) for c in reversed(poly.coeffs()))
+    return fmpq(2) ** max(3, *((bits - lead) // k + 3 for k, bits in enumerate(others, 1)))
 
 
 def _isolate(poly: fmpz_poly, low: fmpq, high: fmpq) -> Iterator[Root]:
@@ -98,12 +105,19 @@ def critical_points(value: Exact, low: Root | None, high: Root | None) -> list[R
     """Zeros and poles, strictly between the bounds, of a function of one symbol."""
     if not isinstance(value, Ratio):
         return []
-    window = (low.low if low else None, high.high if high else None)
+    window = (_rounded(low.low, -1) if low else None, _rounded(high.high, 1) if high else None)
     return sorted(
         root
         for root in roots(value.num, *window) + roots(value.den, *window)
         if (low is None or low < root) and (high is None or root < high)
     )
+
+
+def _rounded(end: fmpq, direction: int) -> fmpq:
+    """Outwards. Roots take their ends from the window's, so digits would otherwise pile up."""
+    if end.q <= WINDOW_GRID:
+        return end
+    return fmpq(direction * (direction * end * WINDOW_GRID).ceil(), WINDOW_GRID)
 
 
 def between(low: Root | None, high: Root | None) -> fmpq:
