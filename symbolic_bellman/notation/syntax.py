@@ -129,9 +129,11 @@ def call(function: Node, *arguments: Node, given: tuple[Node, ...] = ()) -> Node
 
 
 def children(node: Node) -> tuple[Node, ...]:
+    if type(node) is Name:  # half of all nodes, and matching is slow
+        return ()
     match node:
         case Script(base, sub, sup):
-            return tuple(part for part in (base, sub, sup) if part is not None)
+            return tuple([part for part in (base, sub, sup) if part is not None])
         case Group(_, items, given):
             return items + given
         case Product(parts) | Sum(_, parts) | Matrix(_, parts) | Relation(_, parts):

@@ -63,11 +63,13 @@ def is_arithmetic(term: Term) -> bool:
     )
 
 
-def _in_view(node: Node) -> Iterator[Node]:
+def _in_view(node: Node) -> list[Node]:
     """The node and its parts, but for what stands in scripts."""
-    yield node
-    for child in (node.base,) if isinstance(node, Script) else children(node):
-        yield from _in_view(child)
+    found, pending = [], [node]
+    while pending:
+        found.append(node := pending.pop())
+        pending += (node.base,) if isinstance(node, Script) else reversed(children(node))
+    return found
 
 
 def numbers_in(node: Node) -> list[Number]:
@@ -78,7 +80,7 @@ def has_figures(node: Node) -> bool:
     """Whether it has numbers such as come from an example: 0.5, 1/4, 30%."""
     return any(
         (isinstance(x, Number) and not x.text.isdigit())
-        or x == Mark("%")
+        or (isinstance(x, Mark) and x.text == "%")
         or (isinstance(x, Fraction) and isinstance(x.top, Number) and isinstance(x.bottom, Number))
         for x in _in_view(node)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.mdp import MDP
@@ -45,6 +46,24 @@ def judge(
     model: MDP | None = None,
 ) -> Judgement:
     """`facts` are earlier results. With a `model`, counterexamples are sought in that one only."""
+    if facts or model:
+        return _judged(claim, theory, facts, forbidden, model)
+    return _judged_alone(claim, theory, frozenset(forbidden))
+
+
+@lru_cache(maxsize=1024)
+def _judged_alone(claim: Claim, theory: Theory, forbidden: frozenset[str]) -> Judgement:
+    """The proofs of a class share most of their steps."""
+    return _judged(claim, theory, (), forbidden, None)
+
+
+def _judged(
+    claim: Claim,
+    theory: Theory,
+    facts: Sequence[Fact],
+    forbidden: Collection[str],
+    model: MDP | None,
+) -> Judgement:
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
         return proved(theorem)
     trial = Trial(claim, theory, model)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 
 from ..errors import UnreadableError
@@ -17,12 +17,13 @@ from .judging import (
     QUICK_NODES,
     by_search,
 )
+from .kernel.theory import Theory
 from .reading.context import Context
 from .refuter.counterexamples import FIRST_LOOK, TROUBLE, Trial
 from .report import Step
 from .setting import Setting
 from .sides import Side, claim_of, read_side
-from .terms import Term, constants_in
+from .terms import Claim, Term, constants_in
 
 MOST_EDITS = 60
 
@@ -58,14 +59,19 @@ class Suggester:
             rows = on_model(claim, self.cx.model, {})
             return claim.sign == "=" and all(row.left == row.right for row in rows)
         theory = self.setting.theory_for([claim.left, claim.right], self.chain)
-        trial = Trial(claim, theory)
-        if trial.on(FIRST_LOOK[:1]):
-            return False
-        if claim.sign != "<" and prove_equal(claim, theory, minimal=False):
-            return True
-        if trial.on(FIRST_LOOK * 4):
-            return False
-        return by_search(claim, theory, (), (), QUICK_NODES // 2) is not None
+        return _is_quickly_proved(claim, theory)
+
+
+@lru_cache(maxsize=1024)
+def _is_quickly_proved(claim: Claim, theory: Theory) -> bool:
+    trial = Trial(claim, theory)
+    if trial.on(FIRST_LOOK[:1]):
+        return False
+    if claim.sign != "<" and prove_equal(claim, theory, minimal=False):
+        return True
+    if trial.on(FIRST_LOOK * 4):
+        return False
+    return by_search(claim, theory, (), (), QUICK_NODES // 2) is not None
 
 
 def _variants(

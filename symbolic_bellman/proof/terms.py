@@ -23,6 +23,7 @@ Normal forms also use:
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -54,10 +55,14 @@ class Term:
             self.key = f"{value[0]!r}{value[1][:3]}"
             self.free = frozenset((self,))
             return
-        binds = f"[{','.join([v.key for v in self.bound])}]" if self.bound else ""
-        inside = ",".join([arg.key for arg in self.args])
-        self.key = f"{op}{'' if value is None else repr(value)}{binds}({inside})"
-        self.free = _NOTHING.union(*[a.free for a in self.args]).difference(self.bound)
+        keys, free, binds = [], _NOTHING, ""
+        for arg in self.args:
+            keys.append(arg.key)
+            free = free | arg.free if free else arg.free
+        if self.bound:
+            binds, free = f"[{','.join([v.key for v in self.bound])}]", free.difference(self.bound)
+        self.key = f"{op}{'' if value is None else repr(value)}{binds}({','.join(keys)})"
+        self.free = free
         if len(self.key) > limits.TERM_SIZE:
             raise TooLargeError("the formula is too large once its definitions are put in")
 
@@ -141,6 +146,7 @@ def binder(op: str, variable: Term, *args: Term) -> Term:
     return Term(op, args, bound=(variable,))
 
 
+@lru_cache(maxsize=4096)
 def index(*parts: Term | int | tuple[int, Term]) -> Term:
     """A sum of whole numbers, whole variables, indices, and (multiple, one of those)."""
     offset, weights = 0, dict[Term, int]()

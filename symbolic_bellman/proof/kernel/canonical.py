@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from ...algebra.exact import Ratio
 from ..terms import Term, rebuilt, var
@@ -11,6 +11,7 @@ from ..terms import Term, rebuilt, var
 _UNORDERED = {"add", "sum", "is"}
 
 
+@lru_cache(maxsize=4096)
 def canonical(term: Term) -> Term:
     """The same value: only bound names, the order of operands, and the sign inside |·| change.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...notation.syntax import (
@@ -82,19 +83,22 @@ class Symbol(NamedTuple):
 def symbol_of(node: Node | None) -> Symbol | None:
     """s0 is s with the subscript 0, and {V^π}_k is V with both scripts."""
     if isinstance(node, Name):
-        letter = (
-            node.text.strip()
-            if node.font == "text"
-            else node.text.rstrip("0123456789") or node.text
-        )
-        digits = node.text[len(letter) :] if node.font != "text" else ""
-        return Symbol(letter, node.font, 0, Number(digits) if digits else None)
+        return _named(node.text, node.font)
     if not isinstance(node, Script) or not (base := symbol_of(node.base)):
         return None
     if (base.sub and node.sub) or (base.sup and node.sup):
         return None
     primes = base.primes + node.primes
-    return base._replace(primes=primes, sub=base.sub or node.sub, sup=base.sup or node.sup)
+    return Symbol(base.letter, base.font, primes, base.sub or node.sub, base.sup or node.sup)
+
+
+@lru_cache(maxsize=1024)
+def _named(text: str, font: str) -> Symbol:
+    if font == "text":
+        return Symbol(text.strip(), font)
+    letter = text.rstrip("0123456789") or text
+    digits = text[len(letter) :]
+    return Symbol(letter, font, 0, Number(digits) if digits else None)
 
 
 def letter_of(node: Node | None) -> str:

@@ -107,8 +107,9 @@ def _is_norm(node: Script) -> bool:
 
 
 def _respelt(node: Node, rules: Sequence[Callable[[Factors], Factors]]) -> Node:
-    parts = children(node)
-    changed = tuple(_respelt(part, rules) for part in parts)
+    if not (parts := children(node)) and getattr(node, "font", "") != "text":
+        return node
+    changed = tuple([_respelt(part, rules) for part in parts])
     if any(new is not old for new, old in zip(changed, parts, strict=True)):
         node = with_children(node, changed)
     match node:
