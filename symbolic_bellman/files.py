@@ -28,6 +28,7 @@ def decode(data: bytes) -> str:
     """Text with plain line ends, from UTF-8, Windows-1252, or what a byte-order mark says."""
     from bs4.dammit import UnicodeDammit
 
+    data = data or b"\n"  # it would log a warning on an empty file
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise BellmanError("is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")

@@ -183,6 +183,8 @@ class _Text:
 
     def product(self, factors: tuple[Node, ...]) -> str:
         shown = [self.operand(x) if isinstance(x, Fraction) else self.show(x) for x in factors]
+        if re.search("[A-Za-z]{3}", "".join(x if len(x) == 1 else " " for x in shown)):
+            return "·".join(shown)  # three letters in a row would read as one name
         gaps = (" " * _stand_apart(*pair) for pair in pairwise(zip(factors, shown, strict=True)))
         return shown[0] + "".join(gap + text for gap, text in zip(gaps, shown[1:], strict=True))
 
@@ -290,7 +292,7 @@ class _Latex(_Text):
 
 def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:
     """Whether two factors, each with its text, need a space between them."""
-    (before, first), (after, second) = left, right
+    (before, first), (after, _) = left, right
     if isinstance(before, Mark) or isinstance(after, Mark):
         return False
     if isinstance(after, Group):
@@ -298,7 +300,6 @@ def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:
     if is_big(before) or is_big(after) or isinstance(after, Number):
         return True
     is_word = any(isinstance(x, Name) and len(text) > 1 for x, text in (left, right))
-    is_word |= all(x.isascii() and x.isalpha() for x in (first[-1], second[0]))
     ends_in_script = isinstance(before, Script) and first[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹"
     is_call = isinstance(before, Group) and not isinstance(before.items[0], Sum)
     return is_word or ends_in_script or is_call
