@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 from statistics import median
@@ -100,19 +101,21 @@ def peak_megabytes():
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def grade_class(count):
+def grade_class(count, jobs=1):
     with tempfile.TemporaryDirectory() as folder:
         assignment, output = write_assignment(folder), Path(folder, "marks")
         submissions = ((name, answers) for name, answers, _ in students(count))
-        seconds, _ = timed(lambda: sb.grade(assignment, submissions, output, keep=False), 1)
+        seconds, _ = timed(
+            lambda: sb.grade(assignment, submissions, output, keep=False, jobs=jobs), 1
+        )
         peak = peak_megabytes()
         assert marks_are_right(output, count)
     return seconds, peak
 
 
 def in_new_process(job, *arguments):
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(job, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
 
 
 def answer_times(check):
@@ -162,9 +165,14 @@ def main():
         row(f"{count:,}", len(proofs), ms(seconds), f"{peak:.0f} MB")
         results.append((seconds, peak))
     (small, low), (large, high) = results
-    share = small / sum(theirs)
-    print(f"\n{CLASS:,} students take {share:.2f}× Math-Verify's time for 1,000 answers.")
-    print(f"Target, under 1×: {outcome(share < 1)}.")
+    print()
+    for cores, seconds in (
+        ("one core", small),
+        ("all", in_new_process(grade_class, CLASS, None)[0]),
+    ):
+        share = seconds / sum(theirs)
+        print(f"{CLASS:,} students on {cores}: {ms(seconds)}, {share:.2f}× Math-Verify's time.")
+        print(f"Target, under 1×: {outcome(share < 1)}.")
     print(
         f"Ten times the class takes {large / small:.1f}× the time and {high / low:.2f}× the memory."
     )

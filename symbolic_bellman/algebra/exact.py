@@ -246,7 +246,7 @@ def bounded(value: Exact) -> Exact:
 
 
 def bounded_product(x: Exact, y: Exact) -> Exact:
-    if len(symbols_of(x, y)) > 1 and size(x) * size(y) > 100 * limits.POLYNOMIAL_TERMS:
+    if size(x) * size(y) > 100 * limits.POLYNOMIAL_TERMS and len(symbols_of(x, y)) > 1:
         raise TooLargeError("the formula is too large")
     return bounded(x * y)
 

@@ -23,6 +23,8 @@ Pieces = list[tuple[Ratio, int]]
 
 def decimal(text: str) -> fmpq:
     """The exact value of a numeral such as 0.1 or 1e-3."""
+    if len(text) < 20 and text.isascii() and text.isdigit():
+        return fmpq(int(text))
     try:
         sign, digits, exponent = Decimal(text).as_tuple()
     except InvalidOperation:

@@ -83,7 +83,7 @@ def check_answer(
     named = {s.name for s in getattr(key, "free_symbols", ())}
     quantities = Quantities(declared | named | words_in(key_text), domain)
     try:
-        parsed = _plain_key(key_text, quantities.declared) or read_key(key_text, quantities)
+        parsed = formula_key(key_text, quantities)
     except UnreadableError as error:
         raise BellmanError(f'cannot read the key "{key_text[:60]}": {error.cause}') from None
     return mark(parsed, as_text(answer), quantities, standard(decimals, tolerance, exact))
@@ -199,6 +199,11 @@ def words_in(key: str) -> frozenset[str]:
     return frozenset(
         word for word in words if word not in spellings.NAMES and word not in ("Abs", "and", "inf")
     )
+
+
+def formula_key(text: str, quantities: Quantities) -> Key:
+    plain = None if quantities.given else _plain_key(text, frozenset(quantities.declared))
+    return read_key(text, quantities) if plain is None else plain
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.parser import read
 from ..notation.syntax import (
+    Fraction,
     Group,
     Mark,
     Matrix,
@@ -109,8 +110,9 @@ class Marker:
             if not infinite and self.strangers(self.quantities.value(node)):
                 raise UnreadableError(NOT_A_FORMULA)
             return RIGHT if isinstance(key, float) and infinite == key else WRONG
-        subscripts = {y for x in walk(node) if isinstance(x, Script) and x.sub for y in walk(x.sub)}
-        for x in (x for x in walk(node) if x not in subscripts):
+        inside = list(walk(node))
+        subscripts = {y for x in inside if isinstance(x, Script) and x.sub for y in walk(x.sub)}
+        for x in [x for x in inside if x not in subscripts] if subscripts else inside:
             if isinstance(x, Name) and x.font == "text" and x.text not in self.quantities.declared:
                 raise UnreadableError(
                     f'"{x.text.strip()}" is not a number or a symbol of this question'
@@ -289,10 +291,10 @@ class Marker:
 
 def infinity(node: Node) -> float:
     """±inf for ±∞, and 0 for anything else."""
-    return (
-        {"∞": math.inf, "inf": math.inf, "-∞": -math.inf, "-inf": -math.inf}.get(spelled(node), 0)
-        if not isinstance(node, Product)
-        else 0
+    if isinstance(node, Product | Fraction) or (isinstance(node, Sum) and len(node.terms) > 1):
+        return 0
+    return {"∞": math.inf, "inf": math.inf, "-∞": -math.inf, "-inf": -math.inf}.get(
+        spelled(node), 0
     )
 
 

@@ -82,7 +82,7 @@ class Question:
         """The key, with the symbols that stand in it."""
         quantities = Quantities(self.declared, self.domain, self.given)
         if isinstance(self.task, str):
-            return answers.read_key(self.task, quantities), quantities
+            return answers.formula_key(self.task, quantities), quantities
         return self.key, quantities
 
     @cached_property

@@ -86,7 +86,8 @@ class Arithmetic:
             case Sum(signs, terms):
                 total: Exact = ZERO
                 for sign, term in zip(signs, terms, strict=True):
-                    total = bounded(total + self.value(term) * (-1 if sign == "-" else 1))
+                    value = -self.value(term) if sign == "-" else self.value(term)
+                    total = bounded(total + value) if total else value
                 return total
             case Product(factors):
                 return self.product(factors)
@@ -116,12 +117,14 @@ class Arithmetic:
     def product(self, factors: tuple[Node, ...]) -> Exact:
         total: Exact = ONE
         for before, factor in zip((None, *factors), factors, strict=False):
-            if factor == Mark("%"):
+            is_mark = isinstance(factor, Mark)
+            if is_mark and factor == Mark("%"):
                 total /= 100
-            elif factor != OVER and factor not in TIMES:
+            elif not is_mark or (factor != OVER and factor not in TIMES):
                 self.check_neighbours(before, factor)
                 value = self.value(factor)
-                total = bounded_product(total, self.inverse(value) if before == OVER else value)
+                value = self.inverse(value) if before == OVER else value
+                total = value if total is ONE else bounded_product(total, value)
         return total
 
     @staticmethod

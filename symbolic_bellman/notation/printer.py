@@ -183,7 +183,8 @@ class _Text:
 
     def product(self, factors: tuple[Node, ...]) -> str:
         shown = [self.operand(x) if isinstance(x, Fraction) else self.show(x) for x in factors]
-        if re.search("[A-Za-z]{3}", "".join(x if len(x) == 1 else " " for x in shown)):
+        letters = (x if len(x) == 1 else " " for x in shown)
+        if len(shown) > 2 and re.search("[A-Za-z]{3}", "".join(letters)):
             return "·".join(shown)  # three letters in a row would read as one name
         gaps = (" " * _stand_apart(*pair) for pair in pairwise(zip(factors, shown, strict=True)))
         return shown[0] + "".join(gap + text for gap, text in zip(gaps, shown[1:], strict=True))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
 from flint import fmpq
 
@@ -96,10 +97,9 @@ class Writer:
         if value.den.is_constant() and self._expanded_is_plain(value):
             return self.expanded(value)
         scale, pieces = textbook(value)
-        top, bottom = (
-            [self.power(self.expanded(p), abs(n)) for p, n in pieces if n * side > 0]
-            for side in (1, -1)
-        )
+        top = [self.power(self.expanded(p), n) for p, n in pieces if n > 0]
+        below = self.expanded if self.special else partial(_denominator, self.decimals)
+        bottom = [self.power(below(p), -n) for p, n in pieces if n < 0]
         top[:0] = [Number(str(abs(scale.p)))] * (abs(scale.p) != 1 or not top)
         bottom[:0] = [Number(str(scale.q))] * (scale.q != 1)
         above = top[0] if len(top) == 1 and (bottom or scale > 0) else times(*top)
@@ -190,3 +190,9 @@ def approximately(number: fmpq) -> Node:
 
 
 write = Writer()
+
+
+@lru_cache(maxsize=16)
+def _denominator(decimals: bool, value: Exact) -> Node:
+    """A model's values mostly share one."""
+    return Writer(decimals).expanded(value)
