@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any
@@ -16,6 +14,7 @@ from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.forms import plain
 from ..errors import BellmanError, located
+from ..memory import seldom_collected
 from ..notation.arithmetic import names_in
 from . import grids, sheets, structured
 from .distributions import Distributions
@@ -28,19 +27,7 @@ from .transitions import Table, grouped, rows_of
 KEYS = (*"discount assume symbols terminal transitions rewards policy".split(), *grids.KEYS)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A model has no cycles, and Python's searches for them double the time a large one takes."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@seldom_collected()
 def load(path: files.PathLike) -> MDP:
     """A model file: YAML, JSON, or a rule table in CSV or xlsx."""
     source = files.find(path)
@@ -52,7 +39,7 @@ def load(path: files.PathLike) -> MDP:
         return build(structured.parse(files.read_text(source)))
 
 
-@_collector_paused()
+@seldom_collected()
 def build(model: Any) -> MDP:
     given = fields(model, KEYS, "a model")
     if "discount" not in given:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import files
 from ..errors import BellmanError, UnreadableError, located
+from ..memory import seldom_collected
 from ..model.building import load
 from ..model.mdp import MDP
 from ..notation.chains import Chain, chains_in
@@ -22,6 +23,7 @@ from .walking import Job, Walk
 MOST_READINGS = 12
 
 
+@seldom_collected()
 def check_derivation(
     text: str,
     model: MDP | files.PathLike | None = None,
