@@ -168,7 +168,7 @@ def main():
     print()
     for cores, seconds in (
         ("one core", small),
-        ("all", in_new_process(grade_class, CLASS, None)[0]),
+        ("all cores", in_new_process(grade_class, CLASS, None)[0]),
     ):
         share = seconds / sum(theirs)
         print(f"{CLASS:,} students on {cores}: {ms(seconds)}, {share:.2f}× Math-Verify's time.")
