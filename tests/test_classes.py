@@ -313,3 +313,9 @@ def test_nothing_is_half_written(grade, trapped, tmp_path, monkeypatch):
     with pytest.raises(sb.BellmanError, match="open elsewhere"):
         grade(many(5), out)
     assert contents(out) == before
+
+
+def test_an_open_quotation_does_not_swallow_later_students(tmp_path):
+    (export := tmp_path / "class.csv").write_text('name,q1\nfirst,1\nsecond,"2\nthird,3\n')
+    with pytest.raises(sb.BellmanError, match="class.csv:3: a quotation mark"):
+        sb.grade("derivations/homework/assignment.yaml", export)

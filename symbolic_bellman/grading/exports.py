@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import files
 from ..errors import BellmanError, listed
 from ..model.sheets import DateCell, NumberCell, heading, read_sheet
 from ..model.structured import Items, fault
@@ -68,8 +67,6 @@ def read_export(path: Path, questions: Sequence[Question], warnings: list[str]) 
     if absent := [q.id for q in questions if q.id not in columns]:
         warnings.append(f"no column was found for {listed(absent, 30)}; those marks need review")
     is_csv = path.suffix.lower() != ".xlsx"
-    if is_csv and files.read_text(path).count('"') % 2:
-        warnings.append("a quotation mark is not closed, so one answer may hold several rows")
     is_regular = is_csv and any(len(row) == len(header) for row in rows)
     entries = [_submission(row, layout, _raggedness(row, len(header), is_regular)) for row in rows]
     if totals := [entry.student for entry in entries if heading(entry.student) in NO_STUDENTS]:

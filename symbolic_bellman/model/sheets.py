@@ -16,6 +16,7 @@ from ..errors import BellmanError
 from .structured import Items, tidied
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
+END = "\0"  # a last line, which an open quotation would take into its cell
 TITLE_ROWS = 30
 
 
@@ -37,7 +38,12 @@ def read_sheet(
         for index, row in enumerate(top):
             if (score := is_header(row)) > (best[0] if best else 0):
                 best = score, row, rows, top[index + 1 :]
-    return (best[1], [*best[3], *best[2]]) if best else None
+    if not best:
+        return None
+    header, body = best[1], [*best[3], *best[2]]
+    if (last := (body or [header])[-1])[-1].endswith(END):
+        raise BellmanError("a quotation mark in this row is never closed", line=last.line)
+    return header, body
 
 
 def _row(cells: list[str], line: int) -> Items:
@@ -47,14 +53,14 @@ def _row(cells: list[str], line: int) -> Items:
 
 
 def _splittings(path: Path) -> Iterator[Iterator[Items]]:
-    text = tidied(files.read_text(path))
+    text = f"{tidied(files.read_text(path))}\n{END}"
 
     def split(separator: str) -> Iterator[Items]:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
-                if any(stripped := list(map(str.strip, cells))):
+                if any(stripped := list(map(str.strip, cells))) and cells != [END]:
                     yield _row(stripped, line)
                 line = reader.line_num + 1
         except csv.Error as error:
