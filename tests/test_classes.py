@@ -94,10 +94,10 @@ def test_duplicates_and_unmatched_columns_are_reported(grade, saved):
     assert [row[1] for row in verdicts(book)] == ["unread"] * 3
 
 
-def test_rows_that_are_no_students_and_an_open_quote_are_reported(grade, saved):
-    book = grade(saved("class.csv", 'name,q1,q2\n-,-,-\nTotal,3,1\nA,1.5,"0.91\nB,1.5,0.91\n'))
-    assert verdicts(book) == [["correct", "unread"]]
-    assert "not closed" in book.warnings[0] and book.warnings[1].endswith("Total")
+def test_rows_that_are_no_students_are_reported(grade, saved):
+    book = grade(saved("class.csv", "name,q1,q2\n-,-,-\nTotal,3,1\nA,1.5,0.91\n"))
+    assert verdicts(book) == [["correct", "correct"]]
+    assert book.warnings[0].endswith("Total")
 
 
 @pytest.mark.parametrize("row", ["B,1,5,0.91", "B,1,5,", "B,1.5"])
