@@ -11,9 +11,9 @@ import symbolic_bellman as sb
 from symbolic_bellman.algebra.domain import Constraint
 from symbolic_bellman.algebra.exact import symbol
 from symbolic_bellman.proof import kernel, lemmas
-from symbolic_bellman.proof.equalities import prove_equal
+from symbolic_bellman.proof.equalities import BELLMAN, prove_equal
 from symbolic_bellman.proof.inequalities import Search
-from symbolic_bellman.proof.judging import BELLMAN, judge
+from symbolic_bellman.proof.judging import judge
 from symbolic_bellman.proof.kernel.facts import Fact, contraction, given, lower_bounds
 from symbolic_bellman.proof.kernel.normal import Normalizer
 from symbolic_bellman.proof.kernel.theorems import Proof, by_induction, by_order

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpz_poly
+from flint import fmpq
 
 from ..errors import UnreadableError
 from . import polynomials as polys
@@ -80,14 +80,6 @@ def root_to_sympy(root: Root) -> Expr:
         return to_sympy(root.rational)
     poly = sympy.Poly([int(c) for c in reversed(root.poly.coeffs())], sympy.Symbol("x"))
     return sympy.rootof(poly, roots(root.poly).index(root), radicals=poly.degree() == 2)
-
-
-def root_from_sympy(number: Expr) -> Root:
-    """A real algebraic number."""
-    minimal = sympy.minimal_polynomial(number, polys=True)
-    candidates = roots(fmpz_poly([int(c) for c in reversed(minimal.all_coeffs())]))
-    close = number.evalf(120)
-    return min(candidates, key=lambda root: abs(to_sympy(root.within(400)) - close))
 
 
 def interval_to_sympy(interval: Interval) -> Expr:

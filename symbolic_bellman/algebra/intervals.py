@@ -28,12 +28,6 @@ class Interval:
     def is_point(self) -> bool:
         return self.low is not None and self.low == self.high
 
-    @property
-    def is_empty(self) -> bool:
-        if self.is_point:
-            return not (self.low_closed and self.high_closed)
-        return self.low is not None and self.high is not None and self.high < self.low
-
     def __and__(self, other: Interval) -> Interval:
         low = max((end for end in (self.low, other.low) if end), default=None)
         high = min((end for end in (self.high, other.high) if end), default=None)

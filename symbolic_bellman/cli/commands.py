@@ -23,13 +23,18 @@ def _general_model(path: str, options: Namespace) -> sb.MDP:
         return mdp.with_policy(options.policy and _yaml(options.policy, "--policy"))
 
 
-def _model(path: str, options: Namespace) -> sb.MDP:
+def _values(options: Namespace) -> dict[str, str]:
     settings = [setting.partition("=") for setting in options.at]
     if not all(name.strip() and value.strip() for name, _, value in settings):
         raise BellmanError("--at takes NAME=VALUE, as in --at gamma=0.9")
     values = {name.strip(): value for name, _, value in settings}
     if len(values) < len(settings):
         raise BellmanError("--at gives one symbol two values")
+    return values
+
+
+def _model(path: str, options: Namespace) -> sb.MDP:
+    values = _values(options)
     with located(path):
         return _general_model(path, options).at(values)
 
@@ -111,12 +116,13 @@ def derive(options: Namespace) -> int:
     _check_sweeping(options)
     is_solved = options.sweeps is not None or options.rounds or options.optimal
     if Path(options.subject).suffix or Path(options.subject).is_file():
-        mdp = _model(options.subject, options)
+        values = _values(options)
         with located(options.subject):
+            general = _general_model(options.subject, options)
+            mdp = general.at(values)
             if is_solved:
                 derivation = sb.derive(_solved(mdp, options), **style)
             else:
-                general = _general_model(options.subject, options)
                 derivation = sb.derive(general, at=mdp.fixed, **style)
     elif is_solved or options.at or options.policy:
         raise BellmanError("--at, --policy, --optimal, --sweeps and --rounds go with a model file")

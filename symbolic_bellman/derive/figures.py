@@ -14,6 +14,7 @@ from ..document import tex
 from ..document.blocks import Block, Figure
 from ..document.pictures import picture
 from ..errors import BellmanError, unknown
+from ..model.grids import MOVES
 from ..model.mdp import MDP
 from ..notation import printer
 from ..notation.writing import symbol_tree
@@ -25,7 +26,6 @@ from .diagrams import diagram, has_diagram
 __all__ = ["diagram", "errors", "has_diagram", "of_solution", "plot"]
 
 KINDS = ("diagram", "grid", "values", "errors")
-STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 MOST_CURVES, POINTS, MOST_SWEEPS = 8, 200, 200
 Solution = Values | Optimum
 
@@ -108,7 +108,7 @@ def grid(solution: Solution) -> Figure:
                     va="center",
                     fontsize=min(11, 50 / max(len(cells), len(row) / 1.5)),
                 )
-                for x, y in (STEPS[action] for action in actions(s) if action in STEPS):
+                for y, x in (MOVES[action] for action in actions(s) if action in MOVES):
                     axes.annotate(
                         "",
                         (j + 0.48 * x, i + 0.48 * y),

@@ -12,7 +12,7 @@ from flint import fmpq
 from ..errors import BellmanError
 from ..proof import lemmas
 from ..proof.checking import check_derivation
-from ..proof.judging import BELLMAN
+from ..proof.equalities import BELLMAN
 from ..proof.kernel.normal import Normalizer
 from ..proof.kernel.theorems import FAILURES
 from ..proof.kernel.theory import Rule, Theory

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from ..errors import UnreadableError
 from ..notation.parser import read
+from ..notation.spellings import FULL_WIDTH
 from ..notation.syntax import Group, Name, Node, Product, Relation, Script, factors_of, spelled
 
 LONGEST = 20_000
@@ -17,7 +18,6 @@ _LEAD = re.compile(
 )
 _CROSSED_OUT = re.compile(r"\\(?:[xb]?cancel|sout|st)\b|~~")
 _BULLET = re.compile(r"(?m)^ *[-*•] (?=\$?[^\W\d][^\n=:]*[=:])")
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _REPEATING = re.compile(r"(?<![\d.])(\d{0,20})[.,](\d{0,20})\\(?:overline|bar)\{(\d{1,20})\}")
 # Other ways to write what the notation has one way for.
 _SPELLINGS = [
@@ -56,7 +56,7 @@ def cleaned(text: str) -> str:
         raise UnreadableError(f"an answer may have at most {LONGEST:,} characters")
     if _CROSSED_OUT.search(text):
         raise UnreadableError("a part of it is crossed out")
-    text = text.translate(_FULL_WIDTH).replace("\\\\[", "\\\\ [").replace("{,}", ",")
+    text = text.translate(FULL_WIDTH).replace("\\\\[", "\\\\ [").replace("{,}", ",")
     if "\n" in text and all(_BULLET.match(line) for line in text.strip().split("\n")):
         text = _BULLET.sub("", text)
     text = _LEAD.sub("", _WRAPPER.sub(" ", text.strip())).strip()

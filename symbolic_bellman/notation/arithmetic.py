@@ -13,6 +13,7 @@ from ..algebra.forms import decimal
 from ..errors import UnreadableError
 from . import printer, spellings
 from .parser import read
+from .spellings import FULL_WIDTH
 from .syntax import (
     OVER,
     TIMES,
@@ -31,7 +32,6 @@ from .syntax import (
 )
 
 _NUMERAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DECLARED = re.compile(r"(?<![\\\w])[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 
 
@@ -49,7 +49,7 @@ class Arithmetic:
         self._read: dict[str, Exact] = {}
 
     def tree(self, text: str) -> Node:
-        return read(text.translate(_FULL_WIDTH), self.declared)
+        return read(text.translate(FULL_WIDTH), self.declared)
 
     def formula(self, text: str) -> Exact:
         if text not in self._read:

@@ -187,3 +187,4 @@ PROSE = frozenset(
     "so if by of for all and the def let is we to as in or on it at get use now any has but "
     "are our its be by an eq via see".split()
 )
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to ASCII, for str.translate

@@ -21,7 +21,7 @@ from .reading.symbols import (
 )
 from .terms import POLICY, var
 
-VALUES = (*STATE_VALUES, *ACTION_VALUES)
+V_AND_Q = (*STATE_VALUES, *ACTION_VALUES)
 NOTES: dict[str, dict[Any, str]] = {
     "reward_index": {
         0: "the first reward of G_t was read as R_t",
@@ -69,7 +69,7 @@ class Survey:
             STATE_VALUES if letters & {*STATE_VALUES} or {"u", "w"} & letters else ("U", "J"),
         )
         starred = any(
-            s.letter in VALUES and (is_star(s.sub) or is_star(s.sup)) for s, _ in self.symbols
+            s.letter in V_AND_Q and (is_star(s.sub) or is_star(s.sup)) for s, _ in self.symbols
         )
         optimising = bool(letters & {"max", "argmax", "T", "B"}) or bool(
             model and model.policy is None
@@ -82,7 +82,7 @@ class Survey:
         # In π(s) = argmax Q(s, a) beside V^π, to read Q as Q^π would make π optimal.
         defines_policy = len(policies) == 1 and any(map(_is_greedy_in_bare_value, nodes))
         is_apart = defines_policy and any(
-            s.letter in VALUES and (is_policy(s.sub) or is_policy(s.sup))
+            s.letter in V_AND_Q and (is_policy(s.sub) or is_policy(s.sup))
             for s, _ in self.symbols
             if not is_star(s.sub) and not is_star(s.sup)
         )
@@ -108,7 +108,7 @@ class Survey:
 
 def _is_greedy_in_bare_value(node: Node) -> bool:
     symbols = [symbol for symbol, _ in _symbols(node)]
-    is_bare = any(s.letter in VALUES and s.key == s.letter for s in symbols)
+    is_bare = any(s.letter in V_AND_Q and s.key == s.letter for s in symbols)
     return is_bare and any(s.letter == "argmax" for s in symbols)
 
 

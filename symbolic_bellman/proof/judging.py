@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.mdp import MDP
-from . import equalities
 from .equalities import prove_equal, ways_round
 from .inequalities import Search
 from .kernel.facts import Fact
@@ -21,7 +20,7 @@ from .terms import Claim, mentions
 
 PROVED, DEFINED, REFUTED = "proved", "defined", "refuted"
 TESTED, ASSUMED, UNREAD = "tested", "assumed", "unread"
-BELLMAN, ALGEBRA = equalities.BELLMAN, "algebra"
+ALGEBRA = "algebra"
 QUICK_NODES, PATIENT_NODES = 40, 200
 ENOUGH_CASES = 3
 

@@ -6,7 +6,12 @@ import re
 
 from ..notation.chains import Chain
 from ..notation.syntax import Group, Name, Node, Number, Product, is_big, walk
-from .reading.symbols import ACTION_VALUES, OTHER_VALUES, SORTS, STATE_VALUES, letter_of, symbol_of
+from .reading.symbols import (
+    SORTS,
+    VALUES,
+    letter_of,
+    symbol_of,
+)
 from .terms import ACTION, STATE, WHOLE
 
 _MARKUP = re.compile(r"\\(?:begin|end|label|ref|eqref)\{[^}]*\}|\\[A-Za-z]+|\\.|[$*_`{}~]")
@@ -29,7 +34,6 @@ _CONCLUDING = re.compile(
     r"\b(?:so|hence|thus|therefore|result is|gives?|get|obtain|yields?|implies"
     r"|i\.e\.|that is|solv\w+|rearrang\w+)[ ,:]*$"
 )
-_VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 
 
 def words(text: str) -> str:
@@ -83,7 +87,7 @@ def is_mention(chain: Chain) -> bool:
         if len(named) == 1 and all(sign.kind in "<≤>≥" for sign in chain.signs):
             return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")
     symbol = symbol_of(left)
-    if not symbol or symbol.letter in _VALUES or len(others) > 1:
+    if not symbol or symbol.letter in VALUES or len(others) > 1:
         return False
     (right,) = others
     if isinstance(right, Exception) or (isinstance(right, Group) and len(right.items) > 1):
@@ -93,7 +97,7 @@ def is_mention(chain: Chain) -> bool:
     ):
         return not any(map(is_big, walk(right)))
     if symbol_of(right):
-        return letter_of(right) not in ("G", "R", "r", *_VALUES)
+        return letter_of(right) not in ("G", "R", "r", *VALUES)
     has_names = any(isinstance(x, Name) for x in walk(right))
     return not has_names and sum(isinstance(x, Number) for x in walk(right)) < 3
 
@@ -101,5 +105,5 @@ def is_mention(chain: Chain) -> bool:
 def _is_substantial(node: Node) -> bool:
     is_number = not any(isinstance(x, Name) for x in walk(node))
     return not is_number and any(
-        isinstance(x, Product | Group) or letter_of(x) in _VALUES for x in walk(node)
+        isinstance(x, Product | Group) or letter_of(x) in VALUES for x in walk(node)
     )

@@ -42,6 +42,7 @@ PROBABILITIES = ("p", "P", "Pr", "T")
 OPERATORS = ("T", "B", "L", "F", "H", "Gamma")
 STATE_VALUES, ACTION_VALUES = ("V", "v"), ("Q", "q")
 OTHER_VALUES = ("U", "u", "W", "w", "J")  # arbitrary, unless a document has no V
+VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 FUNCTIONS = ("f", "g", "h", "b", "F", "Phi", "phi", "psi", "Psi")
 VECTORS = ("x", "y", "z")  # where norms or operators are about
 OPTIMAL_MARKS = ("*", "opt", "star")

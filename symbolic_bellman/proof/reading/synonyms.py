@@ -30,11 +30,10 @@ from ..terms import ACTION, REWARD, STATE, WHOLE
 from .symbols import (
     ACTION_VALUES,
     OPERATORS,
-    OTHER_VALUES,
     PROBABILITIES,
     SETS,
     SORTS,
-    STATE_VALUES,
+    VALUES,
     Symbol,
     is_policy,
     letter_of,
@@ -43,7 +42,6 @@ from .symbols import (
 )
 
 Factors = list[Node]
-VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 WORDS = {"Actions": "A", "States": "S", "Id": "I", "id": "I"}
 CALLED_WORDS = {"Reward": "R", "reward": "R"}
 HISTORIES = ("H", "h", "F")
