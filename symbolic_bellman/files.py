@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 from . import limits
 from .errors import BellmanError
@@ -16,11 +17,15 @@ GALLERY = Path(__file__).parent / "derivations"
 def read_bytes(path: PathLike, most: int = limits.FILE_BYTES) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(most + 1)
+            return read_stream(file, str(path), most)
     except OSError as error:
         raise BellmanError(f"cannot be read: {error.strerror}", str(path)) from None
+
+
+def read_stream(stream: BinaryIO, name: str, most: int = limits.FILE_BYTES) -> bytes:
+    data = stream.read(most + 1)
     if len(data) > most:
-        raise BellmanError(f"is larger than the limit of {most:,} bytes", str(path))
+        raise BellmanError(f"is larger than the limit of {most:,} bytes", name)
     return data
 
 

@@ -111,6 +111,11 @@ def test_check_reads_standard_input(bellman, line):
     assert status == 1 and "<stdin>:2" in out
 
 
+def test_standard_input_past_the_limit_is_refused_and_not_cut_short(bellman):
+    status, out, err = bellman("check -", TRUE.encode() + b" " * 50_000_000 + FALSE.encode())
+    assert (status, out) == (2, "") and "larger than the limit" in err
+
+
 def test_files_are_written(bellman):
     assert bellman("derive m.yaml -o out/m.md") == (0, "Wrote out/m.md.\n", "")
     assert bellman("check out/m.md --model m.yaml")[0] == 0

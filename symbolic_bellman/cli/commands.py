@@ -11,7 +11,7 @@ from typing import Any
 
 import symbolic_bellman as sb
 
-from .. import files, limits
+from .. import files
 from ..document.shown import Document
 from ..errors import BellmanError, located
 from ..model import structured
@@ -155,7 +155,7 @@ def check(options: Namespace) -> int:
         raise BellmanError("--at and --policy go with --model")
     model = _model(options.model, options) if options.model else None
     if options.file == "-":
-        data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+        data = files.read_stream(sys.stdin.buffer, "<stdin>")
         report = sb.check_derivation(
             files.decode(data), model, options.reward_index, options.assume, file="<stdin>"
         )
