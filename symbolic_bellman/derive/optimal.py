@@ -113,7 +113,7 @@ def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
             backup = sheet.solver.backup(choice, sheet.name)
             verdict = sheet.checker.verdict(name, backup, sheet.mdp.write(value))
             line = sheet.checker.result(name, value, f"taking {choice.action}")
-            lines.append(line._replace(verdict=verdict))
+            lines.append(line if verdict == "proved" else line._replace(verdict=verdict))
     blocks = [*optimum.case(region), *[Equations(lines)] * bool(lines), policy]
     # The checker reads a case's conditions only where they are a range with rational ends.
     ends = (region.interval.low, region.interval.high) if region.interval else ()
