@@ -1,3 +1,5 @@
+from .check.checking import check_derivation as check_derivation
+from .check.checking import check_file as check_file
 from .derive import derive as derive
 from .derive.derivation import Derivation as Derivation
 from .derive.figures import plot as plot
@@ -14,8 +16,6 @@ from .model.mdp import MDP as MDP
 from .model.symbols import gamma as gamma
 from .numeric.comparison import compare as compare
 from .progress import show_progress as show_progress
-from .proof.checking import check_derivation as check_derivation
-from .proof.checking import check_file as check_file
 from .solve.evaluation import evaluate as evaluate
 from .solve.experience import expected_td as expected_td
 from .solve.experience import monte_carlo as monte_carlo

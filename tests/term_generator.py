@@ -11,15 +11,13 @@ from contextlib import suppress
 from flint import fmpq
 
 from symbolic_bellman.algebra.exact import symbol
-from symbolic_bellman.proof import terms
-from symbolic_bellman.proof.equalities import prove_equal
-from symbolic_bellman.proof.judging import QUICK_NODES, by_search
-from symbolic_bellman.proof.kernel.normal import Normalizer, term_of
-from symbolic_bellman.proof.kernel.theorems import FAILURES
-from symbolic_bellman.proof.kernel.theory import Choice, Hypothesis, Rule, Theory
-from symbolic_bellman.proof.refuter.counterexamples import EDGES, VARIED, Trial
-from symbolic_bellman.proof.setting import USUAL_DOMAIN
-from symbolic_bellman.proof.terms import (
+from symbolic_bellman.check.judging import QUICK_NODES, by_search
+from symbolic_bellman.check.setting import USUAL_DOMAIN
+from symbolic_bellman.logic import terms
+from symbolic_bellman.logic.kernel.normal import Normalizer, term_of
+from symbolic_bellman.logic.kernel.theorems import FAILURES
+from symbolic_bellman.logic.kernel.theory import Choice, Hypothesis, Rule, Theory
+from symbolic_bellman.logic.terms import (
     ACTION,
     BEST,
     FUNCTION,
@@ -50,6 +48,8 @@ from symbolic_bellman.proof.terms import (
     under_policy,
     var,
 )
+from symbolic_bellman.refute.counterexamples import EDGES, VARIED, Trial
+from symbolic_bellman.search.equalities import prove_equal
 
 # Few names, so that binders often shadow each other and the free variables.
 STATES = [var(name, STATE) for name in ("s", "s'", "x")]

@@ -11,7 +11,7 @@ import pytest
 import symbolic_bellman as sb
 from symbolic_bellman.algebra.exact import ONE
 from symbolic_bellman.derive.notations import NOTATIONS
-from symbolic_bellman.document.tex import LAYOUT, PREAMBLE
+from symbolic_bellman.render.tex import LAYOUT, PREAMBLE
 from symbolic_bellman.solve.evaluation import Values
 
 MODELS = sorted(p for p in sb.gallery().glob("*.*") if p.stem not in ("theorems", "README"))

@@ -10,18 +10,14 @@ from term_generator import PI, RUN, K, N, T, U, W, cross_check, expected, norm
 import symbolic_bellman as sb
 from symbolic_bellman.algebra.domain import Constraint
 from symbolic_bellman.algebra.exact import symbol
-from symbolic_bellman.proof import kernel, lemmas
-from symbolic_bellman.proof.equalities import BELLMAN, prove_equal
-from symbolic_bellman.proof.inequalities import Search
-from symbolic_bellman.proof.judging import judge
-from symbolic_bellman.proof.kernel.facts import Fact, contraction, given, lower_bounds
-from symbolic_bellman.proof.kernel.normal import Normalizer
-from symbolic_bellman.proof.kernel.theorems import Proof, by_induction, by_order
-from symbolic_bellman.proof.kernel.theory import GiveUpError, Hypothesis, Rule, Theory
-from symbolic_bellman.proof.lemmas import X, applied
-from symbolic_bellman.proof.refuter.counterexamples import EDGES, VARIED, Trial
-from symbolic_bellman.proof.setting import USUAL_DOMAIN
-from symbolic_bellman.proof.terms import (
+from symbolic_bellman.check.judging import judge
+from symbolic_bellman.check.setting import USUAL_DOMAIN
+from symbolic_bellman.logic import kernel
+from symbolic_bellman.logic.kernel.facts import Fact, contraction, given, lower_bounds
+from symbolic_bellman.logic.kernel.normal import Normalizer
+from symbolic_bellman.logic.kernel.theorems import Proof, by_induction, by_order
+from symbolic_bellman.logic.kernel.theory import GiveUpError, Hypothesis, Rule, Theory
+from symbolic_bellman.logic.terms import (
     ACTION,
     BEST,
     FUNCTION,
@@ -43,6 +39,11 @@ from symbolic_bellman.proof.terms import (
     total,
     var,
 )
+from symbolic_bellman.refute.counterexamples import EDGES, VARIED, Trial
+from symbolic_bellman.search import lemmas
+from symbolic_bellman.search.equalities import BELLMAN, prove_equal
+from symbolic_bellman.search.inequalities import Search
+from symbolic_bellman.search.lemmas import X, applied
 
 USUAL = Theory(USUAL_DOMAIN)
 s, after, a = var("s", STATE), var("s'", STATE), var("a", ACTION)

@@ -12,9 +12,9 @@ from typing import Any
 import symbolic_bellman as sb
 
 from .. import files
-from ..document.shown import Document
 from ..errors import BellmanError, located
 from ..model import structured
+from ..render.shown import Document
 
 
 def _general_model(path: str, options: Namespace) -> sb.MDP:

@@ -10,11 +10,11 @@ from ..algebra.domain import Domain
 from ..algebra.exact import Exact, Ratio, symbol
 from ..algebra.forms import decimal_text
 from ..algebra.maxima import Maxima
-from ..document.blocks import Line
 from ..errors import UnreadableError
 from ..notation.arithmetic import Arithmetic
 from ..notation.syntax import Fraction, Group, Name, Node, Number, Product, equation, walk
 from ..notation.writing import Writer, approximately, symbol_tree
+from ..render.blocks import Line
 
 
 class Checker(Arithmetic):

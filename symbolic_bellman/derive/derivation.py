@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..document.blocks import Aside, Block, Equations, Line
-from ..document.shown import Document
 from ..notation import printer
 from ..notation.syntax import Relation
+from ..render.blocks import Aside, Block, Equations, Line
+from ..render.shown import Document
 from .notations import Notation
 
 DETAILS = ("brief", "normal", "full")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from math import atan2, cos, degrees, pi, sin
 from typing import Any
 
-from ..document.blocks import Figure
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation import printer
 from ..notation.syntax import Node
+from ..render.blocks import Figure
 
 MOST_STATES, MOST_TRANSITIONS = 10, 30
 CAPTION = "The transitions, each with its action, probability and reward."

@@ -10,14 +10,14 @@ from flint import fmpq
 from .. import files
 from ..algebra.exact import substitute
 from ..algebra.intervals import Interval
-from ..document import tex
-from ..document.blocks import Block, Figure
-from ..document.pictures import picture
 from ..errors import BellmanError, unknown
 from ..model.grids import MOVES
 from ..model.mdp import MDP
 from ..notation import printer
 from ..notation.writing import symbol_tree
+from ..render import tex
+from ..render.blocks import Block, Figure
+from ..render.pictures import picture
 from ..solve.evaluation import Values, evaluate
 from ..solve.optimal import Optimum, optimize
 from ..solve.tables import ValueTables

@@ -10,11 +10,11 @@ from flint import fmpq
 
 from ..algebra.exact import Exact, bits
 from ..algebra.forms import rounded
-from ..document.blocks import Block, Equations, Heading, Inline, paragraph
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation.syntax import Node, equation
 from ..notation.writing import Writer, symbol_tree
+from ..render.blocks import Block, Equations, Heading, Inline, paragraph
 from . import figures
 from .checked import Checker
 from .derivation import Style

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..document.blocks import Aside, Block, Equations, Heading, Line, paragraph
 from ..notation.syntax import Group, Name, Node, product
+from ..render.blocks import Aside, Block, Equations, Heading, Line, paragraph
 from ..solve.backup import ending_chain
 from ..solve.optimal import Optimum
 from ..solve.regions import Region

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ..algebra.exact import ONE, ZERO, Exact, dot
 from ..algebra.graphs import components
-from ..document.blocks import Block, Equations, Line, paragraph
-from ..document.breaking import PAGE, width
 from ..model.mdp import MDP, Choice
 from ..notation import printer
 from ..notation.syntax import Group, Matrix, Node, Sum, equation, product
 from ..notation.writing import bracketed, signed, times
+from ..render.blocks import Block, Equations, Line, paragraph
+from ..render.breaking import PAGE, width
 from .checked import Checker
 
 MOST_SUBSTITUTIONS = 12  # links within a loop of states, past which the matrix form is clearer

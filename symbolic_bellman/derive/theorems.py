@@ -8,14 +8,14 @@ from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from .. import files
-from ..document.blocks import Block, Equations, Line, paragraph
+from ..check.checking import check_derivation
+from ..check.report import Step
 from ..errors import BellmanError, unknown
+from ..logic.kernel.theorems import chained
 from ..model import structured
 from ..notation import printer
 from ..notation.syntax import Node, Relation
-from ..proof.checking import check_derivation
-from ..proof.kernel.theorems import chained
-from ..proof.report import Step
+from ..render.blocks import Block, Equations, Line, paragraph
 from .derivation import DETAILS, Derivation, Style
 from .notations import Notation
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ..algebra.exact import ONE, symbols_of
-from ..document.blocks import Aside, Block, Equations, Heading, Line, paragraph
 from ..notation.syntax import Name, Node, Sum, call
 from ..notation.writing import Writer, bracketed, label, signed, times
+from ..render.blocks import Aside, Block, Equations, Heading, Line, paragraph
 from ..solve.experience import Updates
 from ..solve.rounds import Rounds
 from ..solve.sweeps import Sweep

@@ -11,9 +11,9 @@ from typing import Any
 from latexify.codegen import ExpressionCodegen
 from latexify.exceptions import LatexifyError
 
-from ..document.blocks import Algorithm
-from ..document.shown import Document
 from ..errors import BellmanError
+from ..render.blocks import Algorithm
+from ..render.shown import Document
 
 Statement = tuple[int, str, str, str]  # depth, keyword, formula, closing keyword
 

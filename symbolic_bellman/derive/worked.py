@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..algebra.exact import Exact, Ratio, bits, size
-from ..document.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
 from ..errors import listed
 from ..model.mdp import MDP
 from ..notation.syntax import Node, call
 from ..notation.writing import approximately, label, signed
+from ..render.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
 from ..solve.backup import ending_chain
 from ..solve.evaluation import Values
 from ..solve.tables import ValueTables

@@ -10,12 +10,12 @@ from typing import Any
 from flint import fmpq
 
 from .. import files
-from ..document.shown import Document
 from ..errors import BellmanError, located
 from ..model import structured
 from ..model.building import build, load
 from ..model.mdp import MDP
 from ..model.structured import fault, fields, line_of, mapping, sequence
+from ..render.shown import Document
 from . import handouts
 from .questions import Question, flag, question_of
 

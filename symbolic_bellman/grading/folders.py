@@ -10,8 +10,8 @@ from .. import files, limits
 from ..errors import BellmanError, listed
 from ..model import structured
 from ..model.sheets import heading
-from ..notation.finding import Source
 from ..notation.macros import group_at
+from ..source.finding import Source
 from .answers import as_text
 from .questions import Question, numbers_of
 from .students import Submission

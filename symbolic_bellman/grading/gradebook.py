@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..document import markdown
-from ..document.blocks import Block, Heading, Inline, Table, paragraph
-from ..document.shown import Shown
+from ..render import markdown
+from ..render.blocks import Block, Heading, Inline, Table, paragraph
+from ..render.shown import Shown
 from .assignments import Assignment
 from .keys import CORRECT, UNREAD
 from .students import FOLLOWS, Mark, Result

@@ -9,13 +9,13 @@ from ..algebra.intervals import Interval
 from ..algebra.roots import Root
 from ..derive import derive
 from ..derive.worked import model_blocks
-from ..document.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
-from ..document.terminal import inline
 from ..errors import BellmanError, UnreadableError
 from ..model.mdp import MDP
 from ..notation.parser import read
 from ..notation.syntax import Group, Name, Node, Script, equation
 from ..notation.writing import Writer, signed, symbol_tree, times
+from ..render.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
+from ..render.terminal import inline
 from ..solve.optimal import optimize
 from ..solve.tables import Formulas
 from .keys import Actions, Choices, Entries, Ranges, Scalar

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from ..algebra.exact import ONE, Exact, substitute, symbol, symbols_of
 from ..algebra.roots import Root
+from ..check.rounding import Numeral, numeral
 from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.parser import read
@@ -32,7 +33,6 @@ from ..notation.syntax import (
     walk,
 )
 from ..notation.writing import symbol_tree
-from ..proof.rounding import Numeral, numeral
 from . import typed
 from .keys import (
     CORRECT,

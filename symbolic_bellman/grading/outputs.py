@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from ..document.shown import Document
 from ..errors import BellmanError
+from ..render.shown import Document
 from . import gradebook
 from .gradebook import Gradebook, csv_text
 from .students import Result

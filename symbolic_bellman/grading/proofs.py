@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from ..check.checking import check_derivation
+from ..check.report import Report, Step
 from ..errors import BellmanError
-from ..proof import lemmas
-from ..proof.checking import check_derivation
-from ..proof.equalities import BELLMAN
-from ..proof.kernel.normal import Normalizer
-from ..proof.kernel.theorems import FAILURES
-from ..proof.kernel.theory import Rule, Theory
-from ..proof.report import Report, Step
-from ..proof.terms import Term
+from ..logic.kernel.normal import Normalizer
+from ..logic.kernel.theorems import FAILURES
+from ..logic.kernel.theory import Rule, Theory
+from ..logic.terms import Term
+from ..search import lemmas
+from ..search.equalities import BELLMAN
 
 RESULTS = (BELLMAN, *lemmas.LEMMAS)
 RULES = (*map(str, Rule), *RESULTS)

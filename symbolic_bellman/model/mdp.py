@@ -12,12 +12,12 @@ from flint import fmpq
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
 from ..algebra.forms import plain
-from ..document.blocks import Block, Inline, Table, paragraph
-from ..document.shown import Shown
 from ..errors import BellmanError, listed, unknown
 from ..notation import printer
 from ..notation.syntax import Name
 from ..notation.writing import Writer, write
+from ..render.blocks import Block, Inline, Table, paragraph
+from ..render.shown import Shown
 from .scalars import Scalars
 
 Policy: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), in the order of each state's choices

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..document.blocks import Block, Inline, Table, paragraph
-from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..render.blocks import Block, Inline, Table, paragraph
+from ..render.shown import Shown
 from ..solve.candidates import state_entries
 from ..solve.evaluation import evaluate
 from ..solve.optimal import optimize

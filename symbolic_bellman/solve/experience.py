@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from ..algebra.domain import Domain
 from ..algebra.exact import ONE, ZERO, Exact, bounded
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Inline, Table
-from ..document.shown import Shown
 from ..errors import BellmanError, TooLargeError
 from ..model.mdp import MDP, discount_range
 from ..model.scalars import Scalars
 from ..model.structured import mapping, sequence
 from ..notation.arithmetic import names_in
+from ..render.blocks import Block, Inline, Table
+from ..render.shown import Shown
 from .candidates import state_values
 from .sweeps import bellman_operator, step_range
 from .tables import Formulas, Lookup

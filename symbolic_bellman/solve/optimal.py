@@ -12,12 +12,12 @@ from ..algebra.exact import ONE
 from ..algebra.forms import interval_text, plain, root_text, surd
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root
-from ..document.blocks import Block, Equations, Heading, Inline, Line, paragraph
-from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation.syntax import Node, Number
 from ..notation.writing import write
+from ..render.blocks import Block, Equations, Heading, Inline, Line, paragraph
+from ..render.shown import Shown
 from .breakpoints import Map
 from .conditions import conditions_for, conditions_with, every_policy, intervals_for
 from .evaluation import evaluate

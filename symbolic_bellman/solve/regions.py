@@ -9,8 +9,8 @@ from ..algebra.domain import Constraint
 from ..algebra.exact import Ratio
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root, critical_points
-from ..document.blocks import Block
 from ..model.mdp import MDP
+from ..render.blocks import Block
 from .improvement import Solution, solve_discounted
 from .tables import STAR, Value, ValueTables
 from .undiscounted import solve_undiscounted

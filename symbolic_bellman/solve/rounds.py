@@ -8,10 +8,10 @@ from typing import Any
 
 from ..algebra.exact import ZERO
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Heading, paragraph
-from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..render.blocks import Block, Heading, paragraph
+from ..render.shown import Shown
 from .evaluation import Values, evaluate
 from .undiscounted import idling_options, safe_options, staying
 

@@ -15,11 +15,11 @@ from ..algebra.domain import Constraint
 from ..algebra.exact import ZERO, Exact, Ratio, bits, bounded, size, substitute, symbols_of
 from ..algebra.forms import rounded
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Inline, Table, paragraph
 from ..errors import BellmanError, TooLargeError, listed
 from ..model.mdp import MDP
 from ..notation.syntax import Name, Number, equation
 from ..progress import tracked
+from ..render.blocks import Block, Inline, Table, paragraph
 from .backup import backup, chain_of
 from .candidates import state_values
 from .symbolic_sweeps import ClosedSweep

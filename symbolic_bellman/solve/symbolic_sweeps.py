@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..algebra.exact import ZERO, Exact, symbol, symbols_of
-from ..document.blocks import Block, Equations, Line
-from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation.syntax import Enclosed, Group, Name, Node, Number, Script, call
 from ..notation.writing import Writer, label, signed
+from ..render.blocks import Block, Equations, Line
+from ..render.shown import Shown
 from .backup import chain_of, solve_chain
 from .tables import by_state
 

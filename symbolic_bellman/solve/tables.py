@@ -12,11 +12,11 @@ from flint import fmpq
 from ..algebra.exact import Exact, Ratio, bits
 from ..algebra.forms import decimal_text, plain
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Equations, Inline, Line, Table, paragraph
-from ..document.shown import Shown
 from ..model.mdp import MDP, Choice
 from ..notation.syntax import INFINITY, Mark, Name, Node, Number, Script, Sum, call, equation
 from ..notation.writing import Writer, approximately, label, numeral
+from ..render.blocks import Block, Equations, Inline, Line, Table, paragraph
+from ..render.shown import Shown
 from .backup import backup
 
 Value: TypeAlias = Exact | float  # a float is always an infinity

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ..algebra.exact import ZERO, Exact, symbols_of
 from ..algebra.maxima import Maxima
-from ..document.blocks import Block, Inline, Table, paragraph
-from ..document.shown import Shown
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..render.blocks import Block, Inline, Table, paragraph
+from ..render.shown import Shown
 from . import candidates
 from .backup import average, backup, chain_of, loops_of
 from .tables import Formulas

@@ -1,0 +1,1 @@
+"""Runs the stages, weighs the evidence on each step, and reports."""

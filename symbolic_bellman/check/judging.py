@@ -1,0 +1,126 @@
+"""The verdict on one claim about all MDPs: the prover and the refuter take turns."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..logic.kernel.facts import Fact
+from ..logic.kernel.theorems import FAILURES, Theorem
+from ..logic.kernel.theory import Rule, Theory
+from ..logic.terms import Claim, mentions
+from ..model.mdp import MDP
+from ..refute.counterexamples import EDGES, FIRST_LOOK, PLAIN, VARIED, Counterexample, Trial
+from ..search.equalities import prove_equal, ways_round
+from ..search.inequalities import Search
+from ..search.lemmas import lemmas_for
+from ..search.norms import by_norms
+from ..search.reasons import name_of_unrolling, reasons_for
+
+PROVED, DEFINED, REFUTED = "proved", "defined", "refuted"
+TESTED, ASSUMED, UNREAD = "tested", "assumed", "unread"
+ALGEBRA = "algebra"
+QUICK_NODES, PATIENT_NODES = 40, 200
+ENOUGH_CASES = 3
+
+
+class Judgement(NamedTuple):
+    verdict: str
+    rules: tuple[str, ...] = ()
+    message: str = ""
+    theorem: Theorem | None = None
+    counterexample: Counterexample | None = None
+
+
+def proved(theorem: Theorem) -> Judgement:
+    return Judgement(PROVED, reasons_for(theorem) or (ALGEBRA,), theorem=theorem)
+
+
+def judge(
+    claim: Claim,
+    theory: Theory,
+    facts: Sequence[Fact] = (),
+    forbidden: Collection[str] = (),
+    model: MDP | None = None,
+) -> Judgement:
+    """`facts` are earlier results. With a `model`, counterexamples are sought in that one only."""
+    if facts or model:
+        return _judged(claim, theory, facts, forbidden, model)
+    return _judged_alone(claim, theory, frozenset(forbidden))
+
+
+@lru_cache(maxsize=1024)
+def _judged_alone(claim: Claim, theory: Theory, forbidden: frozenset[str]) -> Judgement:
+    """The proofs of a class share most of their steps."""
+    return _judged(claim, theory, (), forbidden, None)
+
+
+def _judged(
+    claim: Claim,
+    theory: Theory,
+    facts: Sequence[Fact],
+    forbidden: Collection[str],
+    model: MDP | None,
+) -> Judgement:
+    if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
+        return proved(theorem)
+    trial = Trial(claim, theory, model)
+    for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (VARIED + PLAIN + EDGES * 8, PATIENT_NODES)):
+        if found := trial.smallest(sizes):
+            return Judgement(REFUTED, counterexample=found)
+        if theorem := by_search(claim, theory, facts, forbidden, nodes):
+            return proved(theorem)
+    if found := trial.thorough():
+        return Judgement(REFUTED, counterexample=found)
+    failure = _why_unproved(claim, theory, facts, forbidden)
+    if trial.passed >= (1 if model else ENOUGH_CASES):
+        return Judgement(
+            TESTED, (), f"{failure}; it holds exactly in all {trial.passed} cases tried"
+        )
+    return Judgement(
+        UNREAD, (), f"{failure}, and it could not be tried on examples: {trial.obstacle}"
+    )
+
+
+def _why_unproved(
+    claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str]
+) -> str:
+    if forbidden:
+        theorem = prove_equal(claim, theory) or by_search(claim, theory, facts, (), QUICK_NODES)
+        if theorem:
+            needed = [name for name in reasons_for(theorem) if name in forbidden]
+            return f"no proof found without {', '.join(needed or sorted(forbidden))}"
+    return "no proof found"
+
+
+def by_search(
+    claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str], nodes: int
+) -> Theorem | None:
+    """By the kernel's moves. A proof that would go by a forbidden name does not count."""
+    is_ordered = claim.sign != "=" or mentions(claim.gap, "max", "abs", "iterate")
+    if not (is_ordered or theory.hypotheses or theory.choices or facts):
+        return None
+    for off in ways_round(forbidden):
+        for theorem in _attempts(claim, theory, facts, off, nodes):
+            if theorem and off.isdisjoint(reasons_for(theorem)):
+                return theorem
+    return None
+
+
+def _attempts(
+    claim: Claim, theory: Theory, facts: Sequence[Fact], off: set[str], nodes: int
+) -> Iterator[Theorem | None]:
+    """Operators are first left whole, as the lemmas speak of them; returns are last written out."""
+    if nodes <= QUICK_NODES:
+        yield by_norms(claim, theory, facts, off)
+    try:
+        known = [*lemmas_for(claim, theory, off), *facts]
+    except FAILURES:
+        known = list(facts)
+    coinduct = name_of_unrolling(claim) not in off
+    if mentions(claim.gap, "iterate"):
+        yield Search(claim, theory, known, {*off, Rule.OPERATOR}).run(nodes, coinduct)
+    yield Search(claim, theory, known, off).run(nodes, coinduct)
+    if mentions(claim.gap, "series", "G", "inverse"):
+        yield Search(claim, theory, known, off, written_out=True).run(nodes, coinduct)

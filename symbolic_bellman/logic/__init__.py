@@ -1,0 +1,1 @@
+"""Terms, and the kernel that alone makes theorems of them."""

@@ -1,0 +1,352 @@
+"""Rarer notations, rewritten into the common ones before a document is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from ..errors import UnreadableError
+from ..logic.terms import ACTION, REWARD, STATE, WHOLE
+from ..notation.syntax import (
+    DOTS,
+    Enclosed,
+    Group,
+    Name,
+    Node,
+    Number,
+    Product,
+    Relation,
+    Script,
+    Sum,
+    children,
+    factors_of,
+    items_of,
+    product,
+    spelled,
+    walk,
+    with_children,
+)
+from ..source.chains import Chain
+from .symbols import (
+    ACTION_VALUES,
+    OPERATORS,
+    PROBABILITIES,
+    SETS,
+    SORTS,
+    VALUES,
+    Symbol,
+    is_policy,
+    letter_of,
+    script_parts,
+    symbol_of,
+)
+
+Factors = list[Node]
+WORDS = {"Actions": "A", "States": "S", "Id": "I", "id": "I"}
+CALLED_WORDS = {"Reward": "R", "reward": "R"}
+HISTORIES = ("H", "h", "F")
+_TIME = re.compile(r"([a-z])([-+][0-9]+)?")
+
+
+def respell(chains: Sequence[Chain]) -> None:
+    """A name that the document gives a meaning of its own keeps it."""
+    parsed = [[x for x in chain.sides if not isinstance(x, UnreadableError)] for chain in chains]
+    defined = {
+        own.stem: sides[1]
+        for sides in parsed
+        if len(sides) > 1 and (own := symbol_of(factors_of(sides[0])[0]))
+    }
+    calls = {call for sides in parsed for side in sides for call in _calls(side)}
+    rules: list[Callable[[Factors], Factors]] = [
+        _integral,
+        _composition,
+        _lost_script,
+        _best_mixture,
+        _on_calls(_CALL_RULES),
+    ]
+    if "d" not in defined or any(_is_supremum(x) for x in walk(defined["d"])):
+        rules.append(_on_calls([_distance]))
+
+    def mean_reward(own: Symbol, bracket: Group) -> Node | None:
+        """r̄(s, a) is r(s, a), unless the document has both."""
+        is_spare = own.stem not in defined and (own.letter, len(bracket.items)) not in calls
+        if own.stem in ("bar r", "bar R") and is_spare:
+            return product(_node(own._replace(font="")), bracket)
+        return None
+
+    rules.append(_on_calls([mean_reward]))
+    symbols = (symbol_of(x) for sides in parsed for side in sides for x in walk(side))
+    policies = {own.key for own in symbols if own and own.letter == "pi"}
+    if policies == {"pi", "pi_theta"}:  # one policy, with and without its parameter
+        rules.append(_without_parameter)
+    for chain in chains:
+        chain.sides = [
+            side if isinstance(side, UnreadableError) else _respelt(side, rules)
+            for side in chain.sides
+        ]
+
+
+def _calls(node: Node) -> list[tuple[str, int]]:
+    return [
+        (own.stem, len(bracket.items))
+        for part in walk(node)
+        if isinstance(part, Product)
+        for head, bracket in zip(part.factors, part.factors[1:], strict=False)
+        if isinstance(bracket, Group) and (own := symbol_of(head))
+    ]
+
+
+def _is_supremum(node: Node) -> bool:
+    return letter_of(node) in ("max", "sup") or (isinstance(node, Script) and _is_norm(node))
+
+
+def _is_norm(node: Script) -> bool:
+    return isinstance(node.base, Enclosed) and spelled(node.sub or node) == "∞"
+
+
+def _respelt(node: Node, rules: Sequence[Callable[[Factors], Factors]]) -> Node:
+    if not (parts := children(node)) and getattr(node, "font", "") != "text":
+        return node
+    changed = tuple([_respelt(part, rules) for part in parts])
+    if any(new is not old for new, old in zip(changed, parts, strict=True)):
+        node = with_children(node, changed)
+    match node:
+        case Name(text, "text") if text.strip() in WORDS:
+            return Name(WORDS[text.strip()], "", node.at)
+        case Sum("+-", (Name("E"), other)):  # the unit matrix, in German texts
+            return Sum("+-", (Name("I"), other))
+        case Script():
+            node = _scripts(node)
+        case Group(given=given) if given:
+            events = tuple(event for x in given for event in _events(x))
+            return _history(node if events == given else Group(node.bracket, node.items, events))
+    if not isinstance(node, Product | Script):
+        return node
+    factors = list(factors_of(node))
+    for rule in rules:
+        factors = rule(factors)
+    return node if tuple(factors) == factors_of(node) else product(*factors)
+
+
+def _without_parameter(factors: Factors) -> Factors:
+    return [Name("pi") if spelled(x) == "pi_theta" else x for x in factors]
+
+
+def _lost_script(factors: Factors) -> Factors:
+    """Vπ(s) and Eπ[...], as text copied from a page has them."""
+    result: Factors = []
+    for factor in factors:
+        match result[-2:], factor:
+            case [Name("V" | "v" | "Q" | "q") as name, Name("pi") as policy], Group("(", _, ()):
+                result[-2:] = [Script(name, policy)]
+            case [Name("E") as name, Name("pi") as policy], Group("["):
+                result[-2:] = [Script(name, policy)]
+        result.append(factor)
+    return result
+
+
+def _node(symbol: Symbol) -> Node:
+    is_bare = not (symbol.sub or symbol.sup or symbol.primes)
+    return Name(symbol.letter, symbol.font) if is_bare else symbol.node
+
+
+def _sort(node: Node) -> str | None:
+    return SORTS.get(letter_of(node))
+
+
+def _scripts(node: Script) -> Node:
+    own = symbol_of(node)
+    if not own:
+        return node
+    match own.sub:
+        case Relation(("→",), states) if own.letter in (*PROBABILITIES, "r", "R"):
+            return own._replace(sub=Group("", states)).node
+        case Product((variable, Name("epsilon"), space)) if letter_of(space) in SETS:
+            return own._replace(sub=Relation(("∈",), (variable, space))).node
+        case Name("M", "" | "cal") if own.letter in VALUES and is_policy(own.sup):
+            return own._replace(sub=None).node  # the name of the MDP
+    scripts = sorted(script_parts(own.sub) + script_parts(own.sup), key=letter_of)
+    if own.letter == "pi" and [letter_of(x) for x in scripts] == ["a", "s"]:
+        weight = Group("(", (scripts[0],), (scripts[1],))
+        return product(_node(own._replace(sub=None, sup=None)), weight)
+    return node
+
+
+def _on_calls(
+    rules: Sequence[Callable[[Symbol, Group], Node | None]],
+) -> Callable[[Factors], Factors]:
+    """Applies the first rule that fits to each symbol with a bracket after it."""
+
+    def apply(factors: Factors) -> Factors:
+        result: Factors = []
+        for factor in factors:
+            own = symbol_of(result[-1]) if result else None
+            found = None
+            if own and isinstance(factor, Group):
+                found = next((x for rule in rules if (x := rule(own, factor))), None)
+            if found:
+                result[-1:] = factors_of(found)
+            else:
+                result.append(factor)
+        return result
+
+    return apply
+
+
+def _called_word(own: Symbol, bracket: Group) -> Node | None:
+    letter = CALLED_WORDS.get(own.letter)
+    return product(_node(own._replace(letter=letter, font="")), bracket) if letter else None
+
+
+def _policy_argument(own: Symbol, bracket: Group) -> Node | None:
+    """V(s; π) is V^π(s)."""
+    *places, last = bracket.items + bracket.given
+    if own.key in VALUES and places and letter_of(last) in ("pi", "mu"):
+        return product(own._replace(sup=last).node, Group("(", tuple(places)))
+    return None
+
+
+def _arrow(own: Symbol, bracket: Group) -> Node | None:
+    """P(s → s' | a) is P(s' | s, a)."""
+    move, *others = bracket.items + bracket.given
+    if own.letter not in PROBABILITIES or not isinstance(move, Relation) or move.signs != ("→",):
+        return None
+    if not all(_sort(x) == ACTION or is_policy(x) for x in others):
+        return None
+    return product(_node(own), Group("(", move.sides[1:], (move.sides[0], *others)))
+
+
+def _measure(own: Symbol, bracket: Group) -> Node | None:
+    """P(ds' | s, a) is P(s' | s, a)."""
+    match bracket.items:
+        case (Product((Name("d"), outcome)),) if own.letter in (*PROBABILITIES, "pi"):
+            return product(_node(own), Group("(", (outcome,), bracket.given))
+    return None
+
+
+_CALL_RULES = (_called_word, _policy_argument, _arrow, _measure)
+
+
+def _distance(own: Symbol, bracket: Group) -> Node | None:
+    """d(u, v) is ‖u − v‖."""
+    if own.key not in ("d", "d_∞") or len(bracket.items) != 2 or bracket.given:
+        return None
+    if not all(any(letter_of(x) in VALUES for x in walk(item)) for item in bracket.items):
+        return None
+    left, right = bracket.items
+    return Enclosed("‖", Sum("+-", (left, Group("(", (right,)))))
+
+
+def _composition(factors: Factors) -> Factors:
+    """T ∘ T is T T, and (P V)(s, a) is P_{s,a} V."""
+    result: Factors = []
+    for factor in factors:
+        match result[-1:], factor:
+            case [before], Name("∘") if letter_of(before) in OPERATORS:
+                pass
+            case [Group(_, (Product((Name("P") as P, *vector)),), ())], Group("(", (s, a), ()) if (
+                letter_of(vector[0]) not in ("P", *ACTION_VALUES) and _sort(a) == ACTION
+            ):
+                result[-1] = Group("(", (product(Script(P, Group("", (s, a))), *vector),))
+            case _:
+                result.append(factor)
+    return result
+
+
+def _integral(factors: Factors) -> Factors:
+    """In a finite MDP an integral is a sum. The innermost takes the first differential."""
+    if len(factors) < 2:
+        return factors
+    result: Factors = []
+    unmatched: list[int] = []
+    last = None
+    for factor in factors:
+        is_variable = _sort(factor) in (STATE, ACTION, REWARD)
+        if is_variable and result[-1:] == [Name("d")] and (unmatched or last is not None):
+            result.pop()
+            if unmatched:
+                last = unmatched.pop()
+                result[last] = Script(Name("sum"), factor)
+            elif last is not None and (own := symbol_of(result[last])):
+                result[last] = Script(Name("sum"), Group("", (*items_of(own.sub), factor)))
+            continue
+        if letter_of(factor) == "∫":
+            unmatched.append(len(result))
+        result.append(factor)
+    for n in unmatched:
+        if (own := symbol_of(result[n])) and not own.sup:
+            is_named = own.sub and letter_of(own.sub) not in SETS
+            result[n] = Script(Name("sum"), own.sub) if is_named else Name("sum")
+    has_limits = any(letter_of(x) == "∫" and getattr(x, "sup", None) for x in factors)
+    return factors if has_limits else result
+
+
+def _events(condition: Node) -> Sequence[Node]:
+    """Conditions that are written as a tuple."""
+    match condition:
+        case Relation(("=",), (Group(_, names, ()), Group(_, values, ()))) if len(names) == len(
+            values
+        ):
+            return [Relation(("=",), pair) for pair in zip(names, values, strict=True)]
+        case Group("(", items, ()) if all(isinstance(x, Relation) for x in items):
+            return items
+    return [condition]
+
+
+def _best_mixture(factors: Factors) -> Factors:
+    """A max over π(·|s) is one over π, if no value that follows is that of π."""
+    result = list(factors)
+    for n, factor in enumerate(factors):
+        own = symbol_of(factor)
+        if not own or own.letter != "max" or not own.sub:
+            continue
+        policy, *place = factors_of(own.sub.sides[0] if isinstance(own.sub, Relation) else own.sub)
+        if policy == Name("pi") and len(place) == 1 and isinstance(place[0], Group):
+            later = [symbol_of(x) for rest in factors[n + 1 :] for x in walk(rest)]
+            if not any(x and (x.letter == "E" or policy in (x.sub, x.sup)) for x in later):
+                result[n] = own._replace(sub=policy).node
+    return result
+
+
+def _timed(node: Node) -> Symbol | None:
+    """The S_t of a condition S_t = s."""
+    own = symbol_of(node.sides[0] if isinstance(node, Relation) else node)
+    return own if own and own.sub else None
+
+
+def _offset(symbol: Symbol, clock: str) -> int | None:
+    found = _TIME.fullmatch(spelled(symbol.sub)) if symbol.sub else None
+    return int(found[2] or 0) if found and found[1] == clock else None
+
+
+def _history(group: Group) -> Node:
+    """Given a whole history, what lies ahead is read as given the last state but one as well."""
+    timed = {x: own for x in group.given if (own := _timed(x))}
+    vague = [x for x in group.given if x == DOTS or (x in timed and timed[x].letter in HISTORIES)]
+    states = [
+        (n, own, clock)
+        for own in timed.values()
+        for clock in "tnk"
+        if SORTS.get(own.letter) == STATE and (n := _offset(own, clock)) is not None
+    ]
+    if not vague or not states:
+        return group
+    now, state, clock = max(states, key=lambda found: found[0])
+    early = [x for x, own in timed.items() if isinstance(own.sub, Number)]
+    times = [_offset(own, clock) for x, own in timed.items() if x not in early]
+    if any(n is None or n > now for n in times) or not _lies_ahead(group.items, clock, now):
+        return group
+    kept = [x for x in group.given if x not in vague + early]
+    if all(n != now - 1 for n, _, _ in states):
+        before = Sum("+-" if now < 1 else "++", (Name(clock), Number(str(abs(now - 1)))))
+        kept.append(Script(Name(state.letter), before if now != 1 else Name(clock)))
+    return Group(group.bracket, group.items, tuple(kept))
+
+
+def _lies_ahead(nodes: Sequence[Node], clock: str, now: int) -> bool:
+    for own in (symbol_of(x) for node in nodes for x in walk(node)):
+        if own and own.sub and not is_policy(own.sub) and SORTS.get(own.letter) != WHOLE:
+            n = _offset(own, clock)
+            if n is None or n < now + (own.letter == "R" or own.letter == "r"):
+                return False
+    return True

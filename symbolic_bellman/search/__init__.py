@@ -1,0 +1,1 @@
+"""Proposes proofs. It may be wrong, since the kernel replays each one."""

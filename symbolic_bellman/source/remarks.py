@@ -1,0 +1,85 @@
+"""Tells the words, labels and quantifiers in a row of a formula from its mathematics."""
+
+from __future__ import annotations
+
+import re
+from itertools import takewhile
+
+from ..notation import spellings
+from ..notation.lexer import Token
+
+Row = list[tuple[Token, int]]  # each token with its depth in brackets
+LAYOUT = {"&", "gap"}
+_KEYWORD = re.compile(
+    r"(for|by|since|because|from|using|as|all|def|otherwise|where|with|and|so|if|when)\b", re.I
+)
+_LABEL = re.compile(r"…*[(\[](?:[A-Z]?[0-9.]+(?:-[0-9]+)?[a-z']?|[a-h]|[ivx]+|\*+)[)\]][.,]?")
+
+
+def words_at(tokens: list[Token]) -> list[Token]:
+    return list(takewhile(lambda token: token.kind == "word", tokens))
+
+
+def leads(row: Row) -> bool:
+    """Whether the row starts with an arrow or with prose, as in "So V(s) = ..."."""
+    ahead = [token for token, _ in row[:40] if token.kind not in LAYOUT]
+    if not ahead or (row[0][0].kind in LAYOUT and ahead[0].kind not in ("word", "⇒", "→")):
+        return False
+    if ahead[0].kind in ("⇒", "→", ":", ",", "."):
+        return True
+    if ahead[0].kind != "word" or len(ahead) == 1:
+        return False
+    if ahead[1].kind in ("word", "name", ":", ",", "number"):
+        return True
+    word = ahead[0].text
+    is_prose = _is_spaced(word) or word.lower() in spellings.PROSE or word.endswith(":")
+    return is_prose and ahead[1].kind not in spellings.RELATIONS
+
+
+def unquantified(row: Row) -> Row:
+    """Without a leading "∀ s ∈ S,". One that sets a bound goes to the end, as a proviso."""
+    start = next((n for n, (token, _) in enumerate(row) if token.kind not in LAYOUT), 0)
+    if not row or row[start][0].kind != "∀":
+        return row
+    outer = [(n, token.kind) for n, (token, depth) in enumerate(row) if n > start and not depth]
+    signs = [n for n, kind in outer if kind in spellings.RELATIONS]
+    bounds = bool(signs) and signs[0] == start + 2
+    if len(signs) <= bounds:
+        return row
+    breaks = [n for n, kind in outer if kind in (",", ":", ".", "gap") and n < signs[bounds]]
+    if not breaks:
+        is_membership = [kind for _, kind in outer[:4]] == ["name", "∈", "name", "name"]
+        return row[start + 4 :] if is_membership else row
+    head = list(takewhile(lambda pair: pair[0].kind not in (",", ":", "gap"), row[start:]))
+    return row[breaks[-1] + 1 :] + (head if bounds else [])
+
+
+def is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
+    """Whether what follows a complete side is no part of it: "(by linearity)", "for all s"."""
+    first, *rest = tokens
+    if first.kind in ("∀", "∵"):
+        return True
+    if set_off and len(tokens) < 12 and _LABEL.fullmatch("".join(t.text for t in tokens)):
+        return True
+    if first.kind in ("(", "[") and rest:
+        return _is_bracketed_remark(rest, set_off, plain)
+    if first.kind != "word":
+        return False
+    is_call = bool(rest) and rest[0].kind in ("(", "_", "^")
+    reads_as_prose = _is_spaced(first.text) or first.text[:1] in "([" or _KEYWORD.match(first.text)
+    return bool(reads_as_prose) or ((set_off or plain) and not is_call)
+
+
+def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> bool:
+    first, *rest = inside
+    if first.kind == "∵" or (set_off and first.kind in ("word", "∀")):
+        return True
+    if first.kind == "word":
+        runs_on = plain and bool(rest) and rest[0].kind not in (",", ")", "]")
+        return runs_on or " " in first.text
+    says_something = any(t.kind == "word" or t.kind in spellings.RELATIONS for t in inside)
+    return set_off and says_something and inside[-1].kind in (")", "]", ".")
+
+
+def _is_spaced(word: str) -> bool:
+    return word != word.strip()
