@@ -13,7 +13,7 @@ from flint import fmpq
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, Ratio, symbol, symbols_of
 from ..errors import BellmanError, UnreadableError
-from ..model.mdp import discount_range
+from ..model.process import discount_range
 from ..model.scalars import Scalars, is_float
 from ..notation import spellings
 from ..notation.arithmetic import names_in

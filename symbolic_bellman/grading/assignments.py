@@ -12,7 +12,7 @@ from flint import fmpq
 from .. import files
 from ..errors import BellmanError, located
 from ..model import structured
-from ..model.building import build, load
+from ..model.building import load
 from ..model.mdp import MDP
 from ..model.structured import fault, fields, line_of, mapping, sequence
 from ..render.shown import Document
@@ -95,7 +95,7 @@ def load_assignment(path: files.PathLike) -> Assignment:
 def _model(entry: Any, folder: Path) -> MDP:
     if not isinstance(entry, str):
         with located(line=line_of(entry)):
-            return build(entry)
+            return MDP.from_dict(entry)
     for path in (folder / entry, files.find(entry)):
         if path.is_file():
             return load(path)

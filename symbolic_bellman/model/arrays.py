@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import BellmanError, listed, unknown
-from .mdp import MDP
+from .process import Process
 
 END = "end"
 LAYOUTS = ("pymdptoolbox", "quantecon")
@@ -46,7 +46,7 @@ def rows_from_arrays(P: Any, R: Any, layout: str) -> list[tuple[Any, ...]]:
     return list(zip(*(axis.tolist() for axis in places), P[places], R[places], strict=True))
 
 
-def arrays_of(mdp: MDP, layout: str) -> tuple[Any, Any]:
+def arrays_of(mdp: Process, layout: str) -> tuple[Any, Any]:
     """Terminal states absorb. For pymdptoolbox, a missing action repeats the state's first."""
     if free := [name for name in mdp.parameters if name not in getattr(mdp.discount, "names", ())]:
         raise BellmanError(f"arrays need numbers; give values to {listed(free)} with `at`")

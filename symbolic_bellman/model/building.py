@@ -1,30 +1,12 @@
-"""The one door to an MDP: the fields of a model file in, a validated model out."""
+"""An MDP from a file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from difflib import get_close_matches
-from itertools import chain
-from typing import Any
-
-from flint import fmpq
-
 from .. import files
-from ..algebra.domain import Constraint, Domain
-from ..algebra.exact import Exact, symbols_of
-from ..algebra.forms import plain
-from ..errors import BellmanError, located
+from ..errors import located
 from ..memory import seldom_collected
-from ..notation.arithmetic import names_in
-from . import grids, sheets, structured
-from .distributions import Distributions
-from .mdp import MDP, Choice, Outcome, discount_range
-from .policies import with_policy
-from .scalars import Scalars, is_float
-from .structured import fault, fields, name_of, sequence
-from .transitions import Table, grouped, rows_of
-
-KEYS = (*"discount assume symbols terminal transitions rewards policy".split(), *grids.KEYS)
+from . import sheets, structured
+from .mdp import MDP
 
 
 @seldom_collected()
@@ -35,111 +17,5 @@ def load(path: files.PathLike) -> MDP:
         if source.suffix.lower() in sheets.ENDINGS:
             from .rule_table import read_rule_table
 
-            return build({"discount": "gamma", **read_rule_table(source)})
-        return build(structured.parse(files.read_text(source)))
-
-
-@seldom_collected()
-def build(model: Any) -> MDP:
-    given = fields(model, KEYS, "a model")
-    if "discount" not in given:
-        raise fault("`discount` is missing; write `discount: gamma` or a number from 0 to 1", model)
-    assume = sequence(given.get("assume", []), "`assume`")
-    declared = [
-        name_of(item, "a symbol") for item in sequence(given.get("symbols", []), "`symbols`")
-    ]
-    read = Scalars(names_in(map(str, [*assume, *declared])))
-    discount = read(given["discount"], "the discount")
-    assumptions = _assumptions(assume, read)
-    domain = _with_discount(assumptions, discount, given["discount"])
-
-    grid = grids.Grid(given, read) if "grid" in given else None
-    for key in ("transitions", "rewards") if grid else grids.KEYS:
-        if key in given:
-            raise fault(f"`{key}` {'does not go with' if grid else 'needs'} a `grid`", given[key])
-    terminal = grid.terminal if grid else sequence(given.get("terminal", []), "`terminal`")
-    rows = (
-        grid.transitions() if grid else rows_of(given.get("transitions", []), given.get("rewards"))
-    )
-    table = grouped(rows)
-    if not table:
-        raise fault("the model has no transitions", model)
-    for state in terminal:
-        if name_of(state, "a terminal state") in table:
-            raise fault(f'"{state}" is terminal, so it can have no rows', state)
-    drawn = map(grids.name, grid.cells) if grid else ()
-    states = tuple(dict.fromkeys([*drawn, *table, *map(str, terminal)]))
-    index = {state: s for s, state in enumerate(states)}
-
-    distributions = Distributions(domain)
-    choices = tuple(
-        tuple(_choice(rows, index, read, distributions) for rows in table.get(state, {}).values())
-        for state in states
-    )
-    mdp = MDP(
-        states,
-        choices,
-        discount,
-        assumptions=(*assumptions, *distributions.constraints()),
-        layout=grid.layout(index) if grid else None,
-        decimals=_uses_decimals(given, {} if grid else table),
-        sympy_symbols=read.sympy_symbols,
-    )
-    if "policy" in given or all(len(row) < 2 for row in choices):
-        return with_policy(mdp, given.get("policy", {}), read)
-    return mdp
-
-
-def _uses_decimals(given: dict[str, Any], table: Table) -> bool:
-    cells = (
-        x
-        for actions in table.values()
-        for rows in actions.values()
-        for row in rows
-        for x in row[3:]
-    )
-    written = chain(map(given.get, ("discount", "step", "slip")), cells)
-    return any("." in x if isinstance(x, str) else is_float(x) for x in written if x is not None)
-
-
-def _assumptions(items: list[Any], read: Scalars) -> list[Constraint]:
-    found: list[Constraint] = []
-    for item in items:
-        for constraint in read.constraints(item):
-            if not Domain(found).signs(constraint.value) & constraint.allowed:
-                raise fault(f'the assumption "{item}" leaves no possible value', item)
-            if symbols_of(constraint.value):
-                found.append(constraint)
-    return found
-
-
-def _with_discount(assumptions: list[Constraint], discount: Exact, place: object) -> Domain:
-    domain = Domain([*assumptions, *discount_range(discount)])
-    if isinstance(discount, fmpq) and not 0 <= discount <= 1:
-        raise fault(f"the discount must be from 0 to 1, not {place}", place)
-    if not all(domain.pieces(name) for name in symbols_of(discount)):
-        raise fault(f"the discount {plain(discount)} is never from 0 to 1, given `assume`", place)
-    return domain
-
-
-def _choice(rows: list[Any], index: dict[str, int], read: Scalars, check: Distributions) -> Choice:
-    """From the rows of one state and action."""
-    afters, written, probabilities, rewards = [], [], [], []
-    for row in rows:
-        state, action, after, probability, reward = row
-        if str(after) not in index:
-            raise _without_rows(str(after), index, row)
-        afters.append(index[str(after)])
-        written.append(probability)
-        probabilities.append(read(probability, "the probability", row))
-        rewards.append(read(reward, "the reward", row))
-    whose = f'state "{state}", action "{action}"'
-    probabilities = check.checked(probabilities, written, whose, rows)
-    return Choice.of(str(action), map(Outcome, afters, probabilities, rewards))
-
-
-def _without_rows(state: str, known: Iterable[str], place: object) -> BellmanError:
-    close = get_close_matches(state, known, n=1)
-    hint = f', or did you mean "{close[0]}"?' if close else ""
-    advice = f"list it under `terminal` if it ends the episode{hint}"
-    return fault(f'next state "{state}" has no rows; {advice}', place)
+            return MDP.from_dict({"discount": "gamma", **read_rule_table(source)})
+        return MDP.from_dict(structured.parse(files.read_text(source)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import limits
 from ..algebra.exact import ONE, Exact
-from .mdp import Layout
+from .process import Layout
 from .scalars import Scalars
 from .structured import Items, fault, items_at, mapping, sequence
 

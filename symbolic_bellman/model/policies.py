@@ -12,14 +12,14 @@ from flint import fmpq
 from ..algebra.exact import ONE, ZERO, Exact, substitute, symbol
 from ..errors import BellmanError, listed, located, unknown
 from .distributions import Distributions
-from .mdp import MDP
+from .process import AnyProcess, Process
 from .scalars import Scalars
 from .structured import fault, is_array, line_of, name_of
 
 NAMED = ("uniform", "symbolic")
 
 
-def with_policy(mdp: MDP, policy: Any, read: Scalars) -> MDP:
+def with_policy(mdp: AnyProcess, policy: Any, read: Scalars) -> AnyProcess:
     entries = _entries(mdp, policy)
     distributions = Distributions(mdp.domain)
     rows: dict[int, tuple[Exact, ...]] = {}
@@ -42,7 +42,7 @@ def with_policy(mdp: MDP, policy: Any, read: Scalars) -> MDP:
     )
 
 
-def _entries(mdp: MDP, policy: Any) -> Mapping[Any, Any]:
+def _entries(mdp: Process, policy: Any) -> Mapping[Any, Any]:
     if isinstance(policy, Mapping):
         return policy
     acting = [(state, row) for state, row in zip(mdp.states, mdp.choices, strict=True) if row]
@@ -87,7 +87,9 @@ def _is_weights(entry: Any, actions: list[str]) -> bool:
     return isinstance(entry, tuple) and str(entry) not in actions
 
 
-def _row(mdp: MDP, s: int, entry: Any, read: Scalars, check: Distributions) -> tuple[Exact, ...]:
+def _row(
+    mdp: Process, s: int, entry: Any, read: Scalars, check: Distributions
+) -> tuple[Exact, ...]:
     actions = [choice.action for choice in mdp.choices[s]]
     if not actions:
         raise BellmanError(f'the policy gives an action for "{mdp.states[s]}", which is terminal')

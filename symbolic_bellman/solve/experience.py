@@ -9,7 +9,8 @@ from ..algebra.domain import Domain
 from ..algebra.exact import ONE, ZERO, Exact, bounded
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError, TooLargeError
-from ..model.mdp import MDP, discount_range
+from ..model.mdp import MDP
+from ..model.process import discount_range
 from ..model.scalars import Scalars
 from ..model.structured import mapping, sequence
 from ..notation.arithmetic import names_in

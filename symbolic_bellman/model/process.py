@@ -1,0 +1,189 @@
+"""The data of a finite Markov decision process, and what can be read off it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+
+from ..algebra.domain import Constraint, Domain
+from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
+from ..errors import BellmanError, unknown
+from .scalars import Scalars
+
+Policy: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), in the order of each state's choices
+Layout: TypeAlias = tuple[tuple[int | None, ...], ...]  # a grid's states; None is a wall
+AnyProcess = TypeVar("AnyProcess", bound="Process")
+
+
+class Outcome(NamedTuple):
+    state: int
+    probability: Exact
+    reward: Exact
+
+
+class Choice(NamedTuple):
+    """An action in one state, with R(s,a) as `reward` and P(.|s,a) as `moves`."""
+
+    action: str
+    outcomes: tuple[Outcome, ...]
+    reward: Exact
+    moves: Mapping[int, Exact]
+
+    @classmethod
+    def of(cls, action: str, outcomes: Iterable[Outcome]) -> Choice:
+        """From outcomes whose probabilities add to 1."""
+        possible = tuple([outcome for outcome in outcomes if outcome.probability])
+        moves: dict[int, Exact] = {}
+        for state, probability, _ in possible:
+            moves[state] = moves[state] + probability if state in moves else probability
+        reward = possible[0].reward if possible else ZERO
+        if any(o.reward is not reward for o in possible):
+            reward = sum((o.probability * o.reward for o in possible if o.reward), ZERO)
+        return cls(action, possible, reward, moves)
+
+
+@dataclass(frozen=True, repr=False)
+class Process:
+    """An `MDP` without its input and output. A state with no choices is terminal."""
+
+    states: tuple[str, ...]
+    choices: tuple[tuple[Choice, ...], ...]
+    discount: Exact
+    policy: Policy | None = None
+    assumptions: tuple[Constraint, ...] = ()
+    layout: Layout | None = None
+    decimals: bool = field(default=False, compare=False)  # the model's own number style
+    fixed: Mapping[str, Exact] = field(default_factory=dict, compare=False)  # set by `at`
+    sympy_symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    other_symbols: tuple[str, ...] = field(default=(), compare=False)  # that `at` may also set
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {state: s for s, state in enumerate(self.states)}
+
+    def index(self, state: object) -> int:
+        if str(state) not in self._positions:
+            raise BellmanError(unknown("state", state, self.states))
+        return self._positions[str(state)]
+
+    def actions(self, state: object) -> list[str]:
+        return [choice.action for choice in self.choices[self.index(state)]]
+
+    def action_index(self, s: int, action: object) -> int:
+        actions = [choice.action for choice in self.choices[s]]
+        if str(action) not in actions:
+            raise BellmanError(f'state "{self.states[s]}": {unknown("action", action, actions)}')
+        return actions.index(str(action))
+
+    @property
+    def terminal(self) -> list[str]:
+        return [
+            state for state, choices in zip(self.states, self.choices, strict=True) if not choices
+        ]
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """The symbols in the discount, the probabilities and the rewards."""
+        outcomes = (o for choices in self.choices for choice in choices for o in choice.outcomes)
+        found = {*symbols_of(self.discount)}
+        for _, probability, reward in outcomes:
+            if isinstance(probability, Ratio) or isinstance(reward, Ratio):
+                found.update(symbols_of(probability, reward))
+        return tuple(sorted(found))
+
+    @cached_property
+    def names_in_use(self) -> tuple[str, ...]:
+        """Those, and the symbols of the policy."""
+        weights = (weight for row in self.policy or () for weight in row)
+        return tuple(sorted({*self.parameters, *symbols_of(*weights)}))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Every symbol, even one that only an assumption mentions."""
+        assumed = symbols_of(*(c.value for c in self.assumptions))
+        return tuple(sorted({*self.names_in_use, *assumed, *self.other_symbols}))
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """Where solvers keep what they have worked out from this model."""
+        return {}
+
+    @property
+    def symbols(self) -> dict[str, Any]:
+        """The SymPy symbols that results are in, by name."""
+        import sympy
+
+        return {name: self.sympy_symbols.get(name, sympy.Symbol(name)) for name in self.names}
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain([*self.assumptions, *discount_range(self.discount)])
+
+    @property
+    def weights(self) -> Policy:
+        """The policy, for a job that needs one."""
+        if self.policy is None:
+            state = next(s for s, c in zip(self.states, self.choices, strict=True) if len(c) > 1)
+            raise BellmanError(
+                f'state "{state}" has several actions and there is no policy; give one (such as '
+                "`policy: uniform`, or --policy uniform), or ask for optimal values (--optimal)"
+            )
+        return self.policy
+
+    def scalars(self) -> Scalars:
+        """A reader of formulas in this model's symbols."""
+        return Scalars([*self.names, *self.fixed])
+
+    def choosing(self, picks: Sequence[int]) -> Self:
+        """With the policy that takes each state's choice at these positions."""
+        policy = (
+            tuple(ONE if a == pick else ZERO for a in range(len(row)))
+            for pick, row in zip(picks, self.choices, strict=True)
+        )
+        return replace(self, policy=tuple(policy))
+
+    def substituted(self, at: Mapping[str, Exact]) -> Self:
+        """With some symbols set, and no checks."""
+        done: dict[Ratio, Exact] = {}
+
+        def put(value: Exact) -> Exact:
+            if not isinstance(value, Ratio):
+                return value
+            if value not in done:
+                done[value] = substitute(value, at)
+            return done[value]
+
+        def choice_at(choice: Choice) -> Choice:
+            for _, probability, reward in choice.outcomes:
+                if isinstance(probability, Ratio) or isinstance(reward, Ratio):
+                    return Choice.of(
+                        choice.action, (Outcome(s, put(p), put(r)) for s, p, r in choice.outcomes)
+                    )
+            return choice
+
+        remaining = (Constraint(put(value), strict) for value, strict in self.assumptions)
+        return replace(
+            self,
+            choices=tuple(tuple(map(choice_at, row)) for row in self.choices),
+            discount=put(self.discount),
+            policy=self.policy and tuple(tuple(map(put, row)) for row in self.policy),
+            assumptions=tuple(c for c in remaining if isinstance(c.value, Ratio)),
+            other_symbols=(),
+            fixed={**{name: put(value) for name, value in self.fixed.items()}, **at},
+        )
+
+    def rows(self) -> list[tuple[str, str, str, Exact, Exact]]:
+        return [
+            (state, choice.action, self.states[o.state], o.probability, o.reward)
+            for state, choices in zip(self.states, self.choices, strict=True)
+            for choice in choices
+            for o in choice.outcomes
+        ]
+
+
+def discount_range(discount: Exact) -> list[Constraint]:
+    if not isinstance(discount, Ratio):
+        return []
+    return [Constraint(discount), Constraint(1 - discount, strict=True)]
