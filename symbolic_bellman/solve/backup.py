@@ -85,3 +85,8 @@ def solve_chain(chain: Sequence[Choice], gamma: Exact) -> list[Exact]:
             fix = next((name for name in names if name != "gamma"), names[0])
             error.cause += f" in {listed(names)}; give some of them values, as in --at {fix}=0.5"
         raise
+
+
+def policy_values(mdp: MDP) -> list[Exact]:
+    """V^π, under the model's policy."""
+    return solve_chain(ending_chain(mdp), mdp.discount)

@@ -17,8 +17,8 @@ from ..algebra.roots import Root, between, critical_points, vanishes_at
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..progress import tracked
+from .backup import policy_values
 from .conditions import loop_keepers
-from .evaluation import evaluate
 from .improvement import margins
 from .regions import Region, in_numbers, solve_numbers, structural_points
 
@@ -109,7 +109,7 @@ def _agrees(region: Region, there: Region, at: dict[str, fmpq]) -> bool:
         values = [v if isinstance(v, float) else substitute(v, at) for v in region.values]
         if values != there.values or any(isinstance(v, float) for v in values):
             return values == there.values
-        return evaluate(there.mdp.choosing(region.picks)).values == values
+        return policy_values(there.mdp.choosing(region.picks)) == values
     except (BellmanError, ZeroDivisionError):
         return False
 

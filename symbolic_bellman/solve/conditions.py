@@ -16,8 +16,7 @@ from ..algebra.roots import Root
 from ..errors import BellmanError, TooLargeError, listed
 from ..model.mdp import MDP
 from ..progress import tracked
-from .backup import chain_of, loops_of
-from .evaluation import evaluate
+from .backup import chain_of, loops_of, policy_values
 from .regions import Region, solve_numbers, structural_points
 from .tables import ValueTables
 from .undiscounted import idling_options, staying
@@ -99,7 +98,8 @@ def intervals_for(table: ValueTables) -> list[Interval]:
         if x not in special:
             return any(x in interval for interval in found)
         try:
-            return conditions_for(evaluate(mdp.substituted({name: x.low}))) is not None
+            there = mdp.substituted({name: x.low})
+            return conditions_for(ValueTables(there, policy_values(there))) is not None
         except (BellmanError, ZeroDivisionError):
             return False
 
@@ -154,6 +154,6 @@ def _region(mdp: MDP, picks: Sequence[int]) -> Region | None:
     chosen = mdp.choosing(picks)
     if mdp.discount == 1 and loops_of(chain_of(chosen)).paying:
         return None
-    values = evaluate(chosen)
-    conditions = conditions_for(values)
-    return None if conditions is None else Region(mdp, values.values, picks, conditions=conditions)
+    values = policy_values(chosen)
+    conditions = conditions_for(ValueTables(chosen, values))
+    return None if conditions is None else Region(mdp, values, picks, conditions=conditions)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..algebra.exact import ZERO, Exact, substitute
 from ..model.mdp import MDP, Choice
-from .backup import chain_of, ending_chain, solve_chain
+from .backup import chain_of, ending_chain, policy_values
 from .tables import ValueTables
 from .verification import Check, verify
 
@@ -16,7 +16,7 @@ from .verification import Check, verify
 def evaluate(mdp: MDP, policy: Any = None) -> Values:
     """V^π for every state, under the model's policy or the one given."""
     mdp = mdp.with_policy(policy)
-    return Values(mdp, solve_chain(ending_chain(mdp), mdp.discount))
+    return Values(mdp, policy_values(mdp))
 
 
 class Values(ValueTables):

@@ -18,10 +18,10 @@ from ..notation.syntax import Node, Number
 from ..notation.writing import write
 from ..render.blocks import Block, Equations, Heading, Inline, Line, paragraph
 from ..render.shown import Shown
-from .breakpoints import Map
-from .conditions import conditions_for, conditions_with, every_policy, intervals_for
+from .conditions import conditions_for, conditions_with, intervals_for
 from .evaluation import evaluate
-from .regions import Region, in_numbers
+from .partition import partition
+from .regions import Region
 from .tables import Lookup, by_action, by_state
 from .verification import Check, verify
 
@@ -73,12 +73,8 @@ class Optimum(Shown):
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
         self.symbol = mdp.parameters[0] if len(mdp.parameters) == 1 else None
-        self._map = Map(mdp, self.symbol) if self.symbol else None
+        self.regions, self._map = partition(mdp)
         self.jumps = self._map.jumps if self._map else {}
-        if self._map:
-            self.regions = self._map.regions
-        else:
-            self.regions = every_policy(mdp) if mdp.parameters else [in_numbers(mdp)]
 
     @cached_property
     def cuts(self) -> list[Root]:

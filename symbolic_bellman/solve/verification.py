@@ -143,9 +143,9 @@ def _residuals(
                 for s in loops_of(chain_of(mdp)).idle
             )
             return
-        from .optimal import optimize
+        from .partition import partition  # here, so that evaluating a policy loads no optimizer
 
-        for region in optimize(mdp).regions:
+        for region in partition(mdp).regions:
             for s, best in enumerate(region.values):
                 if isinstance(best, float):
                     raise BellmanError(f"the optimal value of {mdp.states[s]} is not finite")
