@@ -9,12 +9,13 @@ from collections import Counter
 from contextlib import suppress
 
 from flint import fmpq
+from symbolic_bellman.read.scope import USUAL_DOMAIN
 
 from symbolic_bellman.algebra.exact import symbol
 from symbolic_bellman.check.judging import QUICK_NODES, by_search
-from symbolic_bellman.check.setting import USUAL_DOMAIN
 from symbolic_bellman.logic import terms
-from symbolic_bellman.logic.kernel.normal import Normalizer, term_of
+from symbolic_bellman.logic.kernel.normal import term_of
+from symbolic_bellman.logic.kernel.rewriting import Rewriter
 from symbolic_bellman.logic.kernel.theorems import FAILURES
 from symbolic_bellman.logic.kernel.theory import Choice, Hypothesis, Rule, Theory
 from symbolic_bellman.logic.terms import (
@@ -190,7 +191,7 @@ class Generator:
     def normal_form(self):
         term = self.one_of(lambda: self.term(3), self.term, self.expectation)
         off = [rule for rule in Rule if self.random.random() < 0.15]
-        nf = Normalizer(self.theory(), off, True, written_out=self.random.random() < 0.2)
+        nf = Rewriter(self.theory(), off, True, written_out=self.random.random() < 0.2)
         return Claim(term, "=", term_of(nf(term)))
 
     def conditioning(self):

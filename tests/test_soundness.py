@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from symbolic_bellman.read.scope import USUAL_DOMAIN
 from term_generator import PI, RUN, K, N, T, U, W, cross_check, expected, norm
 
 import symbolic_bellman as sb
 from symbolic_bellman.algebra.domain import Constraint
 from symbolic_bellman.algebra.exact import symbol
 from symbolic_bellman.check.judging import judge
-from symbolic_bellman.check.setting import USUAL_DOMAIN
 from symbolic_bellman.logic import kernel
 from symbolic_bellman.logic.kernel.facts import Fact, contraction, given, lower_bounds
-from symbolic_bellman.logic.kernel.normal import Normalizer
+from symbolic_bellman.logic.kernel.rewriting import Rewriter
 from symbolic_bellman.logic.kernel.theorems import Proof, by_induction, by_order
 from symbolic_bellman.logic.kernel.theory import GiveUpError, Hypothesis, Rule, Theory
 from symbolic_bellman.logic.terms import (
@@ -102,9 +102,9 @@ def test_a_proof_that_was_found_can_be_replayed():
         total([a], atom("pi", PI, s, a), atom("apply", W, a)), "≤", norm(atom("apply", W, a), a)
     )
     theorem = Search(claim, USUAL).run(20)
-    assert by_order(Normalizer(USUAL, theorem.off), claim, theorem.proofs).claim == claim
+    assert by_order(Rewriter(USUAL, theorem.off), claim, theorem.proofs).claim == claim
     with pytest.raises(GiveUpError):
-        by_order(Normalizer(USUAL, theorem.off), claim._replace(sign="<"), theorem.proofs)
+        by_order(Rewriter(USUAL, theorem.off), claim._replace(sign="<"), theorem.proofs)
 
 
 TOP = binder("max", s, u)
@@ -132,7 +132,7 @@ FORGERIES = {
 def test_a_forged_proof_is_rejected(name):
     claim, proof = FORGERIES[name]
     with pytest.raises(GiveUpError):
-        by_order(Normalizer(USUAL), claim, [proof])
+        by_order(Rewriter(USUAL), claim, [proof])
 
 
 def test_a_hypothesis_about_one_state_is_not_made_general():
@@ -140,7 +140,7 @@ def test_a_hypothesis_about_one_state_is_not_made_general():
     general = replace(given(theory)[0], general=(s,))
     elsewhere = Claim(atom("apply", U, after), "≤", atom("apply", W, after))
     with pytest.raises(GiveUpError):
-        by_order(Normalizer(theory), elsewhere, [using(general, at={s: after})])
+        by_order(Rewriter(theory), elsewhere, [using(general, at={s: after})])
 
 
 @pytest.mark.parametrize("policy", [PI, BEST], ids=["policy", "best"])

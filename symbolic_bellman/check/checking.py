@@ -1,26 +1,29 @@
-"""Checks a document: finds its chains, settles on a reading, and reports on every step."""
+"""Checks a document: from its text, through its statements, to a report on every step."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from itertools import islice, product
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .. import files
-from ..errors import BellmanError, UnreadableError, located
+from ..errors import BellmanError, located
 from ..memory import seldom_collected
 from ..model.building import load
 from ..model.mdp import MDP
-from ..read.synonyms import respell
+from ..progress import tracked
+from ..read.habits import Survey
+from ..read.scope import Doubt, Entry
+from ..read.statements import Role, Statement, kernel_names, statements_in
+from ..read.synonyms import respelt
 from ..source.chains import Chain, chains_in
-from ..source.finding import Source
-from .habits import NOTES, Survey
-from .judging import PROVED, REFUTED, TESTED, UNREAD
+from ..source.configurations import macros_of
+from ..source.document import Document
+from ..source.loading import read_document
+from .judging import ASSUMED, DEFINED, PROVED
 from .report import Report
-from .walking import Job, Walk
-
-MOST_READINGS = 12
+from .running import Run
 
 
 @seldom_collected()
@@ -32,52 +35,55 @@ def check_derivation(
     *,
     forbid: Collection[str] = (),
     file: str = "",
+    macros: Iterable[files.PathLike] = (),
+    folder: files.PathLike | None = None,
 ) -> Report:
     """Judge each step of LaTeX, Markdown or plain text against the one before it.
 
     `reward_index` is "t" or "t+1": the first reward of G_t. `assume` holds hypotheses and
     definitions as LaTeX. `forbid` names rules that no proof may use. `file` is the name to report
-    under, and its ending says how to read the text.
+    under, and its ending says how to read the text. `macros` are files of macro definitions. The
+    text may include files from `folder`, and from nowhere else.
     """
     if reward_index is not None and reward_index.replace(" ", "") not in ("t", "t+1"):
         raise BellmanError(f'the reward index is t or t+1, not "{reward_index}"')
     mdp = model if model is None or isinstance(model, MDP) else load(model)
     declared = frozenset(_names_in(mdp) if mdp else ())
+    paths = [macros] if isinstance(macros, str | Path) else macros
+    known = {name: macro for path in paths for name, macro in macros_of(path).items()}
     with located(file or None):
-        source = Source(text, Path(file).suffix.lower())
-    chains = chains_in(source, declared)
-    assumptions = [
-        (item, _chains_of(item, source, declared))
-        for item in ([assume] if isinstance(assume, str) else assume)
+        document = read_document(text, file, known, None if folder is None else Path(folder))
+    texts = [assume] if isinstance(assume, str) else list(assume)
+    documents = [*(_assumption(item, document) for item in texts), document]
+    cut = [chains_in(x, declared) for x in documents]
+    every = respelt([x for chains, _ in cut for x in chains], kernel_names(document, cut[-1][0]))
+    first = None if reward_index is None else int(reward_index != "t")
+    survey = Survey([x for chain in every for x in chain.nodes], mdp, first, document.has_prose)
+    run, unread = Run(document, survey, mdp, frozenset(forbid)), []
+    for item, own, (chains, _) in zip(texts, documents, cut, strict=False):
+        chains, every = every[: len(chains)], every[len(chains) :]
+        if not _is_assumed(run, item, own, chains):
+            unread.append(item)
+    following = dict(zip(map(id, every), every[1:], strict=False))
+    statements = statements_in(document, every)
+    steps = [
+        step
+        for statement in tracked(statements, "checking", len(statements))
+        for step in run.steps_of(statement, following.get(id(statement.chain)))
     ]
-    every = [*chains, *(chain for _, own in assumptions for chain in own)]
-    respell(every)
-    nodes = [
-        side for chain in every for side in chain.sides if not isinstance(side, UnreadableError)
-    ]
-    survey = Survey(nodes, mdp, None if reward_index is None else int(reward_index != "t"))
-    walk = _best_walk(
-        Job(source, chains, assumptions, survey.habits, mdp, frozenset(forbid)), survey
-    )
-    for repair in walk.repairs:
-        repair()
-    open_choices = {
-        name for step in walk.steps for name in step.choices if len(survey.options[name]) > 1
-    }
-    said = [
-        note
-        for name, value in walk.reading._asdict().items()
-        if name in open_choices and (note := NOTES[name].get(value))
-    ]
-    said += [f'the assumption "{item}" could not be used' for item in walk.unread_assumptions]
-    return Report(walk.steps, said, walk.unread_assumptions, file)
+    steps.sort(key=lambda step: step.at)
+    notes = [f"it was read that {note}" for note in run.notes]
+    notes += [f'the assumption "{item}" could not be used' for item in unread]
+    missing = [f"{span}: {cause}" for span, cause in document.text.missing]
+    mentions = sorted({*cut[-1][1]} - {step.at for step in steps})
+    return Report(steps, notes, unread, missing, list(map(document.text.span, mentions)))
 
 
 def check_file(path: files.PathLike, *arguments: Any, **options: Any) -> Report:
-    """`check_derivation` on a .tex, .md, .ipynb or plain text file."""
-    return check_derivation(
-        files.read_text(files.find(path)), *arguments, file=str(path), **options
-    )
+    """`check_derivation` on a file, and on those that it includes from its folder and below."""
+    found = files.find(path)
+    options = {"file": str(path), "folder": found.parent, **options}
+    return check_derivation(files.read_text(found), *arguments, **options)
 
 
 def _names_in(mdp: MDP) -> list[str]:
@@ -91,43 +97,20 @@ def _names_in(mdp: MDP) -> list[str]:
     return [name for name in names if name.isascii() and name.isalnum() and len(name) > 2]
 
 
-def _chains_of(assumption: str, document: Source, declared: frozenset[str]) -> list[Chain]:
-    delimited = any(mark in assumption for mark in ("$", r"\(", r"\["))
-    source = Source(assumption if delimited else f"$${assumption}$$")
-    source.macros = {**source.macros, **document.macros}
-    return chains_in(source, declared)
+def _assumption(text: str, document: Document) -> Document:
+    is_delimited = any(mark in text for mark in ("$", r"\(", r"\["))
+    return read_document(text if is_delimited else f"$${text}$$", macros=document.macros)
 
 
-def _best_walk(job: Job, survey: Survey) -> Walk:
-    """The reading under which most steps hold. Only what a failing step depends on is varied."""
-    best, tried = Walk(job, survey.first), {survey.first}
-    while len(tried) < 2 * MOST_READINGS:
-        doubtful = {
-            name
-            for step in best.steps
-            if step.verdict in (REFUTED, UNREAD)
-            for name in step.choices
-        }
-        names = [name for name in survey.options if name in doubtful]
-        readings = [
-            best.reading._replace(**dict(zip(names, values, strict=True)))
-            for values in product(*(survey.options[name] for name in names))
-        ]
-        readings.sort(
-            key=lambda reading: sum(a != b for a, b in zip(reading, best.reading, strict=True))
+def _is_assumed(run: Run, text: str, document: Document, chains: Sequence[Chain]) -> bool:
+    is_understood = bool(chains)
+    for chain, following in zip(chains, [*chains[1:], None], strict=False):
+        statement = replace(Statement(chain, document), role=Role.ASSUME)
+        steps = run.steps_of(statement, following, f"assumed: {text}")
+        is_understood &= all(step.verdict in (PROVED, DEFINED, ASSUMED) for step in steps)
+        is_understood &= bool(steps) or "determin" in text or "greedy" in text
+    if not is_understood:
+        run.ledger.add(
+            Entry(Doubt(frozenset()), f'the assumption "{text}" could not be used', None)
         )
-        for reading in islice((r for r in readings if r not in tried), MOST_READINGS):
-            tried.add(reading)
-            if _merit(walk := Walk(job, reading)) > _merit(best):
-                best = walk
-                break
-        else:
-            break
-    return best
-
-
-def _merit(walk: Walk) -> tuple[int, int]:
-    """How many steps hold and, between equals, how long it is until one does not."""
-    holds = [step.verdict in (PROVED, TESTED) for step in walk.steps]
-    refuted = [n for n, step in enumerate(walk.steps) if step.verdict == REFUTED]
-    return sum(holds), sum(holds[: refuted[0]] if refuted else holds)
+    return is_understood

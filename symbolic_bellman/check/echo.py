@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..logic.terms import BEST, MINUS_ONE, Term, index
+from ..logic.terms import BEST, FUNCTION, MINUS_ONE, PATH, Term, filled_in, index
+from ..notation import printer
 from ..notation.syntax import (
     INFINITY,
     Enclosed,
@@ -83,6 +84,9 @@ def echo(term: Term, reward_index: int) -> Node:
             )
         case "V" | "Q":
             return call(Script(Name(term.op), sup=show(args[0])), *map(show, args[1:]))
+        case "apply" if args[0].sort != FUNCTION:
+            shown = [printer.text(show(x)) for x in args[1:] if x.sort != PATH]
+            return Name(filled_in(args[0].name, shown), "text")
         case "pi" | "act" | "apply":
             head = Script(Name("pi"), sup=Mark("*")) if args[0].name == "*" else show(args[0])
             return (

@@ -2,46 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 from ..errors import UnreadableError
-from ..notation.syntax import Node, place
+from ..notation.syntax import place
 from ..read import grids
-from ..read.context import Context
+from ..read.context import Notes
 from ..read.symbols import symbol_of
-from .deciding import Decider
-from .judging import ASSUMED, DEFINED, PROVED, REFUTED, TESTED, UNREAD
-from .report import Step
-from .sides import claim_of
+from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
+from .links import Decided, Links
+from .obligations import Link, Obligation
 
-SEVERITY = (PROVED, DEFINED, TESTED, ASSUMED, UNREAD, REFUTED)
+SEVERITY = (PROVED, DEFINED, TESTED, ASSUMED, UNREAD, QUESTIONED, REFUTED)
 
 
-def decide_entries(
-    cx: Context, decider: Decider, step: Step, sides: Sequence[Node | UnreadableError], size: int
-) -> None:
+def by_entries(links: Links, link: Link) -> Decided:
     """The step has the worst verdict of its entries."""
-    left, right = map(_parsed, sides)
-    own = symbol_of(left)
-    if step.first and own and (not cx.model or own.letter not in "VvrRP"):
-        step.verdict = ASSUMED if own.letter in "VvQqrRP" else DEFINED
-        step.message = "gives the entries of one particular model"
-        return
-    (lefts, _), (rights, cells) = (grids.flat(cx, node, size) for node in (left, right))
-    if len(lefts) != len(rights):
-        raise UnreadableError("the two sides differ in size", place(right))
-    results = [replace(step) for _ in lefts]
-    for result, a, b, cell in zip(results, lefts, rights, cells, strict=True):
-        claim = claim_of(cx, a, step.sign, b)
-        decider.decide(cx, result, claim, (left, cell or right), None, False)
+    try:
+        results = _of_entries(links, link)
+    except UnreadableError as error:
+        return Decided(None, Judgement(UNREAD, obstacle=error))
     worst = max(results, key=lambda result: SEVERITY.index(result.verdict))
-    vars(step).update(vars(worst))
-    if worst.verdict != PROVED:
-        step.message = f"entry {results.index(worst) + 1}: {worst.message}"
+    if worst.verdict != PROVED and len(results) > 1:
+        worst = worst._replace(message=f"entry {results.index(worst) + 1}: {worst.message}")
+    return Decided(None, worst._replace(theorem=None))
 
 
-def _parsed(side: Node | UnreadableError) -> Node:
-    if isinstance(side, UnreadableError):
-        raise side
-    return side
+def _of_entries(links: Links, link: Link) -> list[Judgement]:
+    cx, chain = links.readings.cx, links.readings.statement.chain
+    left, right = chain.sides[link.low], chain.sides[link.high]
+    if isinstance(left, UnreadableError) or isinstance(right, UnreadableError):
+        raise left if isinstance(left, UnreadableError) else right
+    own = symbol_of(left)
+    if not link.low and own and (not cx.model or own.letter not in "VvrRP"):
+        verdict = ASSUMED if own.letter in "VvQqrRP" else DEFINED
+        return [Judgement(verdict, message="gives the entries of one particular model")]
+    size = max(map(grids.size_of, chain.nodes))
+    (lefts, _), (rights, cells) = (grids.flat(cx, node, size) for node in (left, right))
+    if len(lefts) != len(rights) or link.sign in "≠←":
+        raise UnreadableError("the two sides differ in size", place(right))
+    results = []
+    for a, b, cell in zip(lefts, rights, cells, strict=True):
+        notes = (cx.notes, Notes())
+        own_entry = Obligation(
+            cx,
+            links.readings.scope,
+            (left, cell or right),
+            link.sign,
+            (a, b),
+            notes,
+            (),
+            not link.low,
+        )
+        found = links.decider.judged(own_entry)
+        is_false = found.verdict == REFUTED
+        results.append(links.weighed(link, Decided(own_entry, found), []) if is_false else found)
+    return results

@@ -1,69 +1,32 @@
-"""Claims about one particular model: the one that is given, or one that the text has in mind."""
+"""Claims about the example that a text has in mind, judged by what it has said of that example."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from flint import fmpq
 
-from ..algebra.exact import Exact
-from ..errors import BellmanError
-from ..logic.kernel.definitions import constant_of
-from ..logic.kernel.normal import Normalizer
+from ..algebra.exact import Exact, Ratio, symbol, symbols_of
 from ..logic.kernel.theorems import FAILURES, System
 from ..logic.kernel.theory import Theory
-from ..logic.terms import (
-    ACTION,
-    OPTIMAL,
-    RANDOM,
-    STATE,
-    Claim,
-    Term,
-    constants_in,
-    index,
-    multiple,
-    num,
-    parts,
-    rewritten,
-    var,
-)
-from ..model.mdp import MDP
+from ..logic.signature import is_arithmetic
+from ..logic.terms import RANDOM, Claim, Term, constants_in, num, parts, rewritten
+from ..notation.rounding import numeral
 from ..notation.syntax import Enclosed, Fraction, Mark, Node, Number, Script, Sum, children, is_big
+from ..read.scope import USUAL_DOMAIN
 from ..read.symbols import letter_of
-from ..refute.cases import OWN_POLICY, Case
-from ..refute.counterexamples import TROUBLE, Counterexample
-from ..refute.worlds import ImpossibleError, World
-from .rounding import numeral
+from ..refute.counterexamples import shown
+from .judging import ALGEBRA, ASSUMED, PROVED, REFUTED, Judgement
+from .numbers import agree
+from .obligations import Obligation
 
 REMEMBERED = 40
-_ARITHMETIC = ("num", "add", "pow", "inv", "abs", "index", "series", "infinity")
+ONE_MODEL = "a fact about one particular model; give the model with --model to check it"
 
 
-def constant(term: Term, theory: Theory) -> Exact | None:
-    """The value of a term that has no quantity of a model in it."""
-    if term.op == "num":
-        value: Exact = term.value
-        return value
-    if term.free or not is_arithmetic(term):
-        return None
-    with suppress(*FAILURES):
-        return constant_of(Normalizer(theory)(term))
-    return None
-
-
-def is_arithmetic(term: Term) -> bool:
-    return all(
-        p.op in _ARITHMETIC
-        or (p.op == "sum" and not p.bound)
-        or p.sort in ("whole", "reward")
-        and p.op == "var"
-        for p in parts(term)
-    )
-
-
-def _in_view(node: Node) -> list[Node]:
+def in_view(node: Node) -> list[Node]:
     """The node and its parts, but for what stands in scripts."""
     found, pending = [], [node]
     while pending:
@@ -72,33 +35,32 @@ def _in_view(node: Node) -> list[Node]:
     return found
 
 
-def numbers_in(node: Node) -> list[Number]:
-    return [x for x in _in_view(node) if isinstance(x, Number)]
-
-
 def has_figures(node: Node) -> bool:
     """Whether it has numbers such as come from an example: 0.5, 1/4, 30%."""
     return any(
         (isinstance(x, Number) and not x.text.isdigit())
         or (isinstance(x, Mark) and x.text == "%")
         or (isinstance(x, Fraction) and isinstance(x.top, Number) and isinstance(x.bottom, Number))
-        for x in _in_view(node)
+        for x in in_view(node)
     )
 
 
-def is_particular(claim: Claim, nodes: Sequence[Node], in_general_chain: bool) -> bool:
+def has_numbers(node: Node) -> bool:
+    return has_figures(node) or any(
+        isinstance(x, Number) and x.text not in "01" for x in in_view(node)
+    )
+
+
+def is_particular(obligation: Obligation, in_general_chain: bool) -> bool:
     """Whether a claim that is false in general can only be meant for some one model."""
-    sides = claim.left, claim.right
+    claim, nodes = obligation.claim, obligation.nodes
     everything = list(parts(claim.gap))
-    seen = [x for node in nodes for x in _in_view(node)]
-    bare = [side for side in sides if is_arithmetic(side)]
-    if any(part.op == "label" for part in everything):
+    seen = [x for node in nodes for x in in_view(node)]
+    bare = [side for side in (claim.left, claim.right) if is_arithmetic(side)]
+    if claim.sign == "≈" or any(part.op == "label" for part in everything):
         return True
     if len(bare) == 2:
-        return (
-            sum(bool(constants_in(side) or side.free) for side in sides) == 1
-            and not in_general_chain
-        )
+        return sum(bool(constants_in(x) or x.free) for x in bare) == 1 and not in_general_chain
     ground = not any(
         is_big(x) or letter_of(x) == "E" or isinstance(x, Enclosed) and x.sign == "‖" for x in seen
     )
@@ -109,13 +71,33 @@ def is_particular(claim: Claim, nodes: Sequence[Node], in_general_chain: bool) -
     if any(map(has_figures, nodes)):
         return True
     random = [part for part in everything if part.op in RANDOM]
-    if not ground or any(part.op != "S" or part.args[1].args for part in random):
+    if not ground or any(part.op not in "SA" or part.args[1].args for part in random):
         return False
     terms = (term for node in nodes for term in (node.terms if isinstance(node, Sum) else [node]))
-    return (
-        bool(random)
-        or any(map(numeral, terms))
-        or any(isinstance(x, Number) and x.text not in "01" for x in seen)
+    return bool(random) or any(map(numeral, terms)) or any(map(has_numbers, nodes))
+
+
+def is_quantity(term: Term) -> bool:
+    """Whether it is one thing that an example may give a value, unlike (1 − γ)V(s)."""
+    if term.op == "num":
+        return any(term.value == symbol(name) for name in symbols_of(term.value))
+    return term.op != "add" and not (term.op == "sum" and not term.bound and term.args[1:])
+
+
+def _is_assignment(obligation: Obligation) -> bool:
+    claim = obligation.claim
+    is_value = numeral(obligation.nodes[1]) or _is_formula_in_discount(claim.right)
+    return bool(is_value) and is_quantity(claim.left)
+
+
+def _is_formula_in_discount(term: Term) -> bool:
+    return is_arithmetic(term) and set(constants_in(term)) == {"gamma"}
+
+
+def after_slip(labels: Collection[str]) -> Judgement:
+    wrong = tuple(sorted(labels))
+    return Judgement(
+        ASSUMED, (), f"follows from {', '.join(wrong)}, which is wrong", hypotheses=wrong
     )
 
 
@@ -125,20 +107,26 @@ class Equation(NamedTuple):
 
 
 class Example:
-    """The equations that the text has stated about the model that it has in mind."""
+    """What one part of a text has said of its example. It starts from what its parent has."""
 
-    def __init__(self, theory: Theory) -> None:
-        self.theory, self.equations = theory, list[Equation]()
+    def __init__(self, parent: Example | None = None) -> None:
+        self.equations: list[Equation] = list(parent.equations) if parent else []
+        self.known: dict[Term, tuple[Exact, str]] = dict(parent.known) if parent else {}
+        self.values: dict[str, Exact] = dict(parent.values) if parent else {}  # from "γ = 0.9"
+        self.labels: set[str] = set(parent.labels) if parent else set()  # of those values
+        self.wrong: set[str] = set(parent.wrong) if parent else set()  # of refuted equations
+        self.run: set[str] = set()  # of the lines in the present run of consequences
+        self.rounded: list[fmpq] = []
+        self.last_was_assignment = False
         self._system: System | None = None
 
     @property
     def system(self) -> System:
         """Newer equations come first, so that an older one that contradicts them drops out."""
         if self._system is None:
-            self._system = System(self.theory)
-            self.equations = [e for e in reversed(self.equations[-REMEMBERED:]) if self._take(e)][
-                ::-1
-            ]
+            self._system = System(Theory(USUAL_DOMAIN))
+            newest = reversed(self.equations[-REMEMBERED:])
+            self.equations = [equation for equation in newest if self._take(equation)][::-1]
         return self._system
 
     def _take(self, equation: Equation) -> bool:
@@ -148,75 +136,85 @@ class Example:
         except FAILURES:
             return False
 
-    def add(self, claim: Claim, label: str, replacing: frozenset[str] = frozenset()) -> None:
-        self.equations = [e for e in self.equations if e.label not in replacing] + [
-            Equation(claim, label)
-        ]
-        if self._system and (
-            replacing or len(self.equations) > 2 * REMEMBERED or not self._take(self.equations[-1])
-        ):
+    def add(self, claim: Claim, label: str, replacing: Collection[str] = ()) -> None:
+        kept = [equation for equation in self.equations if equation.label not in replacing]
+        self.equations = [*kept, Equation(claim, label)]
+        is_long = len(self.equations) > 2 * REMEMBERED
+        if self._system and (replacing or is_long or not self._take(self.equations[-1])):
             self._system = None
 
+    def assign(self, quantity: Term, value: Exact, label: str) -> None:
+        """The equations that spoke of its old value go."""
+        if quantity.op == "num":
+            (name,) = symbols_of(quantity.value)
+            self.values[name], label = value, f"{name} = {value}"
+            self.labels.add(label)
+        old = self.known.get(quantity, (value, label))[0]
+        stale = [x.label for x in self.equations if old != value and quantity in parts(x.claim.gap)]
+        self.known[quantity] = value, label
+        self.add(Claim(quantity, "=", num(value)), label, stale)
 
-def is_closed(claim: Claim) -> bool:
-    """Whether a model settles it: nothing is left open but states, actions and the time t."""
-    t = var("t", "whole")
-    if any(v.sort not in (STATE, ACTION) and v not in (OWN_POLICY, OPTIMAL, t) for v in claim.free):
-        return False
+    def value(self, term: Term) -> tuple[Exact, frozenset[str]]:
+        """With all that is known put in, and the labels of what was used."""
+        used = set()
 
-    def timeless(part: Term) -> Term | None:
-        return index(0) if part.op in RANDOM and multiple(part.args[1], t) == 1 else None
+        def known(part: Term) -> Term | None:
+            if part.op == "num" or part not in self.known:
+                return None
+            used.add(self.known[part][1])
+            return num(self.known[part][0])
 
-    anchored = all(
-        any(c.args[0].op == "S" for c in p.args[2].args)
-        and all(multiple(x.args[1], t) == 1 for x in parts(p) if x.op in RANDOM)
-        for p in parts(claim.gap)
-        if p.op == "E" and t in p.free
-    )
-    return anchored and t not in rewritten(claim.gap, timeless).free
+        value, labels = self.system.value(rewritten(term, known))
+        return value, labels | used
 
+    def implies(self, obligation: Obligation) -> tuple[bool, frozenset[str]]:
+        """Whether the claim follows, and the labels of the lines that bear on it."""
+        claim = obligation.claim
+        gap, used = self.value(claim.gap)
+        if self.system.proves(Claim(num(0), claim.sign.replace("≈", "="), num(gap))):
+            return True, used
 
-def on_model(claim: Claim, model: MDP, settings: Mapping[str, Exact]) -> Iterator[Counterexample]:
-    """Both sides' exact values at each state and action, or UndefinedError if they have none."""
-    key = "world", tuple(settings.items())
-    if key not in model.derived:
-        with suppress(BellmanError):
-            model.derived[key] = World(
-                model.at({n: x for n, x in settings.items() if n in model.names})
-            )
-    world = model.derived.get(key) or World(model)
-    theory = Theory(world.mdp.domain)
-    summed = [
-        rewritten(
-            side,
-            lambda p: (
-                num(x) if p.op == "series" and (x := constant(p, theory)) is not None else None
-            ),
+        def evaluate(own: Claim) -> list[Exact]:
+            return [self.value(side)[0] for side in (own.left, own.right)]
+
+        return bool(agree(obligation, evaluate, self.rounded)), used
+
+    def judged(self, obligation: Obligation) -> Judgement:
+        claim, (found, used) = obligation.claim, self.implies(obligation)
+        if found and used & self.wrong:
+            return after_slip(used & self.wrong)
+        if found:
+            return Judgement(PROVED, (ALGEBRA,), hypotheses=tuple(sorted(used)))
+        gap, stated = self.value(claim.gap)[0], used - self.labels
+        recursive = claim.left.op in ("V", "Q", "apply") and claim.left in parts(claim.right)
+        is_again = self.last_was_assignment and _is_assignment(obligation)
+        afresh = obligation.is_first and (recursive or is_again)
+        is_consequence = (
+            stated <= self.run and bool(stated or not obligation.is_first) and not afresh
         )
-        for side in (claim.left, claim.right)
-    ]
-    case = Case(world, theory, claim, 0, varied=False, symbolic=True)
-    case.value.constants = {**settings, **case.value.constants}
-    places = [v for v in claim.free if v.sort in (STATE, ACTION)]
-    found = False
-    for env in case.assignments(places):
-        case.value.work = max(case.value.work, 100_000)
-        with suppress(ImpossibleError):
-            if len(places) != 1 or places[0].sort != STATE or world.mdp.choices[env[places[0].key]]:
-                yield Counterexample(
-                    case, claim, env, *case.sides(Claim(summed[0], claim.sign, summed[1]), env)
+        # A formula in γ is meant for every γ, whereas a number may be meant to settle γ.
+        for_every_discount = stated and claim.sign == "=" and _is_formula_in_discount(claim.right)
+        differs = not isinstance(gap, Ratio) or (
+            for_every_discount and symbols_of(gap) == ("gamma",)
+        )
+        if differs and is_consequence and (claim.sign != "≈" or numeral(obligation.nodes[1])):
+            left, right = (shown(self.value(side)[0]) for side in (claim.left, claim.right))
+            message = (
+                f"given {', '.join(sorted(used))}, the left is {left} and the right is {right}"
+            )
+            return Judgement(REFUTED, message=message, hypotheses=tuple(sorted(used)))
+        return Judgement(ASSUMED, message=ONE_MODEL)
+
+    def record(self, obligation: Obligation, verdict: str, label: str) -> None:
+        """Take in a line about the example, right or wrong, since the text goes on from it."""
+        claim = obligation.claim
+        if verdict == REFUTED:
+            self.wrong.add(label)
+        if claim.sign == "=" and (verdict != PROVED or obligation.cx.model):
+            with suppress(*FAILURES):
+                gap, used = self.value(claim.gap)
+                self.known.pop(claim.left, None)
+                self.add(
+                    claim, label, () if isinstance(gap, Ratio) or not gap else used - self.labels
                 )
-                found = True
-    if not found:
-        raise ImpossibleError("it speaks of a transition or an action that the model does not have")
-
-
-def known_values(model: MDP, settings: Mapping[str, Exact]) -> list[fmpq]:
-    """The model's values that are numbers, which a line may use rounded."""
-    s = var("s", STATE)
-    for policy in (OWN_POLICY, OPTIMAL):
-        with suppress(*TROUBLE):
-            value = Term("V", [policy, s])
-            rows = on_model(Claim(value, "=", value), model, settings)
-            return [row.left for row in rows if isinstance(row.left, fmpq)]
-    return []
+        self.last_was_assignment = _is_assignment(obligation)

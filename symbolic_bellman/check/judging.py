@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..algebra.exact import Exact
+from ..errors import UnreadableError
 from ..logic.kernel.facts import Fact
 from ..logic.kernel.theorems import FAILURES, Theorem
 from ..logic.kernel.theory import Rule, Theory
-from ..logic.terms import Claim, mentions
+from ..logic.terms import Claim, Term, mentions
 from ..model.mdp import MDP
+from ..notation.syntax import Node, Relation
 from ..refute.counterexamples import EDGES, FIRST_LOOK, PLAIN, VARIED, Counterexample, Trial
 from ..search.equalities import prove_equal, ways_round
 from ..search.inequalities import Search
@@ -19,7 +22,7 @@ from ..search.norms import by_norms
 from ..search.reasons import name_of_unrolling, reasons_for
 
 PROVED, DEFINED, REFUTED = "proved", "defined", "refuted"
-TESTED, ASSUMED, UNREAD = "tested", "assumed", "unread"
+QUESTIONED, TESTED, ASSUMED, UNREAD = "questioned", "tested", "assumed", "unread"
 ALGEBRA = "algebra"
 QUICK_NODES, PATIENT_NODES = 40, 200
 ENOUGH_CASES = 3
@@ -31,10 +34,50 @@ class Judgement(NamedTuple):
     message: str = ""
     theorem: Theorem | None = None
     counterexample: Counterexample | None = None
+    hypotheses: tuple[str, ...] = ()  # the labels of what it rests on
+    obstacle: UnreadableError | None = None  # why it is unread
+    suggestion: Relation | None = None  # the step as it would be true
+    marked: Node | None = None  # the part of it that is in question
+    data: tuple[tuple[Term, Exact], ...] = ()  # the values that it gives an example's quantities
+    is_open: bool = False  # whether later lines may take it as a hypothesis
 
 
 def proved(theorem: Theorem) -> Judgement:
-    return Judgement(PROVED, reasons_for(theorem) or (ALGEBRA,), theorem=theorem)
+    assumed = (
+        *theorem.theory.hypotheses,
+        *(x for x in theorem.theory.choices if x.action.op == "act"),
+    )
+    labels = tuple(dict.fromkeys(x.label for x in assumed))
+    return Judgement(PROVED, reasons_for(theorem) or (ALGEBRA,), theorem=theorem, hypotheses=labels)
+
+
+def quickly_proved(
+    claim: Claim,
+    theory: Theory,
+    facts: Sequence[Fact] = (),
+    forbidden: Collection[str] = (),
+    minimal: bool = True,
+) -> Theorem | None:
+    """For the many claims that are only tried out. Most are false on the first model."""
+    if facts:
+        return _quickly_proved(claim, theory, facts, frozenset(forbidden), minimal)
+    return _quickly_proved_alone(claim, theory, (), frozenset(forbidden), minimal)
+
+
+def _quickly_proved(
+    claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: frozenset[str], minimal: bool
+) -> Theorem | None:
+    trial = Trial(claim, theory)
+    if claim.sign == "≈" or trial.on(FIRST_LOOK[:1]):
+        return None
+    if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden, minimal)):
+        return theorem
+    if trial.on(FIRST_LOOK * 4):
+        return None
+    return by_search(claim, theory, facts, forbidden, QUICK_NODES if minimal else QUICK_NODES // 2)
+
+
+_quickly_proved_alone = lru_cache(maxsize=1024)(_quickly_proved)
 
 
 def judge(
@@ -43,17 +86,12 @@ def judge(
     facts: Sequence[Fact] = (),
     forbidden: Collection[str] = (),
     model: MDP | None = None,
+    is_brief: bool = False,
 ) -> Judgement:
     """`facts` are earlier results. With a `model`, counterexamples are sought in that one only."""
     if facts or model:
-        return _judged(claim, theory, facts, forbidden, model)
-    return _judged_alone(claim, theory, frozenset(forbidden))
-
-
-@lru_cache(maxsize=1024)
-def _judged_alone(claim: Claim, theory: Theory, forbidden: frozenset[str]) -> Judgement:
-    """The proofs of a class share most of their steps."""
-    return _judged(claim, theory, (), forbidden, None)
+        return _judged(claim, theory, facts, forbidden, model, is_brief)
+    return _judged_alone(claim, theory, (), frozenset(forbidden), None, is_brief)
 
 
 def _judged(
@@ -62,6 +100,7 @@ def _judged(
     facts: Sequence[Fact],
     forbidden: Collection[str],
     model: MDP | None,
+    is_brief: bool,
 ) -> Judgement:
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
         return proved(theorem)
@@ -71,6 +110,8 @@ def _judged(
             return Judgement(REFUTED, counterexample=found)
         if theorem := by_search(claim, theory, facts, forbidden, nodes):
             return proved(theorem)
+        if is_brief:
+            return Judgement(UNREAD, message="no proof found")
     if found := trial.thorough():
         return Judgement(REFUTED, counterexample=found)
     failure = _why_unproved(claim, theory, facts, forbidden)
@@ -81,6 +122,9 @@ def _judged(
     return Judgement(
         UNREAD, (), f"{failure}, and it could not be tried on examples: {trial.obstacle}"
     )
+
+
+_judged_alone = lru_cache(maxsize=1024)(_judged)  # the proofs of a class share most of their steps
 
 
 def _why_unproved(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +11,12 @@ from ..notation.syntax import (
     Enclosed,
     Fraction,
     Group,
+    Mark,
     Name,
     Node,
     Number,
     Product,
+    Relation,
     Script,
     Sum,
     call,
@@ -28,24 +30,42 @@ from ..notation.syntax import (
     with_children,
 )
 from ..read.symbols import Symbol, is_policy, letter_of, symbol_of
+from .slips import bound_by, free_variables
 
 Edit = tuple[str, Node]  # what to do, and the node that results
 Editor = Callable[[Node], Iterator[Edit]]
 GAMMA = Name("gamma")
+_OPPOSITES = {"min": "max", "argmin": "argmax"}
 FUTURE = ("V", "v", "Q", "q", "G", "U")
 
 
-def edits(side: Node) -> Iterator[Edit]:
+def edits(side: Node, other: Node) -> Iterator[Edit]:
+    """`other` is the side across the sign, whose variables and policies this one may have meant."""
+    free = {x.key for x in free_variables(other)}
+    loose = [x for x in free_variables(side) if x.key not in free and x.letter in ("s", "a", "r")]
+    policies = dict.fromkeys(x for node in (other, side) for x in _policies(node))
     for editor in (
         _missing_discount,
         _missing_weight,
+        partial(_other_binder, loose=loose),
+        partial(_missing_sum, loose=loose),
         _other_variable,
         _max_and_sum,
         _other_power,
         _other_time,
         _other_sign,
+        _other_limit,
+        partial(_other_policy, policies=policies),
+        _moved_bracket,
+        _other_letter,
     ):
         yield from _anywhere(side, editor)
+    yield from _other_variables(side)
+
+
+def is_name(node: Node) -> bool:
+    head, *rest = factors_of(node)
+    return bool(symbol_of(head)) and len(rest) < 2 and not is_big(head)
 
 
 def _anywhere(node: Node, editor: Editor) -> Iterator[Edit]:
@@ -65,7 +85,7 @@ def _brief(node: Node) -> str:
 def _missing_discount(node: Node) -> Iterator[Edit]:
     for n, term in enumerate(node.terms) if isinstance(node, Sum) else ():
         assert isinstance(node, Sum)
-        if any(letter_of(part) in FUTURE for part in walk(term)) and all(
+        if any(letter_of(part) in (*FUTURE, "P") for part in walk(term)) and all(
             letter_of(x) != "gamma" for x in factors_of(term)
         ):
             own = factors_of(term)
@@ -94,6 +114,9 @@ def _missing_weight(node: Node) -> Iterator[Edit]:
     for n, head in enumerate(own):
         if letter_of(head) == "sum":
             weights = [_weight(a) for a in [_bound_by(head, "a")] if a]
+            weights += [call(Name("pi"), Name("a"), given=(Script(Name("s"), primes=1),))] * bool(
+                weights
+            )
             if s := _bound_by(head, "s"):
                 weights.append(call(Name("P"), s.node, given=(Name("s"), Name("a"))))
             for weight in weights:
@@ -202,3 +225,144 @@ def _other_sign(node: Node) -> Iterator[Edit]:
         if not isinstance(term, Number | Enclosed) and letter_of(term) not in ("t", "k"):
             signs = node.signs[:n] + "+-"[node.signs[n] == "+"] + node.signs[n + 1 :]
             yield f"the sign of {_brief(term)} is wrong", replace(node, signs=signs)
+
+
+def _other_binder(node: Node, loose: Sequence[Symbol]) -> Iterator[Edit]:
+    """A sum or a maximum over a, where its terms have a'."""
+    own = factors_of(node) if isinstance(node, Product) else ()
+    for n, head in enumerate(own):
+        bound = bound_by(head) if is_big(head) and isinstance(head, Script) else []
+        for variable in loose if bound else ():
+            kept = [x.node for x in bound if x.letter != variable.letter]
+            changed = Script(children(head)[0], Group("", (*kept, variable.node)))
+            what = f"{_brief(head)} should run over {_brief(variable.node)}" + " too" * (
+                len(kept) == len(bound)
+            )
+            yield what, product(*own[:n], changed, *own[n + 1 :])
+
+
+def _missing_sum(node: Node, loose: Sequence[Symbol]) -> Iterator[Edit]:
+    """Before a probability whose outcome nothing binds."""
+    own = factors_of(node) if isinstance(node, Product) else ()
+    for n, (head, bracket) in enumerate(zip(own, own[1:], strict=False)):
+        if letter_of(head) in ("p", "P", "pi") and isinstance(bracket, Group) and bracket.given:
+            drawn = [x.node for x in loose if x.key in map(spelled, bracket.items)]
+            if drawn:
+                total = Script(Name("sum"), Group("", tuple(drawn)))
+                yield f"the sum {_brief(total)} is missing", product(*own[:n], total, *own[n:])
+
+
+def _other_variables(side: Node) -> Iterator[Edit]:
+    """All of one sum or maximum, at s' in place of s."""
+    for _, edited in _anywhere(side, _one_step_on):
+        yield "the last sum or maximum should be at s', not s", edited
+
+
+def _one_step_on(node: Node) -> Iterator[Edit]:
+    def primed(part: Node) -> Node:
+        if part == Name("s"):
+            return Script(part, primes=1)
+        return (
+            part
+            if isinstance(part, Script)
+            else with_children(part, tuple(map(primed, children(part))))
+        )
+
+    own = factors_of(node) if isinstance(node, Product) else ()
+    for n in [n for n, head in enumerate(own) if is_big(head) and n][-1:]:
+        yield "", product(*own[:n], *map(primed, own[n:]))
+
+
+def _other_limit(node: Node) -> Iterator[Edit]:
+    own = factors_of(node) if isinstance(node, Product) else ()
+    for n, head in enumerate(own):
+        if (
+            letter_of(head) != "sum"
+            or not isinstance(head, Script)
+            or not isinstance(head.sub, Relation)
+        ):
+            continue
+        k, low = head.sub.sides[0], head.sub.sides[-1]
+        ends = [head.sup] if head.sup and not isinstance(head.sup, Mark) else []
+        for step in (1, -1) if head.sub.signs == ("=",) else ():
+            moved = [replace(head, sub=Relation(("=",), (k, x))) for x in [_moved(low, step)] if x]
+            moved += [replace(head, sup=x) for end in ends if (x := _moved(end, step))]
+            for new in moved:
+                yield (
+                    f"{_brief(head)} should be {_brief(new)}",
+                    product(*own[:n], new, *own[n + 1 :]),
+                )
+
+
+def _policies(node: Node) -> Iterator[Node]:
+    symbols = (own for x in walk(node) if (own := symbol_of(x)) and own.letter in "VvQq")
+    return (
+        script for own in symbols for script in (own.sub, own.sup) if script and is_policy(script)
+    )
+
+
+def _other_policy(node: Node, policies: Iterable[Node]) -> Iterator[Edit]:
+    if not isinstance(node, Script) or letter_of(node) not in (*"VvQq",):
+        return
+    for policy in policies:
+        for new in [replace(node, sub=policy)] * is_policy(node.sub) + [
+            replace(node, sup=policy)
+        ] * is_policy(node.sup):
+            if new != node:
+                yield f"{_brief(node)} has the wrong policy, and should be {_brief(new)}", new
+
+
+def _moved_bracket(node: Node) -> Iterator[Edit]:
+    """A bracket that closes one term too soon, or one too late."""
+    for n, term in enumerate(node.terms) if isinstance(node, Sum) else ():
+        assert isinstance(node, Sum)
+        *before, last = factors_of(term)
+        if not (
+            before and isinstance(last, Group) and len(last.items) == 1 and node.signs[n] == "+"
+        ):
+            continue
+        inner = last.items[0] if isinstance(last.items[0], Sum) else Sum("+", last.items)
+        if node.terms[n + 1 :] and (isinstance(last.items[0], Sum) or is_big(before[-1])):
+            wider = Sum(inner.signs + node.signs[n + 1], (*inner.terms, node.terms[n + 1]))
+            terms = (
+                *node.terms[:n],
+                product(*before, replace(last, items=(wider,))),
+                *node.terms[n + 2 :],
+            )
+            yield (
+                f"a bracket closes too soon, before {_brief(node.terms[n + 1])}",
+                Sum(node.signs[: n + 1] + node.signs[n + 2 :], terms),
+            )
+        if inner.terms[1:]:
+            narrower = product(
+                *before, replace(last, items=(Sum(inner.signs[:-1], inner.terms[:-1]),))
+            )
+            terms = (*node.terms[:n], narrower, inner.terms[-1], *node.terms[n + 1 :])
+            yield (
+                f"a bracket closes too late, after {_brief(inner.terms[-1])}",
+                Sum(node.signs[: n + 1] + inner.signs[-1] + node.signs[n + 1 :], terms),
+            )
+
+
+def _other_letter(node: Node) -> Iterator[Edit]:
+    """V for Q, Q for V, an argument too many, and max for argmax."""
+    own = factors_of(node) if isinstance(node, Product) else ()
+    for n, (head, bracket) in enumerate(zip(own, own[1:], strict=False)):
+        symbol = symbol_of(head)
+        if (
+            symbol
+            and symbol.letter in ("V", "v")
+            and isinstance(bracket, Group)
+            and bracket.items[1:]
+        ):
+            fewer = product(head, replace(bracket, items=bracket.items[:1]))
+            yield (
+                f"{_brief(product(head, bracket))} should be {_brief(fewer)}",
+                product(*own[:n], fewer, *own[n + 2 :]),
+            )
+        if symbol and symbol.letter in _OPPOSITES:
+            other = symbol._replace(letter=_OPPOSITES[symbol.letter]).node
+            yield (
+                f"{symbol.letter} should be {_OPPOSITES[symbol.letter]}",
+                product(*own[:n], other, *own[n + 1 :]),
+            )

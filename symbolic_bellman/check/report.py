@@ -3,88 +3,46 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import yaml
 
 from .. import files
-from ..errors import BellmanError
-from ..logic.kernel.theorems import Theorem
-from ..logic.terms import Term
+from ..errors import BellmanError, listed
 from ..notation import printer
-from ..notation.syntax import Name, Node, Relation
-from ..refute.counterexamples import Counterexample
+from ..notation.syntax import Name, Relation
 from ..render.blocks import MARKS, Block, Equations, Line, paragraph
 from ..render.shown import Shown
 from ..render.terminal import render
-from .echo import echo
-from .judging import DEFINED, PROVED, REFUTED
+from ..source.document import Span
+from .judging import DEFINED, PROVED, QUESTIONED, REFUTED
+from .steps import Step
 
 LONGEST_ECHO = 160
-
-
-@dataclass
-class Step:
-    """`left sign right`. A side that could not be parsed is None."""
-
-    line: int
-    sign: str
-    left: Node | None
-    right: Node | None
-    first: bool  # whether it starts its chain
-    verdict: str = ""
-    rules: tuple[str, ...] = ()
-    message: str = ""
-    hypotheses: tuple[str, ...] = ()  # what it rests on
-    counterexample: Counterexample | None = None
-    suggestion: Node | None = None  # the step as it would be true
-    terms: tuple[Term, ...] = ()  # the two sides, as they were understood
-    theorem: Theorem | None = None
-    reward_index: int = 1
-    choices: set[str] = field(default_factory=set)  # the readings that it depends on
-
-    @property
-    def read_as(self) -> str:
-        return f" {self.sign} ".join(
-            printer.text(echo(term, self.reward_index)) for term in self.terms
-        )
-
-    def to_dict(self, reading: bool = False) -> dict[str, Any]:
-        return {
-            "line": self.line,
-            "verdict": self.verdict,
-            "rules": list(self.rules),
-            "message": self.message,
-            "hypotheses": list(self.hypotheses),
-            "counterexample": self.counterexample and self.counterexample.to_dict(),
-            "suggestion": self.suggestion and printer.latex(self.suggestion),
-            **({"read_as": self.read_as} if reading else {}),
-        }
-
-    def as_line(self, reason: str) -> Line:
-        left, right = (side or Name("?", "text") for side in (self.left, self.right))
-        return Line(left if self.first else None, self.sign, right, reason, self.verdict)
+FINDINGS = (REFUTED, QUESTIONED)
 
 
 class Report(Shown):
-    """`notes` say how ambiguous notation was read."""
+    """`notes` say how ambiguous notation was read. `mentions` are the signs that make no claim."""
 
     def __init__(
-        self, steps: list[Step], notes: list[str], unread_assumptions: list[str], file: str = ""
+        self,
+        steps: list[Step],
+        notes: list[str],
+        unread_assumptions: list[str],
+        missing: Sequence[str] = (),
+        mentions: Sequence[Span] = (),
     ) -> None:
-        self.steps, self.notes, self.unread_assumptions, self.file = (
-            steps,
-            notes,
-            unread_assumptions,
-            file,
-        )
+        self.steps, self.notes, self.unread_assumptions = steps, notes, unread_assumptions
+        self.missing, self.mentions = list(missing), list(mentions)
 
     @property
     def status(self) -> int:
         """The exit status: 0 if all is proved, 1 if a step is refuted, and else 3."""
         verdicts = {step.verdict for step in self.steps}
-        return 1 if REFUTED in verdicts else 0 if verdicts and verdicts <= {PROVED, DEFINED} else 3
+        is_whole = verdicts and verdicts <= {PROVED, DEFINED} and not self.missing
+        return 1 if REFUTED in verdicts else 0 if is_whole else 3
 
     def __bool__(self) -> bool:
         return self.status == 0
@@ -103,6 +61,8 @@ class Report(Shown):
         return {
             "steps": [step.to_dict(reading) for step in self.steps],
             "notes": self.notes,
+            "missing": self.missing,
+            "mentions": [span._asdict() for span in self.mentions],
             "summary": self.summary,
         }
 
@@ -120,24 +80,38 @@ class Report(Shown):
         )
 
     def text(self, reading: bool = False) -> str:
-        lines = []
+        """Findings first, then what blocks several steps, and then the rest in order."""
+        findings = sorted(
+            (x for x in self.steps if x.verdict in FINDINGS), key=lambda x: x.verdict != REFUTED
+        )
+        causes = self.shared_causes()
+        others = (
+            x
+            for x in self.steps
+            if x.verdict not in FINDINGS and (reading or x.cause not in causes)
+        )
+        sections = [
+            [line for step in findings for line in _lines(step, reading)],
+            [*self.missing, *causes.values()],
+            [line for step in others for line in _lines(step, reading)],
+            [*(f"note: {note}" for note in self.notes), self.summary],
+        ]
+        return "\n\n".join("\n".join(map(printer.printable, lines)) for lines in sections if lines)
+
+    def shared_causes(self) -> dict[str, str]:
+        """A line for each cause that leaves several steps unread, or that a macro would mend."""
+        blocked: dict[str, list[Step]] = {}
         for step in self.steps:
-            place = f"{self.file}:{step.line}" if self.file else f"line {step.line}"
-            lines.append(
-                f"{place}: {MARKS[step.verdict]} {step.verdict}: {printer.printable(step.message)}"
-            )
-            if step.left and step.right and (step.verdict != PROVED or reading):
-                shown = printer.text(Relation((step.sign,), (step.left, step.right)))
-                lines.append(
-                    f"      {shown if len(shown) < LONGEST_ECHO else shown[:LONGEST_ECHO] + ' ...'}"
-                )
-            if reading and step.terms:
-                lines.append(f"      read as: {step.read_as}")
-            if step.suggestion:
-                lines.append(f"      true instead: {printer.text(step.suggestion)}")
-            if table := _model_table(step):
-                lines += [f"    {row}" for row in render("", table).split("\n")]
-        return "\n".join([*lines, *(f"note: {note}" for note in self.notes), self.summary])
+            blocked.setdefault(step.cause, []).append(step)
+        found = {}
+        for cause, steps in sorted(blocked.items(), key=lambda pair: -len(pair[1])):
+            is_macro = cause.startswith("\\") and cause.endswith("is not defined")
+            if cause and (steps[1:] or is_macro):
+                lines = listed(dict.fromkeys(step.line for step in steps))
+                count = f"{len(steps)} steps, on lines {lines}" if steps[1:] else "1 step"
+                advice = "; give its definition with --macros" * is_macro
+                found[cause] = f"{steps[0].span}: ? unread: {cause}; it blocks {count}{advice}"
+        return found
 
     def __str__(self) -> str:
         return self.text()
@@ -147,9 +121,9 @@ class Report(Shown):
         lines: list[Line] = []
         for step, following in zip(self.steps, [*self.steps[1:], None], strict=False):
             is_fine = step.verdict in (PROVED, DEFINED)
-            lines.append(
-                step.as_line(", ".join(step.rules[:2]) if is_fine else f"line {step.line}")
-            )
+            left, right = (side or Name("?", "text") for side in (step.left, step.right))
+            reason = ", ".join(step.rules[:2]) if is_fine else f"line {step.line}"
+            lines.append(Line(left if step.first else None, step.sign, right, reason, step.verdict))
             if not is_fine or following is None or following.first:
                 blocks.append(Equations(lines))
                 lines = []
@@ -161,9 +135,27 @@ class Report(Shown):
                 ]
         return [
             *blocks,
+            *(paragraph(f"{line}.") for line in self.missing),
             *(paragraph(f"Note: {note}.") for note in self.notes),
             paragraph(self.summary),
         ]
+
+
+def _lines(step: Step, reading: bool) -> Iterator[str]:
+    yield f"{step.span}: {MARKS[step.verdict]} {step.verdict}: {step.message}"
+    if step.verdict in FINDINGS:
+        line, start, end = step.marked
+        skip = max(start - LONGEST_ECHO // 2, len(line) - len(line.lstrip()))
+        yield f"      {line[skip : skip + LONGEST_ECHO]}"
+        yield f"      {' ' * (start - skip)}{'^' * (min(end, skip + LONGEST_ECHO) - start)}"
+    elif step.left and step.right and reading:
+        yield f"      {printer.text(Relation((step.sign,), (step.left, step.right)))}"
+    if reading and step.terms:
+        yield f"      read as: {step.read_as}"
+    if step.suggestion:
+        yield f"      true instead: {printer.text(step.suggestion)}"
+    if table := _model_table(step):
+        yield from (f"    {row}" for row in render("", table).split("\n"))
 
 
 def _model_table(step: Step) -> list[Block]:

@@ -1,93 +1,76 @@
-"""Looks for one small edit after which a refuted step is proved."""
+"""Looks for one small edit after which a false step is proved."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from ..errors import UnreadableError
-from ..logic.kernel.theory import Theory
-from ..logic.terms import Claim, Term, constants_in
+from ..logic.terms import Term
 from ..notation.syntax import Node, Relation
-from ..read.context import Context
-from ..refute.counterexamples import FIRST_LOOK, TROUBLE, Trial
-from ..search.equalities import prove_equal
-from . import examples, repairs
-from .examples import is_arithmetic, on_model
-from .judging import (
-    QUICK_NODES,
-    by_search,
-)
-from .report import Step
-from .setting import Setting
-from .sides import Side, claim_of, read_side
+from ..read.context import Context, Notes
+from ..read.sides import Side, read_side
+from ..refute.counterexamples import TROUBLE
+from . import given, repairs
+from .judging import quickly_proved
+from .obligations import Obligation
 
-MOST_EDITS = 60
+MOST_EDITS = 90
+_WEAKER = {"<": "≤", ">": "≥", "≤": "≥", "≥": "≤"}
 
 
-class Suggester:
-    """Keeps the setting as it stood at the step, for use once a reading has been chosen."""
+class Repair(NamedTuple):
+    what: str
+    step: Relation
 
-    def __init__(self, cx: Context, setting: Setting, chain: list[Term], step: Step) -> None:
-        self.cx, self.chain, self.step = replace(cx, definitions=dict(cx.definitions)), chain, step
-        self.setting = replace(
-            setting, least=dict(setting.least), deterministic=set(setting.deterministic)
-        )
-
-    def __call__(self) -> None:
-        step = self.step
-        only_numbers = all(is_arithmetic(term) and not constants_in(term) for term in step.terms)
-        if not (step.left and step.right) or step.sign == "≈" or (step.terms and only_numbers):
-            return
-        read = cache(partial(read_side, self.cx))
-        variants = _variants(step.left, step.sign, step.right, step.first)
-        for what, left, sign, right in islice(variants, MOST_EDITS):
-            with suppress(UnreadableError, *TROUBLE):
-                if self.is_true(read(left), sign, read(right)):
-                    step.suggestion = Relation((sign,), (left, right))
-                    step.message = f"{what}; {step.message}"
-                    return
-
-    def is_true(self, left: Side, sign: str, right: Side) -> bool:
-        if not (isinstance(left, Term) and isinstance(right, Term)):
-            return False
-        claim = claim_of(self.cx, left, sign, right)
-        if self.cx.model and examples.is_closed(claim):
-            rows = on_model(claim, self.cx.model, {})
-            return claim.sign == "=" and all(row.left == row.right for row in rows)
-        theory = self.setting.theory_for([claim.left, claim.right], self.chain)
-        return _is_quickly_proved(claim, theory)
+    def is_of_sign(self, obligation: Obligation) -> bool:
+        return self.step.signs != (obligation.sign,)
 
 
-@lru_cache(maxsize=1024)
-def _is_quickly_proved(claim: Claim, theory: Theory) -> bool:
-    trial = Trial(claim, theory)
-    if trial.on(FIRST_LOOK[:1]):
-        return False
-    if claim.sign != "<" and prove_equal(claim, theory, minimal=False):
-        return True
-    if trial.on(FIRST_LOOK * 4):
-        return False
-    return by_search(claim, theory, (), (), QUICK_NODES // 2) is not None
+def repair_for(obligation: Obligation) -> Repair | None:
+    """An edit that only makes the two sides the same is one too, unless they are single names."""
+
+    @cache
+    def read(node: Node) -> Side:
+        cx: Context = replace(obligation.cx, notes=Notes())
+        return read_side(cx, node, as_action=obligation.terms[0].sort == "action")
+
+    for what, left, sign, right in _variants(obligation):
+        with suppress(UnreadableError, *TROUBLE):
+            a, b = read(left), read(right)
+            if not (isinstance(a, Term) and isinstance(b, Term)) or (
+                a == b and repairs.is_name(left)
+            ):
+                continue
+            if _is_true(replace(obligation, nodes=(left, right), sign=sign, terms=(a, b))):
+                return Repair(what, Relation((sign,), (left, right)))
+    return None
 
 
-def _variants(
-    left: Node, sign: str, right: Node, first: bool
-) -> Iterator[tuple[str, Node, str, Node]]:
-    weaker = {"<": "≤", ">": "≥", "≤": "≥", "≥": "≤"}
-    if sign in weaker:
-        yield (
+def _is_true(obligation: Obligation) -> bool:
+    claim, model = obligation.claim, obligation.cx.model
+    if model and given.is_closed(claim):
+        rows = given.on_model(claim, model, {})
+        return claim.sign == "=" and all(row.left == row.right for row in rows)
+    return quickly_proved(claim, obligation.theory, minimal=False) is not None
+
+
+def _variants(obligation: Obligation) -> Iterator[tuple[str, Node, str, Node]]:
+    (left, right), sign = obligation.nodes, obligation.sign
+    if sign in _WEAKER:
+        what = (
             "the two sides can be equal"
             if sign in "<>"
-            else "the inequality is the wrong way round",
-            left,
-            weaker[sign],
-            right,
+            else "the inequality is the wrong way round"
         )
-    yield from ((what, left, sign, node) for what, node in repairs.edits(right))
-    yield from ((what, node, sign, right) for what, node in (repairs.edits(left) if first else ()))
+        yield what, left, _WEAKER[sign], right
+    for what, node in islice(repairs.edits(right, left), MOST_EDITS):
+        yield what, left, sign, node
+    for what, node in islice(repairs.edits(left, right), MOST_EDITS // 2):
+        yield what, node, sign, right
     if sign == "=":
         yield from (("this is a bound, not an equality", left, bound, right) for bound in "≤≥")

@@ -100,6 +100,13 @@ def parser() -> ArgumentParser:
     check.add_argument(
         "--assume", action="append", default=[], metavar="LATEX", help="a hypothesis or definition"
     )
+    check.add_argument(
+        "--macros",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a preamble, a .sty file, or a MathJax or KaTeX configuration",
+    )
     check.add_argument("--show-reading", action="store_true", help="show how each step was read")
     check.add_argument(
         "--save-counterexample", metavar="FILE", help="write the first one as a model file"

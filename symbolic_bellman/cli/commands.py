@@ -154,13 +154,12 @@ def check(options: Namespace) -> int:
     if not options.model and (options.at or options.policy):
         raise BellmanError("--at and --policy go with --model")
     model = _model(options.model, options) if options.model else None
+    settings = model, options.reward_index, options.assume
     if options.file == "-":
-        data = files.read_stream(sys.stdin.buffer, "<stdin>")
-        report = sb.check_derivation(
-            files.decode(data), model, options.reward_index, options.assume, file="<stdin>"
-        )
+        text = files.decode(files.read_stream(sys.stdin.buffer, "<stdin>"))
+        report = sb.check_derivation(text, *settings, file="<stdin>", macros=options.macros)
     else:
-        report = sb.check_file(options.file, model, options.reward_index, options.assume)
+        report = sb.check_file(options.file, *settings, macros=options.macros)
     for assumption in report.unread_assumptions:
         raise BellmanError(f'--assume "{assumption}" cannot be read, or no model meets it')
     if options.save_counterexample and any(step.counterexample for step in report.steps):

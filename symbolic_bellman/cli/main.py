@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Sequence
 
 from ..errors import BellmanError
@@ -14,7 +15,7 @@ from ..progress import show_progress
 from . import commands
 from .arguments import parser
 
-BAD_INPUT = 2
+BAD_INPUT, OUR_FAULT = 2, 4
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,4 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except Exception:  # left to Python it would exit with 1, which says that something is refuted
+        traceback.print_exc()
+        print("bellman: this is a fault of ours, and says nothing of the input", file=sys.stderr)
+        return OUR_FAULT
     return status

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..errors import BellmanError, unknown
-from ..notation.macros import Macros, take_macros
+from ..notation.macros import BUILT_IN, Macros, definitions_in
 from ..notation.parser import parse
 from ..notation.scanner import scan
 from ..notation.syntax import Name, Node, Number, Script, Sum, children, with_children
@@ -64,7 +64,7 @@ def notation_named(name: str | None) -> Notation:
 
 @cache
 def _macros(definitions: str) -> Macros:
-    return take_macros(definitions)[0]
+    return {**BUILT_IN, **{x.name: x.macro for x in definitions_in(definitions)}}
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .. import files
 from ..check.checking import check_derivation
-from ..check.report import Step
+from ..check.steps import Step
 from ..errors import BellmanError, unknown
 from ..logic.kernel.theorems import chained
 from ..model import structured

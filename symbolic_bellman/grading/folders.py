@@ -11,7 +11,8 @@ from ..errors import BellmanError, listed
 from ..model import structured
 from ..model.sheets import heading
 from ..notation.macros import group_at
-from ..source.finding import Source
+from ..source.assembling import assembled
+from ..source.loading import read_document
 from .answers import as_text
 from .questions import Question, numbers_of
 from .students import Submission
@@ -111,7 +112,7 @@ def _labels(question: Question, number: int | None) -> Iterator[str]:
 
 def _sections(student: str, text: str, ending: str, questions: Sequence[Question]) -> Submission:
     if ending == ".ipynb":
-        text = Source(text, ending).text
+        text = assembled(text, f"notebook{ending}").characters
     if ending in _NOT_WRITING:  # the lines keep the numbers that they have in the file
         text = _NOT_WRITING[ending].sub(lambda found: "\n" * found[0].count("\n"), text)
     marks = [
@@ -149,7 +150,7 @@ def final_answer(body: str) -> str:
     if body.count(r"\boxed") == 1:
         return group_at(body, body.index(r"\boxed") + len(r"\boxed"))[0] or body
     body = _ANSWER.split(body)[-1].strip() or body
-    formulas = [formula.text for formula in Source(body).formulas if not formula.plain]
+    formulas = [formula.text for formula in read_document(body).formulas if not formula.plain]
     if len(formulas) != 1:
         return body
     before, _, after = body.partition(formulas[0])

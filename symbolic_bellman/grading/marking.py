@@ -10,10 +10,10 @@ from flint import fmpq
 
 from ..algebra.exact import ONE, Exact, substitute, symbol, symbols_of
 from ..algebra.roots import Root
-from ..check.rounding import Numeral, numeral
 from ..errors import UnreadableError
 from ..notation import printer
 from ..notation.parser import read
+from ..notation.rounding import Numeral, numeral
 from ..notation.syntax import (
     Fraction,
     Group,

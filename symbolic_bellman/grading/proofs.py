@@ -10,9 +10,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..check.checking import check_derivation
-from ..check.report import Report, Step
+from ..check.report import Report
+from ..check.steps import Cited, Step
 from ..errors import BellmanError
-from ..logic.kernel.normal import Normalizer
+from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import FAILURES
 from ..logic.kernel.theory import Rule, Theory
 from ..logic.terms import Term
@@ -85,7 +86,8 @@ class ProofTask:
         ]
         sound = [step for step, fault in steps if not fault]
         review = not report.steps or any(
-            step.verdict in ("tested", "unread", "assumed") for step, _ in steps
+            step.verdict not in ("proved", "refuted") or fault.startswith("rests")
+            for step, fault in steps
         )
         problems = [f"line {step.line} {fault}" for step, fault in steps if fault]
         if not problems and _leads(sound, ends, self.goal.sign):
@@ -103,10 +105,11 @@ class ProofTask:
     def fault(self, step: Step, steps: Sequence[Step], ends: list[frozenset[object]]) -> str:
         if step.verdict != "proved":
             return f"is {step.verdict}: {step.message}"
-        circular = {f"line {other.line}" for other in steps if _restates(other, ends)}
-        if used := [rule for rule in step.rules if rule in self.banned or rule in circular]:
+        circular = {other.line for other in steps if _restates(other, ends)}
+        cited = [x for x in step.rules if isinstance(x, Cited) and x.span.line in circular]
+        if used := [rule for rule in step.rules if rule in self.banned or rule in cited]:
             return f"uses what is to be proved or is not allowed: {', '.join(used)}"
-        if own := [h for h in step.hypotheses if h.startswith("line ")]:
+        if own := [h for h in step.hypotheses if isinstance(h, Cited)]:
             return f"rests on something supposed in {own[0]}"
         weighty = [
             rule for rule in step.rules if not is_routine(rule) and rule not in step.hypotheses
@@ -126,7 +129,7 @@ def is_routine(rule: str) -> bool:
 def _side(term: Term) -> frozenset[object]:
     """The same for sides that differ only in order, or in the names of bound variables."""
     try:
-        return frozenset(Normalizer(Theory(), tuple(Rule))(term).items())
+        return frozenset(Rewriter(Theory(), tuple(Rule))(term).items())
     except FAILURES:
         return frozenset([term])
 
@@ -139,8 +142,8 @@ def _restates(step: Step, ends: list[frozenset[object]]) -> bool:
     """The claim itself, unless it is drawn from an earlier line."""
     return (
         _ends_of(step) in (ends, ends[::-1])
-        and not any(rule.startswith("line ") for rule in step.rules)
-        and step.verdict != "refuted"
+        and not any(isinstance(rule, Cited) for rule in step.rules)
+        and step.verdict not in ("refuted", "questioned")
     )
 
 

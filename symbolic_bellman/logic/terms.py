@@ -22,6 +22,7 @@ Normal forms also use:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count
@@ -35,7 +36,11 @@ from ..errors import TooLargeError
 
 STATE, ACTION, REWARD, RETURN = "state", "action", "reward", "return"
 WHOLE, POLICY, FUNCTION, PATH, NUMBER = "whole", "policy", "function", "path", "number"
+# Beside a FUNCTION of states: any function of other things, one that is not understood, and a set.
+TABLE, OPAQUE, SUBSET = "table", "opaque", "subset"
+FUNCTIONS = (FUNCTION, TABLE, OPAQUE, SUBSET)
 RANDOM = {"S": STATE, "A": ACTION, "R": REWARD, "G": RETURN}
+GAP = "□"
 _NOTHING: frozenset[Term] = frozenset()
 _serial = count()
 
@@ -183,6 +188,9 @@ def rebuilt(term: Term, args: list[Term], bound: Iterable[Term]) -> Term:
         return substitute(args[0].args[0], dict(zip(args[0].bound, args[1:], strict=False)))
     if term.op in RANDOM and args[0].op == "later":
         return atom(term.op, args[0].args[0], index(args[1], args[0].args[1]))
+    if term.op == "later" and args[0].op == "later":
+        path, delay = args[0].args[0], index(args[1], args[0].args[1])
+        return path if delay == index(0) else atom("later", path, delay)
     return Term(term.op, args, term.value, bound)
 
 
@@ -233,6 +241,19 @@ def closed_parts(term: Term, sort: str) -> list[Term]:
     return list(dict.fromkeys(part for part in found if sort != WHOLE or part.op == "index"))
 
 
+def filled_in(name: str, arguments: list[str]) -> str:
+    """A function at its arguments. An opaque one's name is as it was written, with gaps."""
+    if GAP in name:
+        own = iter(arguments)
+        return re.sub(GAP, lambda _: next(own, GAP), name)
+    return f"{name}({', '.join(arguments)})" if arguments else name
+
+
+def opaque_in(term: Term) -> list[str]:
+    """The names of the pieces that are not understood."""
+    return sorted(v.name for v in term.free if v.sort in (OPAQUE, SUBSET))
+
+
 def constants_in(term: Term) -> tuple[str, ...]:
     """The names of the real constants, such as gamma."""
     return symbols_of(*(part.value for part in parts(term) if part.op == "num"))
@@ -274,4 +295,5 @@ def unused(sort: str, *terms: Term) -> Term:
 ONE, MINUS_ONE, ZERO, GAMMA = num(1), num(-1), num(0), num(symbol("gamma"))
 INFINITY = Term("infinity")
 OPTIMAL = var("*", POLICY)  # some optimal policy
+END = var("T", WHOLE)  # the time at which an episode ends
 BEST = Term("best")  # in place of a policy: take the maximum over actions

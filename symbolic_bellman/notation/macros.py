@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import spellings
@@ -14,12 +15,21 @@ class Macro(NamedTuple):
     default: str | None = None  # of an optional first argument
 
 
+class Defined(NamedTuple):
+    start: int
+    end: int
+    name: str
+    macro: Macro
+    is_fallback: bool  # it gives way to an earlier definition
+
+
 Macros = dict[str, Macro]
 BUILT_IN: Macros = {name: Macro(*row) for name, row in spellings.MACROS.items()}
 
 _DEFINITION = re.compile(
-    r"\\(?P<how>(?:new|renew|provide)command|Declare(?:MathOperator|RobustCommand|PairedDelimiter)"
-    r"|[gex]?def|let)\*?\s*(?:\{\s*(?P<braced>\\[A-Za-z]+)\s*\}|(?P<bare>\\[A-Za-z]+))\s*"
+    r"\\(?P<how>(?:new|renew|provide)command|(?:re)?newenvironment"
+    r"|Declare(?:MathOperator|RobustCommand|PairedDelimiter)"
+    r"|[gex]?def|let)\*?\s*(?:\{\s*(?P<braced>\\?[A-Za-z]+)\s*\}|(?P<bare>\\[A-Za-z]+))\s*"
     r"(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^\]]{0,200})\]\s*)?|(?P<slots>(?:#\d)+)\s*|=\s*)?"
 )
 LONGEST_BODY = 4_000
@@ -32,23 +42,21 @@ def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
-def take_macros(text: str) -> tuple[Macros, str]:
-    """The macros that the text defines, and the text with those definitions blanked."""
-    macros, kept, position = dict(BUILT_IN), [], 0
+def definitions_in(text: str) -> Iterator[Defined]:
+    """An environment is a macro whose name has no backslash."""
+    position = 0
     while found := _DEFINITION.search(text, position):
         name, how = found["braced"] or found["bare"], found["how"]
-        body, end = group_at(text, found.end(), LONGEST_BODY)
+        body, position = group_at(text, found.end(), LONGEST_BODY)
         count = int(found["count"] or len(found["slots"] or "") // 2)
-        if how == "DeclarePairedDelimiter":
-            closing, end = group_at(text, end, LONGEST_BODY)
-            count, body = 1, rf"\left{body} #1\right{closing} "
+        if how.endswith(("PairedDelimiter", "environment")):
+            closing, position = group_at(text, position, LONGEST_BODY)
+            if how == "DeclarePairedDelimiter":
+                count, body = 1, rf"\left{body} #1\right{closing} "
         elif how == "DeclareMathOperator":
             body = rf"\operatorname{{{body}}}"
-        if how != "providecommand" or macros.get(name) is BUILT_IN.get(name):
-            macros[name] = Macro(count, body, found["default"])
-        kept += [text[position : found.start()], blank(text[found.start() : end])]
-        position = end
-    return macros, "".join([*kept, text[position:]])
+        macro = Macro(count, body, found["default"])
+        yield Defined(found.start(), position, name, macro, how == "providecommand")
 
 
 def group_at(text: str, position: int, most: int | None = None) -> tuple[str, int]:

@@ -54,13 +54,16 @@ def _without_layout(tokens: Sequence[Token]) -> list[Token]:
     inside = [""]
     for token in tokens:
         if token.kind in spellings.BRACKETS:
-            inside.append("script" if kept and kept[-1].kind in "^_" else token.kind)
+            is_list = token.style == "rows" or (kept and kept[-1].kind in "^_")
+            inside.append("script" if is_list else token.kind)
         elif token.kind in spellings.BRACKETS.values() and len(inside) > 1:
             inside.pop()
         elif token.kind == "row" and inside[-1] == "script":
             token = token._replace(kind=",")
         elif inside[-1] in ("(", "[", "⦃") and token.text.strip() in spellings.IN_BRACKETS:
             token = token._replace(kind=spellings.IN_BRACKETS[token.text.strip()])
+        elif token.kind == "." and inside[-1] == "script":
+            token = token._replace(kind=",")
         elif token.kind == "gap" or (token.kind in ("&", "row") and inside[-1] != "matrix"):
             continue
         kept.append(token)
@@ -132,6 +135,8 @@ class _Parser:
         factors = [self.factor()]
         while True:
             if join := self.accept(*_JOINS):
+                if join.kind == "*" and self.next.kind == "}":  # as in v_{π*}
+                    return Product((*factors, Mark("*")))
                 factors += [OVER if join.kind == "/" else Mark(join.kind), self.signed_factor()]
             elif self.accept("%"):
                 factors.append(Mark("%"))
@@ -251,12 +256,12 @@ class _Parser:
             self.fail()
         self.index += 1
         match token.kind:
+            case "number" if token.style not in ("", "bf", "bb"):
+                raise UnreadableError("a number with an accent is not read", token.at)
+            case "number" if token.style and token.text == "1":
+                return Name("1", "bf", token.at)
             case "number":
-                return (
-                    Name("1", "bf", token.at)
-                    if token.style
-                    else Number(token.text.replace("−", "-"))
-                )
+                return Number(token.text.replace("−", "-"))
             case "name" if token.text == "arg" and self.next.text in ("max", "min"):
                 self.index += 1
                 return Name("arg" + self.tokens[self.index - 1].text, "", token.at)
@@ -294,7 +299,7 @@ class _Parser:
     def items(self) -> tuple[Node, ...]:
         items = [self.relation()]
         while self.accept(",", ";"):
-            if self.next.kind != "}":
+            if self.next.kind not in ("}", "⦄", ","):
                 items.append(self.relation())
         return tuple(items)
 

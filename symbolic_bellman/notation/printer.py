@@ -32,6 +32,7 @@ _TEX_SIGNS = {
         "top cup langle rangle".split(),
         strict=True,
     )},
+    "∇": r"\nabla", "∂": r"\partial", "∫": r"\int", "∘": r"\circ",
     "%": r"\%", "{": r"\{", "}": r"\}",
 }  # fmt: skip
 _TEX_FONTS = {"bb": "mathbb", "cal": "mathcal", "bf": "boldsymbol"}
@@ -233,7 +234,7 @@ class _Latex(_Text):
             result = _TEX_OPERATORS.get(stem, f"\\{stem}")
             result = rf"\operatorname{{{stem}}}" if stem in ("abs", "sqrt") else result
         else:
-            result = stem if len(stem) == 1 else rf"\mathrm{{{escape(stem)}}}"
+            result = latex_sign(stem) if len(stem) == 1 else rf"\mathrm{{{escape(stem)}}}"
         for font in node.font.split():
             result = f"\\{_TEX_FONTS.get(font, font)}{{{result}}}"
         return result if stem == node.text else f"{result}_{{{node.text[len(stem) :]}}}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from .. import limits
 from ..errors import TooLargeError, UnreadableError
@@ -13,7 +14,9 @@ from .macros import BUILT_IN, Macro, Macros
 
 _NESTS = {"{": 1, "}": -1}
 _VISIBLE = {**dict.fromkeys("([⦃", 1), **dict.fromkeys(")]⦄", -1)}
+_WITH_ARGUMENT = "array subarray tabular IEEEeqnarray empheq numcases subnumcases".split()
 _SPACING = re.compile(r"\\[ ,;:!]|~")
+_DEFINING = re.compile(r"(?i)\bdef\b|triangle$|Delta$|^\.$|\\cdot$")
 _ESCAPED = {
     r"\textbackslash{}": "\\",
     r"\textasciitilde{}": "~",
@@ -32,14 +35,26 @@ def scan(
     declared: Collection[str] = (),
     plain: bool | None = None,
     at: int = 0,
+    tolerant: bool = False,
 ) -> list[Token]:
-    """What cannot be read becomes an `error` token, so that the rest can still be used."""
+    """What cannot be read becomes an `error` token, so that the rest can still be used.
+
+    If `tolerant`, an unknown command is a name, with the braces after it as its arguments.
+    """
     plain = "\\" not in text if plain is None else plain
-    return _Scanner(lex(text, at, declared, plain), macros, declared, plain).run()
+    return _Scanner(lex(text, at, declared, plain), macros, declared, plain, tolerant).run()
 
 
 class _Scanner:
-    def __init__(self, raw: list[Token], macros: Macros, declared: Collection[str], plain: bool):
+    def __init__(
+        self,
+        raw: list[Token],
+        macros: Macros,
+        declared: Collection[str],
+        plain: bool,
+        tolerant: bool,
+    ) -> None:
+        self.tolerant = tolerant
         self.pending, self.macros, self.declared, self.plain = raw[::-1], macros, declared, plain
         self.out: list[Token] = []
         self.environments: list[str] = []
@@ -61,7 +76,9 @@ class _Scanner:
 
     def take(self, token: Token) -> None:
         kind, text, at, style = token
-        if kind == "name" or (text in spellings.NAMES and text not in self.macros):
+        if (kind == "name" and style != "text") or (
+            text in spellings.NAMES and text not in self.macros
+        ):
             name = spellings.NAMES.get(text, text)
             if text == "\\sqrt":
                 return self.construct("√", 1, at)
@@ -108,8 +125,20 @@ class _Scanner:
         elif text in ("\\begin", "\\end"):
             self.environment(token)
         elif text not in spellings.NOISE:
+            self.unknown(token)
+
+    def unknown(self, token: Token) -> None:
+        text, at = token.text, token.at
+        if text == "}" or text in spellings.NOT_READ:
+            raise UnreadableError("a } closes nothing" if text == "}" else f"{text} is not read")
+        if not (self.tolerant and re.fullmatch(r"\\[A-Za-z]+", text)):
             what = "command" if text.startswith("\\") else "character"
-            raise UnreadableError("a } closes nothing" if text == "}" else f"unknown {what} {text}")
+            raise UnreadableError(f"unknown {what} {text}")
+        self.out.append(Token("name", text, at, "text"))
+        arguments: list[Token] = []
+        while self.skip("{"):
+            arguments += [_raw("(", at), *self.group(), _raw(")", at)]
+        self.push(arguments)
 
     def sign(self, token: Token, size: str) -> None:
         sign = spellings.SIGNS[token.text]
@@ -135,7 +164,9 @@ class _Scanner:
 
     def script(self, token: Token) -> None:
         if self.out and self.out[-1].kind in spellings.RELATIONS:  # a label on a sign
-            self.argument()
+            label = "".join(t.text for t in self.argument())
+            if self.out[-1].kind == "=" and _DEFINING.search(label):
+                self.out[-1] = self.out[-1]._replace(kind="≐", text="≐")
             return
         if self.skip("("):
             body = [_raw("(", token.at), *self.group("(", ")"), _raw(")", token.at)]
@@ -193,11 +224,13 @@ class _Scanner:
         source = _SPACING.sub(" ", "".join(t.text for t in body))
         joined = source.replace(" ", "")
         if joined in spellings.NAMES or (len(source) == 1 and source.isalpha()):
-            self.push([Token("name", joined, token.at)])
+            self.push([Token("name", joined, token.at, "bf" * (token.text == "\\textbf"))])
+        elif token.text == "\\operatorname" and joined.isalpha():
+            self.out.append(Token("name", joined, token.at, "text"))
         elif (
             token.text in spellings.UPRIGHT
             and not re.fullmatch(r"[A-Za-z ]{2,}|\(.*\)", source)
-            or re.fullmatch(r"[a-z]([-+][a-z0-9])+|[|=+]", joined)
+            or re.fullmatch(r"[a-z]([-+][a-z0-9])+|[|=+]|[-+]?\d+(\.\d+)?", joined)
         ):
             self.push(body)
         elif joined in (",", ".", ";"):
@@ -208,23 +241,48 @@ class _Scanner:
     def environment(self, token: Token) -> None:
         name = "".join(t.text for t in self.argument()).strip("* ")
         if token.text == "\\end":
-            if self.environments and self.environments.pop() == "matrix":
-                self.out.append(Token("end", "", token.at))
+            if self.environments and (closer := self.environments.pop()):
+                self.out.append(Token(closer, "", token.at))
             return
-        if re.match(r"\[[tbc]\]", "".join(t.text for t in self.pending[:-4:-1])):
-            del self.pending[-3:]
-        if name in ("array", "subarray", "tabular", "alignat", "alignedat", "IEEEeqnarray"):
+        if re.match(r"\[(?:[tbc]\]|box|left)", "".join(t.text for t in self.pending[:-6:-1])):
+            self.skip("[")
+            self.group("[", "]")
+        if name.startswith(("aligna", "aligneda")) or name in _WITH_ARGUMENT:
             self.argument()
-        bracketed = name == "array" and self.out and self.out[-1].kind in "(["
-        self.environments.append("matrix" if name in spellings.MATRICES or bracketed else name)
-        if self.environments[-1] == "matrix":
-            self.out.append(Token("matrix", "", token.at))
-        elif name in ("cases", "dcases", "vmatrix"):
-            self.environments[-1] = "matrix"
-            self.out += [
-                Token("error", f"{name} is not read", token.at),
-                Token("matrix", "", token.at),
-            ]
+        before = self.out[-1].kind if self.out else ""
+        is_braced = before == "⦃" and self.ends_open()
+        if name in spellings.CASES or is_braced:
+            del self.out[len(self.out) - is_braced :]
+            self.cases(token.at)
+        elif name in spellings.MATRICES or (name == "array" and before in ("(", "[")):
+            self.open("matrix", "end", token.at)
+        elif name in ("vmatrix", "Vmatrix"):
+            self.out.append(Token("error", f"{name} is not read", token.at))
+            self.open("matrix", "end", token.at)
+        else:
+            self.environments.append("")
+
+    def open(self, opener: str, closer: str, at: int) -> None:
+        self.environments.append(closer)
+        self.out.append(Token(opener, "", at))
+
+    def ends_open(self) -> bool:
+        """Whether the brace before this environment is closed by `\\right.`, and so not at all."""
+        rest = "".join(t.text for t in self.pending[: -limits.FORMULA_TOKENS // 20 : -1])
+        return bool(re.match(r"(?s)(?:(?!\\end).)*\\end *\{[^}]*\}\s*\\right *\.", rest))
+
+    def cases(self, at: int) -> None:
+        """A system of equations is just its rows. After max or min, the rows are a list."""
+        cell = takewhile(lambda t: t.text not in ("\\\\", "\\end"), reversed(self.pending))
+        row = "".join(spellings.SIGNS.get(t.text, t.text) for t in cell).strip()
+        if self.out and self.out[-1].text in ("max", "min"):
+            self.open("⦃", "⦄", at)
+            self.out[-1] = self.out[-1]._replace(style="rows")
+        elif re.match(r"&?[^&,=≐≤≥<>]+&? *[=≐≤≥<>]", row) and not re.match(r"[^=]*(if|for)", row):
+            self.environments.append("")
+        else:
+            self.out.append(Token("error", "a value by cases is not read", at))
+            self.open("matrix", "end", at)
 
     def expand(self, macro: Macro, call: Token) -> None:
         arguments = []

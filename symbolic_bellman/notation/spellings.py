@@ -34,6 +34,8 @@ NAMES = {
             "prod": "∏",
             "∫": r"∫ \int \iint",
             "∘": r"∘ \circ",
+            "∇": r"∇ ▽ \nabla \triangledown \bigtriangledown",
+            "∂": r"∂ \partial",
             "max": "Max",
             "min": "Min",
             "Pr": "Prob",
@@ -57,11 +59,12 @@ SIGNS = _table(
         "←": r"← ⟵ <- \leftarrow \gets \longleftarrow \larr",
         "→": r"→ ⟶ -> \to \rightarrow \longrightarrow \mapsto \rarr",
         "⇒": r"⇒ ⟹ ⇔ ⟺ ∴ => ==> <=> \Rightarrow \implies \Longrightarrow \iff \therefore "
-        r"\Leftrightarrow \Longleftrightarrow",
+        r"\Leftrightarrow \Longleftrightarrow \rArr \leadsto",
         "∈": r"∈ \in \isin",
         "∼": r"∼ \sim \thicksim",
         "∀": r"∀ \forall",
-        "∵": r"∵ ▷ \because \triangleright \rhd \vartriangleright \triangleleft \lhd",
+        "∵": r"∵ ▷ \because \triangleright \rhd \vartriangleright \triangleleft \lhd "
+        r"⇐ \Leftarrow \Longleftarrow",
         "∧": r"∧ ∩ \wedge \land \cap",
         "∪": r"∪ \cup",
         "∞": r"∞ \infty \infin infty infinity oo",
@@ -76,8 +79,8 @@ SIGNS = _table(
         "%": r"\% %",
         "⊤": r"⊤ \top \intercal",
         "'": r"' ′ ’ ‘ ʹ \prime",
-        "(": r"( \lparen",
-        ")": r") \rparen",
+        "(": r"( （ \lparen",
+        ")": r") ） \rparen",
         "[": r"[ 【 ⟦ \lbrack \llbracket",
         "]": r"] 】 ⟧ \rbrack \rrbracket",
         "⦃": r"\{ \lbrace",
@@ -135,11 +138,20 @@ TEXT = r"\text \textrm \textit \textbf \textsf \texttt \textnormal \mbox \hbox \
 UPRIGHT = r"\mathrm \operatorname \operatornamewithlimits \mathit \mathsf \mathtt".split()
 MATRICES = "matrix pmatrix bmatrix Bmatrix smallmatrix".split()
 
+CASES = "cases dcases rcases numcases subnumcases".split()
+# These are no operands, so a formula with one cannot be read even in part.
+NOT_READ = frozenset(
+    r"\pm \mp \otimes \oplus \ominus \odot \setminus \backslash \subset \subseteq \supset \supseteq "
+    r"\notin \ni \not \neg \vee \lor \propto \ll \gg \prec \succ \lesssim \gtrsim \perp \exists "
+    r"\lfloor \rfloor \lceil \rceil \bigcup \bigcap \emptyset \varnothing \mod \bmod \pmod \choose "
+    r"\xrightarrow \leftrightarrow \uparrow \downarrow \dot \ddot \check \dagger \Uparrow".split()
+)
+
 NOISE = frozenset(
     r"\, \; \: \! \> \/ $ \( \) \[ \] \displaystyle \textstyle \scriptstyle \limits \nolimits "
     r"\nonumber \notag \large \Large \LARGE \small \footnotesize \normalsize \tiny \huge \Huge "
     r"\scriptsize \rm \bf \it \sf \cal \thinspace \enspace \space \qed \qedhere \square \Box "
-    r"\negthinspace \medspace \thickspace \enskip \scriptscriptstyle \boldmath \protect "
+    r"\span \noindent \centering \negthinspace \medspace \thickspace \enskip \scriptscriptstyle \boldmath \protect "
     r"\blacksquare \checkmark \allowbreak \displaybreak \hline \strut \mathstrut \relax \xspace "
     "\u200b \u2061 \u2062 \ufeff ∎ □ ✓".split()
 )
@@ -159,7 +171,13 @@ MACROS: dict[str, tuple[int, str] | tuple[int, str, str]] = {
         r"\shortintertext \footnote".split(),
         (1, ""),
     ),
-    **dict.fromkeys(r"\colorbox \overset \stackrel \class \style \href".split(), (2, "#2")),
+    **dict.fromkeys(r"\colorbox \class \style \href".split(), (2, "#2")),
+    **dict.fromkeys(r"\overset \stackrel".split(), (2, "#2^{#1}")),
+    **{
+        f"\\{name}": (0, rf"\operatorname{{{name}}}")
+        for name in "sin cos tan tanh det dim limsup liminf".split()
+    },
+    "\\binom": (2, r"\operatorname{binom}(#1, #2)"),
     **dict.fromkeys(r"\bbox \smashoperator".split(), (2, "#2", "")),
     "\\color": (2, "", ""),
     "\\textcolor": (3, "#3", ""),

@@ -29,6 +29,7 @@ from ..notation.syntax import (
     Group,
     Node,
     Relation,
+    Script,
     Sum,
     children,
     factors_of,
@@ -38,11 +39,10 @@ from ..notation.syntax import (
     spelled,
     walk,
 )
-from . import places
-from .context import CHOICE, COLUMN, ROW, Context, refuse
+from . import places, spaces
+from .context import CHOICE, COLUMN, ROW, Context, Later, refuse
 from .symbols import SETS, Symbol, letter_of, script_parts, symbol_of
 
-Later = list[tuple[str, Node]]  # the signed terms that follow, of which a binder may take some
 Range = tuple[Term, Term] | None
 
 
@@ -59,8 +59,16 @@ def big(cx: Context, head: Node, factors: Sequence[Node], later: Later) -> Term:
             refuse(head, "is read only as k → ∞")
         k = var(spelled(symbol.sub.sides[0]), WHOLE)
         return binder("limit", k, _body(cx, {k.name: k}, factors, later))
-    variables, limits = _variables(cx, symbol, factors)
+    if symbol.letter == "sum" and not symbol.sub and (k := _exponent(cx, factors)):
+        symbol = symbol._replace(sub=k)
+    variables, limits, ranges = _variables(cx, symbol, factors)
+    if symbol.letter != "sum" and any(node in cx.apart for _, node in later):
+        later = []
     body = _body(cx, variables, factors, later)
+    weights = [x for v, item in ranges if (x := _weight(cx, v, item, body))]
+    if weights and symbol.letter != "sum":
+        refuse(head, "runs over only some of its values")
+    body = mul(*weights, body)
     bound = list(dict.fromkeys(variables.values())) or _implied(cx, head, symbol, body)
     if symbol.letter == "sum":
         return binder("series", bound[0], body, *limits) if limits else total(bound, body)
@@ -77,8 +85,13 @@ def big(cx: Context, head: Node, factors: Sequence[Node], later: Later) -> Term:
     return negative(top) if lowest and top.op == "max" else top
 
 
-def best_choice(cx: Context, head: Node, factors: Sequence[Node]) -> Term:
-    return big(cx, head, factors, [])
+def reaches(head: Node, later: Later) -> bool:
+    """Whether a later term uses a variable of this operator."""
+    items = (
+        x.sides[0] if isinstance(x, Relation) else x for x in items_of(getattr(head, "sub", None))
+    )
+    keys = [own.key for item in items if (own := symbol_of(item))]
+    return any(uses(node, key) for _, node in later for key in keys)
 
 
 def largest(values: Sequence[Term], lowest: bool) -> Term:
@@ -92,24 +105,43 @@ def largest(values: Sequence[Term], lowest: bool) -> Term:
     return best
 
 
+def _exponent(cx: Context, factors: Sequence[Node]) -> Node | None:
+    """The k of a bare Σ γ^k."""
+    power = (
+        factors[0].sup
+        if isinstance(factors[0], Script) and letter_of(factors[0]) == "gamma"
+        else None
+    )
+    return power if letter_of(power) in ("k", "t") and letter_of(power) not in cx.scope else None
+
+
+def _weight(cx: Context, v: Term, item: Relation, body: Term) -> Term | None:
+    """What keeps a variable in the range that its subscript gives it, if anything needs to."""
+    if item.signs == ("≠",):
+        return minus(terms.ONE, atom("is", v, places.place(cx, item.sides[1], v.sort)))
+    return spaces.membership(cx, v, item.sides[1], body)
+
+
 def _variables(
     cx: Context, symbol: Symbol, factors: Sequence[Node]
-) -> tuple[dict[str, Term], Range]:
+) -> tuple[dict[str, Term], Range, list[tuple[Term, Relation]]]:
+    """The variables by their spellings, the limits of a series, and any ranges."""
     items = list(items_of(symbol.sub))
     if len(items) == 1 and (limits := _limits(cx, items[0], symbol.sup, factors)):
         k = var(limits[0], WHOLE)
-        return {k.name: k}, limits[1]
+        return {k.name: k}, limits[1], []
     variables: dict[str, Term] = {}
+    ranges: list[tuple[Term, Relation]] = []
     for item in items:
-        named = None
-        if isinstance(item, Relation) and item.signs == ("∈",):
-            item, space = item.sides
-            head, *rest = factors_of(space)
-            if letter_of(head) not in SETS or (
-                rest and not isinstance(rest[0], Group) and not isinstance(item, Group)
-            ):
-                refuse(space, "is not a set of states, actions or rewards")
-            named = None if isinstance(item, Group) else SETS[letter_of(head)]
+        named = within = None
+        if isinstance(item, Relation) and item.signs in (("∈",), ("≠",)) and not symbol.sup:
+            within, item = item, item.sides[0]
+            if isinstance(item, Group):
+                if any(letter_of(x) not in SETS for x in walk(within.sides[1]) if symbol_of(x)):
+                    refuse(within.sides[1], "is not a set of states, actions or rewards")
+                within = None
+            elif within.signs == ("∈",):
+                named = spaces.sort_of_members(within.sides[1])
         elif _counts_states(item, symbol.sup, factors):
             item = item.sides[0] if isinstance(item, Relation) else item
         elif symbol.sup:
@@ -128,16 +160,17 @@ def _variables(
             ):
                 refuse(node, "is not a variable to sum or maximise over")
             variables[own.key] = var(own.key, sort)
+            ranges += [(variables[own.key], within)] if within else []
             if own.key in "ij":
                 if _mentions(factors, f"a_{own.key}") and not _mentions(factors, f"s_{own.key}"):
                     variables[own.key] = variables[f"a_{own.key}"] = var(f"a_{own.key}", ACTION)
                 else:
                     variables[f"s_{own.key}"] = variables[own.key]
-    return variables, None
+    return variables, None, ranges
 
 
 def _mentions(factors: Sequence[Node], key: str) -> bool:
-    return any(_uses(factor, key) for factor in factors)
+    return any(uses(factor, key) for factor in factors)
 
 
 def _counts_states(item: Node, upper: Node | None, factors: Sequence[Node]) -> bool:
@@ -169,6 +202,8 @@ def _limits(
     if isinstance(item, Relation):
         if item.signs not in (("=",), ("≥",), (">",)) or _counts_states(item, upper, factors):
             return None
+        if isinstance(upper, Relation) and upper.sides[:-1] == item.sides[:1]:  # up to t = ∞
+            upper = upper.sides[1]
         start = places.whole(cx, item.sides[1])
         if start is None:
             refuse(item, "is not a whole number to start from")
@@ -189,8 +224,10 @@ def _limits(
 def _body(cx: Context, variables: dict[str, Term], factors: Sequence[Node], later: Later) -> Term:
     """The product that follows, and later terms that use a variable with no other meaning."""
     own = [key for key, v in variables.items() if key not in cx.scope and v not in cx.fixed]
+    if len(factors) == 1 and isinstance(factors[0], Group):  # a bracket says where it ends
+        own = []
     reach = max(
-        (n + 1 for n, (_, node) in enumerate(later) if any(_uses(node, key) for key in own)),
+        (n + 1 for n, (_, node) in enumerate(later) if any(uses(node, key) for key in own)),
         default=0,
     )
     signs, nodes = zip(("+", product(*factors)), *later[:reach], strict=True)
@@ -198,12 +235,10 @@ def _body(cx: Context, variables: dict[str, Term], factors: Sequence[Node], late
     if reach:
         del later[:reach]
         return inner.read(Sum("".join(signs), nodes))
-    from .expressions import multiplied
-
-    return multiplied(inner, factors, later)
+    return cx.grammar.product(inner, factors, later)
 
 
-def _uses(node: Node, key: str) -> bool:
+def uses(node: Node, key: str) -> bool:
     """Whether the variable occurs in the node, other than where it is bound again."""
     for factor in factors_of(node):
         symbol = symbol_of(factor)
@@ -216,9 +251,9 @@ def _uses(node: Node, key: str) -> bool:
                 return False
         if symbol:
             scripts = (part for part in (symbol.sub, symbol.sup) if part)
-            if symbol.key == key or any(_uses(part, key) for part in scripts):
+            if symbol.key == key or any(uses(part, key) for part in scripts):
                 return True
-        elif any(_uses(child, key) for child in children(factor)):
+        elif any(uses(child, key) for child in children(factor)):
             return True
     return False
 

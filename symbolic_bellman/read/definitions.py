@@ -2,34 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 
 from ..errors import TooLargeError, UnreadableError
+from ..logic.kernel.rewriting import Rewriter
+from ..logic.kernel.theorems import by_normal_form
+from ..logic.kernel.theory import Rule, Theory
 from ..logic.terms import (
     ACTION,
+    BEST,
     FUNCTION,
     NUMBER,
     POLICY,
     STATE,
     WHOLE,
+    Claim,
     Term,
     atom,
     binder,
+    fresh,
     gap_between,
     index,
     multiple,
     offset,
+    parts,
     substitute,
     unused,
     var,
 )
 from ..notation import printer
 from ..notation.parser import read
-from ..notation.syntax import Group, Node, Relation, Sum, factors_of, spelled, unwrapped, walk
-from . import places, vectors
-from .context import CHOICE, FREE_PATH, ROW, Context, Definition, refuse
+from ..notation.syntax import (
+    Group,
+    Node,
+    Sum,
+    children,
+    factors_of,
+    is_big,
+    spelled,
+    unwrapped,
+    walk,
+)
+from . import opaque, places, vectors
+from .context import (
+    CHOICE,
+    FREE_PATH,
+    ROW,
+    Context,
+    Definition,
+    Habits,
+    Meaning,
+    Notes,
+    refusal,
+    refuse,
+)
 from .symbols import (
     ACTION_VALUES,
     FUNCTIONS,
@@ -44,18 +73,22 @@ from .symbols import (
     symbol_of,
 )
 
-# What these names mean until a document says otherwise.
+# What these names mean until a document says otherwise, for each reading of the TD error.
+_RETURNS = (
+    r"G_{t:h} = \sum_{k=t}^{h-1} \gamma^{k-t} R_{k+1} + \gamma^{h-t} V(S_h)",
+    r"G_t^{(n)} = \sum_{k=0}^{n-1} \gamma^k R_{t+k+1} + \gamma^n V(S_{t+n})",
+)
+_ERRORS = (
+    r"\delta_t = R_{t+1} + \gamma V(S_{t+1}) - V(S_t)",
+    r"\delta_t^\pi = R_{t+1} + \gamma V^\pi(S_{t+1}) - V^\pi(S_t)",
+    r"\delta = r + \gamma V(s') - V(s)",
+    r"\delta^\pi = r + \gamma V^\pi(s') - V^\pi(s)",
+)
 CUSTOMARY = {
-    "delta": (
-        r"\delta_t = R_{t+1} + \gamma V(S_{t+1}) - V(S_t)",
-        r"\delta_t^\pi = R_{t+1} + \gamma V^\pi(S_{t+1}) - V^\pi(S_t)",
-        r"\delta = r + \gamma V(s') - V(s)",
-        r"\delta^\pi = r + \gamma V^\pi(s') - V^\pi(s)",
-    ),
-    "G": (
-        r"G_{t:h} = \sum_{k=t}^{h-1} \gamma^{k-t} R_{k+1} + \gamma^{h-t} V(S_h)",
-        r"G_t^{(n)} = \sum_{k=0}^{n-1} \gamma^k R_{t+k+1} + \gamma^n V(S_{t+n})",
-    ),
+    ("delta", "V"): _ERRORS,
+    ("delta", "Q"): (r"\delta_t = R_{t+1} + \gamma Q(S_{t+1}, A_{t+1}) - Q(S_t, A_t)",),
+    ("G", "V"): _RETURNS,
+    ("G", "Q"): tuple(re.sub(r"V\(S(.*)\)", r"Q(S\1, A\1)", text) for text in _RETURNS),
 }
 OPERANDS = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES, *FUNCTIONS, *VECTORS)
 Slots = list[tuple[str, Node]]
@@ -80,7 +113,7 @@ def slots_of(symbol: Symbol, bracket: Node | None = None) -> Slots:
     return sorted(found, key=lambda slot: slot[0])
 
 
-def _matched(cx: Context, definition: Definition, slots: Slots) -> dict[Term, Term] | None:
+def _matched(cx: Context, definition: Meaning, slots: Slots) -> dict[Term, Term] | None:
     if [where for where, _ in definition.slots] != [where for where, _ in slots]:
         return None
     values = {FREE_PATH: cx.path}
@@ -96,6 +129,11 @@ def _matched(cx: Context, definition: Definition, slots: Slots) -> dict[Term, Te
             if not is_policy(node) or (is_star(node) and definition.operand):
                 return None
             values[expected] = places.policy(cx, node)
+        elif expected.sort in (STATE, ACTION) and places.sort_of(cx, node) not in (
+            None,
+            expected.sort,
+        ):
+            return None
         else:
             values[expected] = places.place(cx, node, expected.sort)
     return values
@@ -103,44 +141,73 @@ def _matched(cx: Context, definition: Definition, slots: Slots) -> dict[Term, Te
 
 def find(
     cx: Context, symbol: Symbol, bracket: Node | None = None, customary: bool = True
-) -> tuple[Definition, dict[Term, Term], bool] | None:
+) -> tuple[Meaning, dict[Term, Term], bool] | None:
     """The latest definition that fits, its parameters' values, and whether it takes the bracket."""
-    known = cx.definitions.get(symbol.stem, [])
-    if (
-        customary
-        and symbol.stem in CUSTOMARY
-        and not (symbol.letter == "G" and len(slots_of(symbol)) < 2)
-    ):
-        shape = [where for where, _ in slots_of(symbol)]
-        usual = replace(
-            cx,
-            reading=cx.reading._replace(reward_index=1, discount="gamma"),
-            habits=cx.habits._replace(return_letter="G", value_letters=STATE_VALUES),
-            definitions={},
-            scope={},
-            model=None,
-        )
-        heads = (
-            formula.sides
-            for formula in _customary(symbol.stem)
-            if shape == [w for w, _ in slots_of(symbol_of(formula.sides[0]) or symbol)]
-        )
-        known = [
-            define(usual, sides[0], sides[1], f"the usual meaning of {printer.text(sides[0])}")
-            for sides in heads
-        ] + known
-    for definition in reversed(known):
-        called = any(where == "call" for where, _ in definition.slots)
-        if (
-            values := _matched(cx, definition, slots_of(symbol, bracket if called else None))
-        ) is not None:
-            return definition, values, called
+    shape = [where for where, _ in slots_of(symbol)]
+    for definition, own in _candidates(cx, symbol, customary):
+        head = head_of(definition.left)
+        if not head or shape != [where for where, _ in slots_of(head[0])]:
+            continue
+        meaning, notes = meaning_of(own, definition)
+        called = any(where == "call" for where, _ in meaning.slots)
+        values = _matched(cx, meaning, slots_of(symbol, bracket if called else None))
+        if values is not None:
+            cx.notes.update(notes)
+            cx.notes.guesses |= {definition.label} if own is not cx else set()
+            return meaning, values, called
     return None
 
 
+def _candidates(
+    cx: Context, symbol: Symbol, customary: bool
+) -> Iterator[tuple[Definition, Context]]:
+    yield from ((definition, cx) for definition in reversed(cx.definitions.get(symbol.stem, ())))
+    is_return = symbol.letter == "G" and len(slots_of(symbol)) < 2
+    if customary and (symbol.stem, "V") in CUSTOMARY and not is_return:
+        usual = replace(
+            cx,
+            reading=cx.reading._replace(reward_index=1, discount="gamma"),
+            habits=Habits(cx.habits.policy),
+            model=None,
+        )
+        yield from ((x, usual) for x in _customary(symbol.stem, cx.choose("td_error")))
+
+
 @cache
-def _customary(stem: str) -> list[Relation]:
-    return [formula for text in CUSTOMARY[stem] if isinstance(formula := read(text), Relation)]
+def _customary(stem: str, error: str) -> list[Definition]:
+    sides = (children(read(text)) for text in CUSTOMARY[stem, error])
+    return [Definition(x, y, f"the usual meaning of {printer.text(x)}", {}) for x, y in sides]
+
+
+def meaning_of(cx: Context, definition: Definition) -> tuple[Meaning, Notes]:
+    key = cx.reading, cx.habits, cx.about_functions
+    if key not in definition.meanings:
+        own = Context(
+            cx.grammar,
+            cx.reading,
+            cx.habits,
+            definition.earlier,
+            cx.model,
+            about_functions=cx.about_functions,
+        )
+        meaning = _defined(own, definition)
+        own.notes.definitions.clear()
+        definition.meanings[key] = meaning._replace(standard=_as_bellman(meaning)), own.notes
+    return definition.meanings[key]
+
+
+def _as_bellman(meaning: Meaning) -> Term | None:
+    """The policy, or BEST, if it is that Bellman operator."""
+    body, operand = meaning.body, meaning.operand
+    on_tables = any(p.op == "apply" and p.args[0] == operand and p.args[2:] for p in parts(body))
+    if operand is None or vectors.indices(body) != [ROW] or on_tables:
+        return None
+    theory = Theory(deterministic=frozenset(p.args[0] for p in parts(body) if p.op == "act"))
+    for policy in [v for v in body.free if v.sort == POLICY] or [BEST]:
+        standard = iterated(policy, index(1), atom("apply", operand, ROW))
+        if by_normal_form(Rewriter(theory, [Rule.AVERAGE]), Claim(body, "=", standard)):
+            return policy
+    return None
 
 
 def use(cx: Context, symbol: Symbol, following: list[Node], sort: str = NUMBER) -> Term | None:
@@ -183,13 +250,13 @@ def iterated(policy: Term, n: Term, vector: Term) -> Term:
     return binder("iterate", x, substitute(vector, {ROW: x}), policy, n, ROW)
 
 
-def applied(definition: Definition, values: dict[Term, Term], operand: Term) -> Term:
+def applied(definition: Meaning, values: dict[Term, Term], operand: Term) -> Term:
     assert definition.operand
     function = Term("lambda", [operand], bound=[ROW, CHOICE])
     return substitute(definition.body, {**values, definition.operand: function})
 
 
-def head_of(cx: Context, node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
+def head_of(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
     """A name, the function that it acts on if it is an operator, and its arguments."""
     factors = list(factors_of(node))
     if isinstance(factors[0], Group) and len(factors) == 2 and len(factors[0].items) == 1:
@@ -209,6 +276,8 @@ def head_of(cx: Context, node: Node) -> tuple[Symbol, Symbol | None, Group | Non
         return None
     if bracket and not all(symbol_of(x) for x in (*bracket.items, *bracket.given)):
         return None
+    if is_big(symbol.node) or (symbol.letter in ("E", "Pr") and not symbol.sub):
+        return None
     return symbol, operand, bracket
 
 
@@ -218,9 +287,10 @@ def _new_variable(n: Term, known: Collection[Term]) -> Term | None:
     return new[0] if len(new) == 1 and multiple(n, new[0]) == 1 else None
 
 
-def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER) -> Definition:
-    """`left` must have a head. Its bare variables become parameters."""
-    head = head_of(cx, left)
+def _defined(cx: Context, definition: Definition) -> Meaning:
+    """Its left side must have a head, whose bare variables become parameters."""
+    left, right, sort = definition.left, definition.right, definition.sort
+    head = head_of(left)
     assert head
     symbol, operand_symbol, bracket = head
     scope: dict[str, Term] = {}
@@ -240,6 +310,7 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         if (
             counted
             and n
+            and right
             and any(symbol.stem == x.stem for part in walk(right) if (x := symbol_of(part)))
         ):
             operand = var("operand", FUNCTION)
@@ -254,9 +325,9 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         ):
             scope[own.key] = var(own.key, kind)
             slots.append((where, scope[own.key]))
-        elif n and len(n.args) == 2 and (step := _new_variable(n, scope.values())):
+        elif n and isinstance(node, Sum) and (step := _new_variable(n, scope.values())):
             # G_{t:t+n} is G_{t:h}, with h − t for n.
-            end, scope[step.name] = var("%end", WHOLE), step
+            end, scope[step.name] = fresh(WHOLE), step
             solved[step] = gap_between(end, gap_between(n, index(step)))
             slots.append((where, end))
         elif isinstance(node, Sum):
@@ -275,7 +346,10 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         previous=previous,
         fixed=frozenset(scope.values()),
     )
-    body = places.place(inner, right, ACTION) if sort == ACTION else inner.read(right)
+    if right is None:
+        body = opaque.opaque(inner, [left], refusal(left, "has a definition that is not read"))
+    else:
+        body = places.place(inner, right, ACTION) if sort == ACTION else inner.read(right)
     body = substitute(body, solved)
     if ROW in body.free:
         body = vectors.as_vector(inner, body)
@@ -285,7 +359,7 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
         [STATE, ACTION],
     ):
         if ROW in body.free:
-            refuse(right, "is a vector, where a number belongs")
+            refuse(right or left, "is a vector, where a number belongs")
         at = {
             slot: v
             for slot, v in zip(called, (ROW, CHOICE), strict=False)
@@ -299,4 +373,4 @@ def define(cx: Context, left: Node, right: Node, label: str, sort: str = NUMBER)
             ],
         )
         slots = [slot for slot in slots if slot[0] != "call"]
-    return Definition(symbol.stem, tuple(slots), body, label, operand, None, previous is not None)
+    return Meaning(tuple(slots), body, definition.label, operand, None, previous is not None)

@@ -48,13 +48,19 @@ def parts_of(cx: Context, symbol: Symbol, bracket: Group | None) -> Parts:
         node
         for node in (*scripts, *items, *given)
         if is_policy(node) and (letter_of(node) != "b" or places.sort_of(cx, node) != ACTION)
+        if not (is_hole(node) and node not in scripts)
     ]
     scripts, items, given = (
-        [n for n in nodes if n not in policies and letter_of(n) != "theta" and not is_hole(n)]
+        [n for n in nodes if n not in policies and not is_hole(n)]
         for nodes in (scripts, items, given)
     )
+    if len(set(policies)) > 1:
+        refuse(symbol.node, "names two policies")
     policy = places.policy(cx, policies[0]) if policies else None
     if given:
+        sorts = [places.sort_of(cx, node) for node in given]
+        if any(places.sort_of(cx, x) in (None, *sorts) and not cx.model for x in scripts):
+            refuse(symbol.node, "is not defined")
         return Parts(policy, items, scripts + given)
     nodes = scripts + items
     sorts = [places.sort_of(cx, node) for node in nodes]
@@ -250,7 +256,7 @@ def conditional(path: Term, policy: Term, body: Term, given: Sequence[Event]) ->
 
 def policy_weight(cx: Context, symbol: Symbol, bracket: Group) -> Term:
     """π(a|s), π(s,a) or π(a,s)."""
-    nodes = [node for node in (*bracket.items, *bracket.given) if letter_of(node) != "theta"]
+    nodes = [*bracket.items, *bracket.given]
     whole = call(symbol.node, *bracket.items, given=bracket.given)
     if len(nodes) != 2:
         refuse(whole, "is an action or a distribution, where a number belongs")
@@ -272,6 +278,7 @@ def reward(cx: Context, symbol: Symbol, bracket: Group | None) -> Term:
     sorts = [e.sort for e in given]
     if (
         not symbol.is_plain
+        or (policy and ACTION in sorts and STATE in sorts and policy.name == "*")
         or len(after) > 1
         or sorts not in ([], [STATE], [ACTION], [STATE, ACTION])
     ):

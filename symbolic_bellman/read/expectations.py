@@ -84,17 +84,17 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
         elif is_policy(item):
             script.policies.append(places.policy(cx, item))
             continue
-        elif (
-            letter_of(item) == "theta"
-            or (letter_of(item) in PROBABILITIES or letter_of(item) == "R" and script.draws)
-            and not getattr(item, "sub", None)
+        elif spelled(item) in (*PROBABILITIES, "P_R", *["R"] * bool(script.draws)) and (
+            own := symbol_of(item)
         ):
+            if not own.is_plain:
+                refuse(item, "is not the model's distribution")
             continue
         elif after_bar or isinstance(item, Relation):
             script.conditions.append(item)
             continue
         head = factors_of(source)[0] if source else None
-        if head and not is_policy(head) and letter_of(head) not in SOURCES:
+        if head and (letter_of(head) == "d" or not (is_policy(head) or letter_of(head) in SOURCES)):
             refuse(source or item, "is not a distribution of the model or a policy")
         for node in item.items if isinstance(item, Group) else [item]:
             symbol, sort = symbol_of(node), places.sort_of(replace(cx, model=None), node)
@@ -102,6 +102,8 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
             if node == DOTS or letter_of(node) == "tau" or is_range or after_bar:
                 script = script._replace(whole_path=True)
                 named = (head, getattr(head, "sub", None), getattr(head, "sup", None))
+                if head and not any(map(is_policy, named)) and spelled(head) not in SOURCES:
+                    refuse(head, "is a law of trajectories that is not read")
                 script.policies.extend(
                     [places.policy(cx, x) for x in named if x and is_policy(x)][:1]
                 )
@@ -114,6 +116,8 @@ def _subscript(cx: Context, items: Sequence[Node], given: Sequence[Node]) -> Sub
                 and cx.knows(places.place(cx, node, STATE))
             ):
                 script.conditions.append(node)
+            elif symbol and sort == STATE and letter_of(head) in ("rho", "mu", "nu", "beta"):
+                refuse(source or item, "is a law of the state that is not read")
             elif symbol and sort in (STATE, ACTION, REWARD):
                 waiting.append(Draw(symbol, sort, None))
             else:
@@ -155,16 +159,14 @@ def _source_parts(cx: Context, draw: Draw) -> tuple[Term | None, list[Node]]:
     return policy, [
         x
         for x in given
-        if not is_hole(x)
-        and letter_of(x) != "theta"
-        and (bracket and bracket.given or spelled(x) != draw.symbol.key)
+        if not is_hole(x) and (bracket and bracket.given or spelled(x) != draw.symbol.key)
     ]
 
 
 def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
     """A sum over the variables drawn, if the operand looks no further than they do."""
     variables = {draw.symbol.key: var(draw.symbol.key, draw.sort) for draw in script.draws}
-    inner = cx.binding(variables)
+    inner = replace(cx.binding(variables), drawing=True)
     body = inner.read(operand)
     conditions = events(cx, script.conditions)
     random = {x for x in parts(body) if x.op in RANDOM and x.args[0] == cx.path} - {
@@ -172,6 +174,8 @@ def _over_draws(cx: Context, script: Subscript, operand: Node) -> Term | None:
     }
     rewards = [x for x in random if x.op == "R"]
     if any(x.op == "G" or not x.free <= body.free for x in random) or len(rewards) > 1:
+        return None
+    if any(x.op == "apply" and cx.path in x.args for x in parts(body)):
         return None
     if any(e.stated for e in conditions) and (
         random or any(draw.symbol.sub for draw in script.draws)
@@ -283,12 +287,9 @@ def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
         refuse(operand, "is averaged under two policies at once")
     redrawn = {draw.symbol.key for draw in script.draws}
     scope = {key: v for key, v in cx.scope.items() if key not in redrawn}
-    inner = replace(
-        cx,
-        path=path,
-        scope=scope,
-        fixed=frozenset(v for v in cx.fixed if v.op != "var" or v.name not in redrawn),
-    )
+    # What the conditions leave out is averaged over, even if the chain began with it.
+    fixed = (v for v in cx.fixed if v.op != "var" or not (script.conditions or v.name in redrawn))
+    inner = replace(cx, path=path, scope=scope, fixed=frozenset(fixed))
     body = inner.read(operand)
     given = events(cx, conditions)
     loose = [

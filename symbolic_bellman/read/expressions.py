@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..algebra.forms import decimal
+from ..errors import TooLargeError, UnreadableError
 from ..logic.terms import (
     ACTION,
+    GAP,
     INFINITY,
     MINUS_ONE,
     ONE,
@@ -36,6 +38,8 @@ from ..notation.syntax import (
     Name,
     Node,
     Number,
+    Product,
+    Relation,
     Script,
     Sum,
     factors_of,
@@ -44,13 +48,33 @@ from ..notation.syntax import (
     spelled,
     unwrapped,
 )
-from . import binders, operators, places, quantities, vectors
-from .binders import Later
-from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, IllTypedError, refuse
+from . import binders, definitions, opaque, operators, places, quantities, vectors
+from .context import (
+    CHOICE,
+    COLUMN,
+    FREE_PATH,
+    ROW,
+    Context,
+    Grammar,
+    IllTypedError,
+    Later,
+    refusal,
+    refuse,
+)
 from .ellipses import filled
 from .expectations import expectation
 from .grids import general_matrix
-from .symbols import EXPECTATIONS, SETS, letter_of, script_parts, symbol_of
+from .symbols import (
+    EXPECTATIONS,
+    FUNCTIONS,
+    PREFIXES,
+    SCALARS,
+    SETS,
+    is_command,
+    letter_of,
+    script_parts,
+    symbol_of,
+)
 
 
 def expression(cx: Context, node: Node) -> Term:
@@ -84,14 +108,128 @@ def multiplied(cx: Context, factors: Sequence[Node], later: Later) -> Term:
             )
             continue
         start = following[0]
-        term = _factor(cx, following, later)
-        if COLUMN in result.free and ROW in vectors.as_vector(cx, term).free:  # P V(s) is (P V)(s)
-            result = _called(cx, vectors.times(cx, result, term), following, start)
-        else:
+        if COLUMN in result.free:
+            term = _factor(cx, following, later)
+            if ROW in vectors.as_vector(cx, term).free:  # P V(s) is (P V)(s)
+                result = _called(cx, vectors.times(cx, result, term), following, start)
+                continue
             term = _called(cx, term, following, start)
-            result = vectors.times(cx, result, vectors.reciprocal(term) if dividing else term)
+        else:
+            if len(following) == 1 < len(factors) and is_command(start):
+                refuse(start, "is not defined")  # it may close a bracket
+            term = _operand(cx, following, later)
+        result = vectors.times(cx, result, vectors.reciprocal(term) if dividing else term)
         dividing = False
     return result
+
+
+def _operand(cx: Context, following: list[Node], later: Later) -> Term:
+    """The next factor at its arguments. If it is not understood, it is opaque."""
+    before, terms = following[:], later[:]
+    if _is_prefix(cx, before):
+        name, cause = f"{printer.text(following.pop(0))}({GAP})", refusal(before[0], "is not read")
+        return opaque.applied(cx, name, _prefixed(cx, before[0], following, later), cause)
+    try:
+        if _is_call(cx, before):
+            refuse(product(*before[:2]), "is not defined")
+        return _called(cx, _factor(cx, following, later), following, before[0])
+    except (IllTypedError, TooLargeError):
+        raise
+    except UnreadableError as cause:
+        if not (length := _extent(cx, before, terms)):
+            raise
+        following[:], later[:] = before[length:], terms
+        is_macro = is_command(before[0])
+        term = opaque.opaque(
+            cx, before[:length], refusal(before[0], "is not defined") if is_macro else cause
+        )
+        own = symbol_of(before[0])
+        if not own or (length == 1 and (own.letter.istitle() or is_macro or "bf" in own.font)):
+            cx.notes.unshaped.add(term.args[0])
+        return term
+
+
+def _is_prefix(cx: Context, factors: Sequence[Node]) -> bool:
+    """∇, log, d/dx and their kin."""
+    head = factors[0]
+    if len(factors) < 2 or isinstance(factors[1], Mark):
+        return False
+    if isinstance(head, Fraction):
+        return letter_of(head.top) in ("d", "∂") and _is_derivative(head)
+    own = symbol_of(head)
+    if not own or own.letter not in PREFIXES or own.stem in cx.definitions or own.key in cx.scope:
+        return False
+    return own.letter not in ("d", "Delta") or not (
+        own.sub or own.sup or isinstance(factors[1], Group)
+    )
+
+
+def _is_derivative(node: Fraction) -> bool:
+    return all(letter_of(factors_of(x)[0]) in ("d", "∂") for x in (node.top, node.bottom))
+
+
+def _prefixed(cx: Context, prefix: Node, following: list[Node], later: Later) -> list[Term]:
+    """What it acts on, and the variables in its own scripts."""
+    operand = _operand(cx, following, later)
+    if vectors.indices(operand):
+        refuse(prefix, "of a vector is not read")
+    own = opaque.opaque(cx, [prefix], refusal(prefix, "is not read")).args[1:]
+    return [operand, *(x for x in own if x != cx.path)]
+
+
+def _is_call(cx: Context, factors: Sequence[Node]) -> bool:
+    """Whether a letter that would be a constant has an argument, as in f(x + y) and J(θ)."""
+    own, bracket = symbol_of(factors[0]), _bracket(factors)
+    if not own or not bracket or own.key in cx.scope or places.are_places(cx, bracket):
+        return False
+    if own.letter in SCALARS or own.stem in cx.definitions or is_big(factors[0]):
+        return False
+    if isinstance(bracket.items[0], Sum | Fraction) or bracket.bracket != "(":
+        return own.letter in FUNCTIONS and own.letter != "h"
+    try:
+        return quantities.quantity(cx, factors[0], own, []).op == "num" and not cx.model
+    except UnreadableError:
+        return False
+
+
+def _bracket(factors: Sequence[Node]) -> Group | None:
+    """The one that follows the first factor, perhaps with a power on it."""
+    node = factors[1] if factors[1:] else None
+    node = node.base if isinstance(node, Script) else node
+    return node if isinstance(node, Group) and node.bracket else None
+
+
+def _extent(cx: Context, factors: Sequence[Node], later: Later) -> int:
+    """How many factors make one opaque piece; 0 if it is not even clear where that ends."""
+    head, own, bracket = factors[0], symbol_of(factors[0]), _bracket(factors)
+    if any(isinstance(x, Mark) and x.text in "…⋮" for x in factors):
+        return 0
+    if not own:
+        return int(
+            not isinstance(head, Group | Mark | Matrix | Relation | Sum | Product) and not bracket
+        )
+    if (
+        is_big(head)
+        or own.letter in ("∫", "limsup", "liminf")
+        or (own.letter == "E" and not bracket)
+    ):
+        return 0 if binders.reaches(head, later) else len(factors)
+    if bracket:
+        is_factor = isinstance(bracket.items[0], Sum) and len(bracket.items + bracket.given) == 1
+        is_scalar = own.letter.islower() and own.font != "text" and own.letter not in FUNCTIONS
+        return 1 if is_factor and is_scalar and own.letter not in ("v", "q") else 2
+    # A word or a macro beside other factors may be a bracket, an operator, or just a remark.
+    return int(
+        own.font != "text" or len(factors) == 1 or isinstance(factors[1:2] and factors[1], Mark)
+    )
+
+
+def action(cx: Context, node: Node) -> Term | None:
+    first, *rest = factors_of(node)
+    if letter_of(first) in ("argmax", "argmin"):
+        return binders.big(cx, first, rest, [])
+    defined = (head := symbol_of(first)) and definitions.use(cx, head, rest, ACTION)
+    return None if rest else defined or None
 
 
 def _called(cx: Context, term: Term, following: list[Node], start: Node) -> Term:
@@ -111,14 +249,7 @@ def _called(cx: Context, term: Term, following: list[Node], start: Node) -> Term
     if isinstance(bracket.items[0], Sum) and len(bracket.items) == 1:
         return term
     del following[0]
-    items = [
-        x
-        for x in (*bracket.given, *bracket.items)
-        if letter_of(x) not in ("theta", "w", "phi")
-        or len(bracket.items) == 1
-        and not bracket.given
-    ]
-    term = vectors.entry(cx, term, items, product(start, bracket))
+    term = vectors.entry(cx, term, (*bracket.given, *bracket.items), product(start, bracket))
     return quantities.raised(cx, term, sup, node) if sup else term
 
 
@@ -180,6 +311,8 @@ def _big(cx: Context, node: Node, following: list[Node], later: Later) -> Term:
         and letter in ("max", "min")
     ):
         del following[0]
+        if values.given:
+            refuse(values)
         return binders.largest([expression(cx, item) for item in values.items], letter == "min")
     while following and following[0] in TIMES:
         del following[0]
@@ -203,6 +336,7 @@ def _whole_episode(cx: Context, term: Term) -> Term:
     }
     if (
         len(times) == 1
+        and any(p.op in ("R", "reward") for p in parts(body))
         and [v.name for t in times for v in t.args] == ["T"]
         and offset(times.pop()) >= -1
     ):
@@ -226,13 +360,15 @@ def _compound(cx: Context, node: Node) -> Term:
     match node:
         case Number(text):
             return num(decimal(text))
-        case Group(bracket, (inside,), ()) if bracket != "⟨":
+        case Group(bracket, (inside,), ()) if bracket != "⟨" and not isinstance(inside, Relation):
             return expression(cx, inside)
         case Group("⟨", (left, right), ()):
             row = expression(cx, left)
             return vectors.times(
                 cx, row if COLUMN in row.free else vectors.transposed(row), expression(cx, right)
             )
+        case Fraction() if _is_derivative(node) and factors_of(node.bottom)[1:]:
+            refuse(node, "is a derivative, which is not read")
         case Fraction(top, bottom):
             return vectors.times(
                 cx, expression(cx, top), vectors.reciprocal(expression(cx, bottom))
@@ -240,7 +376,13 @@ def _compound(cx: Context, node: Node) -> Term:
         case Enclosed("|", body) if letter_of(head := factors_of(body)[0]) in ("S", "A") and (
             body == head and isinstance(head, Name) or "cal" in getattr(head, "font", "")
         ):
+            if body != head or not isinstance(head, Name):
+                refuse(node, "may differ from state to state")
             return total([var("_", SETS[letter_of(head)])])
+        case Enclosed("|", Name(_, "cal")):
+            refuse(node, "is the size of a set that is not known")
+        case Group("[", (Relation(("=",)) as event,), ()):
+            return quantities.indicator(cx, event)
         case Enclosed("|", body):
             term = expression(cx, body)
             return atom("abs", vectors.as_vector(cx, term) if ROW in term.free else term)
@@ -268,12 +410,13 @@ def _compound(cx: Context, node: Node) -> Term:
             cx.on_pairs and spelled(unit) in ("I", "1") and sup and spelled(sup) == "-1"
         ):
             return _inverse_on_pairs(cx, node, step)
-        case Script(base, sub, sup, primes) if sup and (
-            not sub and not primes or isinstance(base, Script)
-        ):
+        case Script(base, None, sup, 0) if sup:
             return quantities.raised(cx, expression(cx, base), sup, node)
         case Matrix():
             return general_matrix(cx, node)
     if isinstance(node, Sum):
         return expression(cx, node)
     return refuse(unwrapped(node))
+
+
+GRAMMAR = Grammar(expression, multiplied, action)

@@ -15,11 +15,13 @@ from ..logic.terms import (
     under_policy,
     unused,
 )
-from ..notation.syntax import Group, Mark, Node, Script, unwrapped
+from ..notation.syntax import Group, Mark, Node, Script, spelled, unwrapped
 from . import definitions, places
 from .context import CHOICE, ROW, Context, refuse
 from .symbols import (
+    ACTION_VALUES,
     OPERATORS,
+    Symbol,
     is_policy,
     is_star,
     letter_of,
@@ -63,6 +65,7 @@ def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term],
             lambda operand: definitions.applied(definition, values, operand), count, node
         )
     slots = [x for _, x in definitions.slots_of(symbol)]
+    slots = [x for x in slots if spelled(x) not in ACTION_VALUES]  # T_Q acts on tables
     if (
         symbol.letter not in OPERATORS
         or symbol.font == "text"
@@ -72,7 +75,11 @@ def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term],
     ):
         return None
     if not slots:
-        if symbol.primes or (symbol.letter not in "TB" and "cal" not in symbol.font):
+        if symbol.primes or (
+            symbol.letter not in "TB"
+            and "cal" not in symbol.font
+            and not _is_bare_L(symbol, following)
+        ):
             return None
         return _bellman(BEST if cx.choose("best_operator") else cx.ambient, count, node)
     own = symbol_of(slots[0])
@@ -81,6 +88,11 @@ def operator(cx: Context, node: Node, following: list[Node]) -> Callable[[Term],
     return _bellman(
         places.policy(cx, own._replace(primes=own.primes + symbol.primes).node), count, node
     )
+
+
+def _is_bare_L(symbol: Symbol, following: list[Node]) -> bool:
+    """Puterman's L, which before anything but a value function is a constant."""
+    return symbol.key == "L" and letter_of(unwrapped(following[0])) in ("v", "u", "V")
 
 
 def _bellman(policy: Term, count: Term, node: Node) -> Callable[[Term], Term]:

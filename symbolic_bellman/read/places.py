@@ -28,6 +28,7 @@ from ..logic.terms import (
 from ..notation.syntax import (
     TIMES,
     Group,
+    Mark,
     Name,
     Node,
     Number,
@@ -38,10 +39,11 @@ from ..notation.syntax import (
     factors_of,
     spelled,
     unwrapped,
+    walk,
 )
 from ..notation.writing import signed, write
 from .context import Context, refuse
-from .symbols import POLICIES, SORTS, Symbol, is_policy, is_star, letter_of, symbol_of
+from .symbols import POLICIES, SORTS, Symbol, is_command, is_policy, is_star, letter_of, symbol_of
 
 LETTERS = {sort: op for op, sort in RANDOM.items()}
 
@@ -71,16 +73,22 @@ def whole(cx: Context, node: Node | None) -> Term | None:
     if symbol and symbol.key in cx.scope:
         return index(cx.scope[symbol.key]) if cx.scope[symbol.key].sort == WHOLE else None
     if symbol and SORTS.get(symbol.letter) == WHOLE and not symbol.font and not symbol.sup:
+        if symbol.sub and any((x := symbol_of(y)) and x.key in cx.scope for y in walk(symbol.sub)):
+            return None  # t_i moves with i
         return index(var(symbol.key, WHOLE))
     return None
 
 
 def policy(cx: Context, node: Node) -> Term:
     symbol = symbol_of(node)
-    if is_star(node) or (symbol and (is_star(symbol.sub) or is_star(symbol.sup))):
+    scripts = [x for x in (symbol.sub, symbol.sup) if x and spelled(x) != "D"] if symbol else []
+    if is_star(node) or (symbol and symbol.is_plain and scripts and all(map(is_star, scripts))):
         return OPTIMAL
     if not symbol or symbol.letter not in POLICIES:
         refuse(node, "is not a policy")
+    scripted = (symbol_of(x) for part in (symbol.sub, symbol.sup) if part for x in walk(part))
+    if symbol.key not in cx.scope and any(x and x.key in cx.bound for x in scripted):
+        refuse(node, "is a policy that changes within the formula")
     return cx.scope.get(symbol.key) or var(symbol.key, POLICY)
 
 
@@ -95,6 +103,8 @@ def time_of(cx: Context, symbol: Symbol) -> Term | None:
 def sort_of_letter(cx: Context, symbol: Symbol) -> str | None:
     if symbol.font == "text":
         return None
+    if symbol.key in cx.habits.states:
+        return STATE
     return RETURN if symbol.letter == cx.habits.return_letter else SORTS.get(symbol.letter)
 
 
@@ -149,9 +159,6 @@ def sort_of(cx: Context, node: Node) -> str | None:
 
 def place(cx: Context, node: Node, sort: str) -> Term:
     """The state, action, reward or return that the node stands for."""
-    from .binders import best_choice
-    from .definitions import use
-
     node = unwrapped(node)
     if isinstance(node, Relation) and node.signs == ("=",):
         return event(cx, node, sort).value
@@ -161,18 +168,8 @@ def place(cx: Context, node: Node, sort: str) -> Term:
     if sort in (STATE, ACTION) and (named := name_in_model(cx, node, sort)):
         return named
     first, *rest = factors_of(node)
-    if (
-        letter_of(first) in ("argmax", "argmin")
-        and (chosen := best_choice(cx, first, rest)).sort == sort
-    ):
+    if (chosen := cx.grammar.action(cx, node)) and chosen.sort == sort:
         return chosen
-    if (
-        sort == ACTION
-        and (head := symbol_of(first))
-        and (defined := use(cx, head, rest, ACTION))
-        and not rest
-    ):
-        return defined
     if (
         sort == ACTION
         and is_policy(first)
@@ -183,7 +180,8 @@ def place(cx: Context, node: Node, sort: str) -> Term:
         return atom("act", policy(cx, first), place(cx, rest[0], STATE))
     if sort in (REWARD, RETURN) and not symbol:
         return cx.read(node)
-    own = symbol and symbol.key not in cx.scope and sort_of_letter(cx, symbol)
+    is_named = symbol and symbol.key in cx.habits.states
+    own = symbol and not is_named and symbol.key not in cx.scope and sort_of_letter(cx, symbol)
     if symbol and (own == sort or (sort == STATE and own == WHOLE and symbol.letter in "ij")):
         if t := time_of(cx, symbol):
             if not (
@@ -194,8 +192,11 @@ def place(cx: Context, node: Node, sort: str) -> Term:
             if symbol.sup and not whole(cx, symbol.sup):
                 refuse(node, "is not defined")
             return var(symbol.key, sort)
-    is_name = isinstance(node, Name | Number | Script | Group) or all(
+    is_name = isinstance(node, Name | Number | Script | Group | Mark) or all(
         isinstance(f, Name) for f in factors_of(node)
+    )
+    is_name = (is_name or spelled(node).lstrip("-").isdigit()) and not any(
+        (x := symbol_of(part)) and (x.key in cx.scope or is_command(part)) for part in walk(node)
     )
     if (
         cx.model

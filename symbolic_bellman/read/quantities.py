@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
+import re
+
 from ..algebra.exact import symbol as constant
 from ..logic.terms import (
     ACTION,
     BEST,
     FUNCTION,
     GAMMA,
+    GAP,
+    OPAQUE,
     OPTIMAL,
     RETURN,
     REWARD,
     STATE,
+    TABLE,
     WHOLE,
     Term,
     atom,
     index,
+    mean_reward,
     minus,
     num,
     var,
 )
-from ..notation.syntax import Group, Mark, Name, Node, Relation, call, spelled, unwrapped
+from ..notation import printer
+from ..notation.syntax import Group, Mark, Name, Node, Relation, call, spelled, unwrapped, walk
 from . import definitions, distributions, operators, places, vectors
-from .context import CHOICE, COLUMN, ROW, Context, refuse
+from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, refusal, refuse
 from .symbols import (
     ACTION_VALUES,
     FUNCTIONS,
     OTHER_VALUES,
     POLICIES,
     PROBABILITIES,
+    SCALARS,
     STATE_VALUES,
     VECTORS,
     Symbol,
@@ -74,6 +82,8 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
         return index(bound) if bound.sort == WHOLE else bound
     if (defined := definitions.use(cx, symbol, following)) is not None:
         return defined
+    if symbol.key in cx.habits.states:
+        refuse(node, "is a state, where a number belongs")
     if not bracket and (named := _model_constant(cx, symbol)):
         return named
     if symbol.key == "gamma" or (
@@ -105,7 +115,7 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
     if letter in PROBABILITIES and (
         bracket
         or letter == "P"
-        or (letter == "p" and symbol.sub)
+        or (letter == "p" and (is_policy(symbol.sup) or _has_places(cx, symbol.sub)))
         or (letter == "T" and len(script_parts(symbol.sub)) > 1)
     ):
         del following[: bool(bracket)]
@@ -114,12 +124,7 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
         event := unwrapped(symbol.sub or bracket or node), Relation
     ):
         del following[: not symbol.sub]
-        sort = places.sort_of(cx, event) or refuse(event)
-        return (
-            atom("is", *(places.place(cx, side, sort) for side in event.sides))
-            if event.signs == ("=",)
-            else refuse(event)
-        )
+        return indicator(cx, event)
     if (unit := _unit(cx, symbol)) is not None:
         return unit
     if letter in (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES) or (
@@ -127,12 +132,37 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
     ):
         return _value(cx, node, symbol, bracket, following)
     if (letter in FUNCTIONS and (bracket or cx.about_functions)) or (
-        letter in VECTORS and (cx.about_functions or "bf" in symbol.font)
+        letter.lower() in VECTORS and (cx.about_functions or "bf" in symbol.font)
     ):
         return _arbitrary(cx, var(symbol.key, FUNCTION), symbol, bracket, following)
-    if n := places.whole(cx, symbol.node):
+    if "bf" in symbol.font and not bracket and not _moves(cx, symbol):
+        name = var(symbol.key, OPAQUE)
+        cx.notes.causes.setdefault(symbol.key, refusal(node, "is not defined"))
+        return atom("apply", name, ROW, *[COLUMN] * letter.istitle())
+    if not bracket and (n := places.whole(cx, symbol.node)):
+        if letter == "T" and cx.path != FREE_PATH:
+            refuse(node, "may be random")
         return n
     return _constant(cx, node, symbol, bracket)
+
+
+def _has_places(cx: Context, script: Node | None) -> bool:
+    """Unlike p_t, p_{ss'} and p_π are the model's."""
+    parts = script_parts(script)
+    return len(parts) > 1 or any(is_policy(x) or not places.whole(cx, x) for x in parts)
+
+
+def _moves(cx: Context, symbol: Symbol) -> bool:
+    """Whether a script holds a variable that is bound, so that the name is no one thing."""
+    inner = (symbol_of(x) for script in (symbol.sub, symbol.sup) if script for x in walk(script))
+    return any(x and x.key in cx.scope for x in inner)
+
+
+def indicator(cx: Context, event: Relation) -> Term:
+    sort = places.sort_of(cx, event)
+    if not sort or event.signs != ("=",):
+        refuse(event, "is not an event of the form S_t = s")
+    return atom("is", *(places.place(cx, side, sort) for side in event.sides))
 
 
 def _unit(cx: Context, symbol: Symbol) -> Term | None:
@@ -215,8 +245,23 @@ def _reward(
         del following[: bool(bracket)]
         return distributions.reward(cx, symbol, bracket)
     if not scripts and not bracket and not symbol.accent:
+        if symbol.key in "rR" and cx.path == FREE_PATH and cx.choose("bare_reward"):
+            return _reward_in_passing(cx)
         return var(symbol.key, RETURN if symbol.letter in "gG" else REWARD)
     return None
+
+
+def _reward_in_passing(cx: Context) -> Term:
+    """The mean reward for the first step that is in view."""
+    known = [*sorted(cx.fixed, key=repr), *cx.scope.values()]
+    states, actions = ([x for x in known if x.sort == sort] for sort in (STATE, ACTION))
+    if not states or not actions:
+        return distributions.reward(cx, Symbol("r"), Group("(", (Name("s"),)))
+    return (
+        atom("reward", states[0], actions[0], states[1])
+        if states[1:]
+        else mean_reward(states[0], actions[0])
+    )
 
 
 def _value(
@@ -255,7 +300,17 @@ def _value(
     elif any(_counts_iterations(cx, symbol, x) for x in slots):
         if symbol.letter == "A" or not symbol.is_plain or len(slots) > 1:
             refuse(node, "is not defined")
+        if not cx.choose("iterates"):
+            n = places.whole(cx, slots[0]) or index(0)
+            return atom(
+                "apply",
+                var(f"{symbol.stem}_{GAP}({GAP}{f', {GAP}' * of_actions})", TABLE),
+                n,
+                ROW,
+                *[CHOICE] * of_actions,
+            )
         # With no rule given, V_k is the k-th iterate of the Bellman operator.
+        cx.notes.guesses.add(f"{symbol.letter}_k as the k-th iterate")
         start = atom("apply", var(f"{symbol.stem}_0", FUNCTION), ROW, *[CHOICE] * of_actions)
         cx.notes.definitions[f"{symbol.letter}_k as the k-th iterate{', k ≥ 1' * of_actions}"] = (
             None
@@ -263,6 +318,10 @@ def _value(
         towards = BEST if cx.choose("best_operator") else cx.ambient
         return operators.backed_up(towards, places.whole(cx, slots[0]) or index(0), start, node)
     if policy is None:
+        if _moves(cx, symbol) or any(is_policy(x) for x in slots[1:]):
+            refuse(node, "is not defined")
+        if slots and not all(spelled(x).isdigit() for x in slots):
+            cx.notes.guesses.add(f"{printer.text(node)} as any function")
         if symbol.letter == "A":
             if symbol.key != "A":
                 refuse(node, "is not defined")
@@ -283,6 +342,8 @@ def _counts_iterations(cx: Context, symbol: Symbol, script: Node) -> bool:
 def _arbitrary(
     cx: Context, function: Term, symbol: Symbol, bracket: Group | None, following: list[Node]
 ) -> Term:
+    if _moves(cx, symbol) and symbol.key not in cx.scope and function.name == symbol.key:
+        refuse(symbol.node, "is not defined")
     if bracket and symbol.letter not in (*STATE_VALUES, *ACTION_VALUES):
         sorts = [places.sort_of(cx, item) or STATE for item in bracket.items]
         if bracket.given or not set(sorts) <= {STATE, ACTION}:
@@ -291,7 +352,7 @@ def _arbitrary(
             del following[0]
             return atom(
                 "apply",
-                var(f"{function.name} ", FUNCTION),
+                var(function.name, TABLE),
                 *places.arguments(cx, bracket.items, sorts),
             )
         return atom("apply", function, *(ROW, CHOICE)[: len(sorts)])
@@ -308,6 +369,7 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         or "bf" in symbol.font
         or not labelled
         or (symbol.letter in RESERVED and symbol.key != "delta")
+        or _moves(cx, symbol)
     ):
         refuse(node, "is not defined")
     if (
@@ -317,7 +379,10 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         or (symbol.sub and places.sort_of(cx, symbol.sub))
     ):
         refuse(node, "is not defined")
+    is_scalar = symbol.letter in (*SCALARS, "R", "r") or (symbol.sub and not symbol.accent)
+    if not is_scalar and (cx.path != FREE_PATH or cx.drawing or symbol.letter.isupper()):
+        refuse(node, "is not defined")  # it may be a random variable, or a matrix
     name = symbol.key.replace("'", "_prime").replace(" ", "_")
-    if not name.isascii():
+    if not re.fullmatch(r"\w+", name, re.ASCII):
         refuse(node, "is not defined")
     return num(constant("R_max" if name.lower() == "r_max" else name))

@@ -32,11 +32,11 @@ SORTS = _table(
         REWARD: "r R",
         RETURN: "g G",
         WHOLE: "t k n m l i j h H T N K tau",
-        POLICY: "pi mu",
+        POLICY: "pi mu d",
     }
 )
 SETS = _table({STATE: "S X", ACTION: "A U", REWARD: "R", RETURN: "G", POLICY: "Pi"})
-POLICIES = ("pi", "mu", "b", "beta", "nu")
+POLICIES = ("pi", "mu", "b", "beta", "nu", "d")
 EXPECTATIONS = ("E",)
 PROBABILITIES = ("p", "P", "Pr", "T")
 OPERATORS = ("T", "B", "L", "F", "H", "Gamma")
@@ -45,6 +45,9 @@ OTHER_VALUES = ("U", "u", "W", "w", "J")  # arbitrary, unless a document has no 
 VALUES = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES)
 FUNCTIONS = ("f", "g", "h", "b", "F", "Phi", "phi", "psi", "Psi")
 VECTORS = ("x", "y", "z")  # where norms or operators are about
+SCALARS = ("gamma", "alpha", "beta", "lambda", "epsilon", "c", "C", "M", "L", "b", "eta", "omega")
+PARAMETERS = ("theta", "w", "phi")
+PREFIXES = ("∇", "∂", "d", "Delta", "log", "ln", "exp", "sqrt")  # each acts on the next factor
 OPTIMAL_MARKS = ("*", "opt", "star")
 ACCENTS = ("hat", "bar", "tilde")
 
@@ -105,6 +108,12 @@ def _named(text: str, font: str) -> Symbol:
 def letter_of(node: Node | None) -> str:
     symbol = symbol_of(node)
     return symbol.letter if symbol and (symbol.font != "text" or symbol.letter == "Pr") else ""
+
+
+def is_command(node: Node | None) -> bool:
+    """Whether it is a macro whose definition we do not have."""
+    symbol = symbol_of(node)
+    return symbol is not None and symbol.letter.startswith("\\")
 
 
 def is_star(node: Node | None) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from ..errors import UnreadableError
 from ..logic.terms import ACTION, REWARD, STATE, WHOLE
@@ -11,6 +12,7 @@ from ..notation.syntax import (
     DOTS,
     Enclosed,
     Group,
+    Mark,
     Name,
     Node,
     Number,
@@ -30,6 +32,7 @@ from ..source.chains import Chain
 from .symbols import (
     ACTION_VALUES,
     OPERATORS,
+    PARAMETERS,
     PROBABILITIES,
     SETS,
     SORTS,
@@ -48,9 +51,9 @@ HISTORIES = ("H", "h", "F")
 _TIME = re.compile(r"([a-z])([-+][0-9]+)?")
 
 
-def respell(chains: Sequence[Chain]) -> None:
-    """A name that the document gives a meaning of its own keeps it."""
-    parsed = [[x for x in chain.sides if not isinstance(x, UnreadableError)] for chain in chains]
+def respelt(chains: Sequence[Chain], kernels: Collection[str] = ()) -> list[Chain]:
+    """A name that the document gives a meaning of its own keeps it. `kernels` are its names for P."""
+    parsed = [chain.nodes for chain in chains]
     defined = {
         own.stem: sides[1]
         for sides in parsed
@@ -75,15 +78,45 @@ def respell(chains: Sequence[Chain]) -> None:
         return None
 
     rules.append(_on_calls([mean_reward]))
-    symbols = (symbol_of(x) for sides in parsed for side in sides for x in walk(side))
-    policies = {own.key for own in symbols if own and own.letter == "pi"}
-    if policies == {"pi", "pi_theta"}:  # one policy, with and without its parameter
-        rules.append(_without_parameter)
-    for chain in chains:
-        chain.sides = [
-            side if isinstance(side, UnreadableError) else _respelt(side, rules)
-            for side in chain.sides
-        ]
+    symbols = {
+        own for sides in parsed for side in sides for x in walk(side) if (own := symbol_of(x))
+    }
+    letters = {own.letter for own in symbols}
+    labels = {"gamma"} if "gamma" in letters else {"lambda", "beta"}
+    rules.insert(0, lambda factors: [_unlabelled(x, labels, kernels) for x in factors])
+    if {own.key for own in symbols if own.letter == "pi"} <= {"pi", "pi_theta"}:
+        rules.append(_without_parameter)  # one policy, with and without its parameter
+    return [
+        replace(
+            chain,
+            sides=tuple(
+                x if isinstance(x, UnreadableError) else _respelt(x, rules) for x in chain.sides
+            ),
+        )
+        for chain in chains
+    ]
+
+
+def _unlabelled(node: Node, discounts: Collection[str], kernels: Collection[str]) -> Node:
+    """Without a script that only names the discount, the set of states, or the size of I."""
+    own = symbol_of(node)
+    if not own or not isinstance(node, Script) or own.font == "text":
+        return node
+    if own.stem in kernels:
+        own = own._replace(letter="P")
+    label = spelled(own.sub) if own.sub else ""
+    is_set = isinstance(own.sub, Name) and own.sub.font == "cal" and label in "SX"
+    is_entry = "bf" in own.font and own.letter == "P" and label in ("xx'", "ss'")
+    if (
+        (label in discounts and own.letter in (*VALUES, *OPERATORS) and is_policy(own.sup))
+        or (is_set and own.letter in (*VALUES, "r", "R"))
+        or (own.letter == "I" and re.fullmatch(r"[mnNS]|\d+", label))
+        or is_entry
+    ):
+        own = own._replace(sub=None)
+    if own.letter in ("E", *PROBABILITIES) and letter_of(own.sub) == "theta":
+        own = own._replace(sub=Script(Name("pi"), own.sub))
+    return _node(own) if own != symbol_of(node) else node
 
 
 def _calls(node: Node) -> list[tuple[str, int]]:
@@ -129,7 +162,16 @@ def _respelt(node: Node, rules: Sequence[Callable[[Factors], Factors]]) -> Node:
 
 
 def _without_parameter(factors: Factors) -> Factors:
-    return [Name("pi") if spelled(x) == "pi_theta" else x for x in factors]
+    def plain(node: Node) -> Node:
+        if spelled(node) == "pi_theta":
+            return Name("pi")
+        return (
+            replace(node, sub=Name("pi"))
+            if isinstance(node, Script) and node.sub and spelled(node.sub) == "pi_theta"
+            else node
+        )
+
+    return [plain(x) for x in factors]
 
 
 def _lost_script(factors: Factors) -> Factors:
@@ -163,6 +205,8 @@ def _scripts(node: Script) -> Node:
             return own._replace(sub=Group("", states)).node
         case Product((variable, Name("epsilon"), space)) if letter_of(space) in SETS:
             return own._replace(sub=Relation(("∈",), (variable, space))).node
+        case Product((Name("pi") as policy, Mark("*") as star)):
+            return own._replace(sub=Script(policy, star)).node
         case Name("M", "" | "cal") if own.letter in VALUES and is_policy(own.sup):
             return own._replace(sub=None).node  # the name of the MDP
     scripts = sorted(script_parts(own.sub) + script_parts(own.sup), key=letter_of)
@@ -206,6 +250,28 @@ def _policy_argument(own: Symbol, bracket: Group) -> Node | None:
     return None
 
 
+def _parameter(own: Symbol, bracket: Group) -> Node | None:
+    """V(s; w) is V_w(s), and π(a | s, θ) is π_θ(a | s)."""
+    *places, last = bracket.given or bracket.items
+    if (
+        not places
+        or letter_of(last) not in PARAMETERS
+        or own.sub
+        or own.letter not in (*VALUES, "pi")
+    ):
+        return None
+    rest = Group("(", bracket.items, tuple(places)) if bracket.given else Group("(", tuple(places))
+    return product(own._replace(sub=last).node, rest)
+
+
+def _kind_of_kernel(own: Symbol, bracket: Group) -> Node | None:
+    """P_R(s, a, r, s') is the kernel with rewards, and R_T(s, a, s') the reward of a transition."""
+    sorts = [_sort(x) for x in bracket.items]
+    is_named = (own.key.split("^")[0], sorts.count(REWARD)) in (("P_R", 1), ("R_T", 0))
+    is_named &= sorts.count(STATE) == 2
+    return product(_node(own._replace(sub=None)), bracket) if is_named else None
+
+
 def _arrow(own: Symbol, bracket: Group) -> Node | None:
     """P(s → s' | a) is P(s' | s, a)."""
     move, *others = bracket.items + bracket.given
@@ -224,7 +290,7 @@ def _measure(own: Symbol, bracket: Group) -> Node | None:
     return None
 
 
-_CALL_RULES = (_called_word, _policy_argument, _arrow, _measure)
+_CALL_RULES = (_called_word, _parameter, _kind_of_kernel, _policy_argument, _arrow, _measure)
 
 
 def _distance(own: Symbol, bracket: Group) -> Node | None:

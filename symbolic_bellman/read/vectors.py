@@ -15,6 +15,7 @@ from ..logic.terms import (
     Term,
     add,
     atom,
+    constants_in,
     index,
     mul,
     num,
@@ -25,13 +26,12 @@ from ..logic.terms import (
 )
 from ..notation.syntax import Node
 from . import places
-from .context import CHOICE, COLUMN, COLUMN_CHOICE, ROW, Context, refuse
+from .context import CHOICE, COLUMN, COLUMN_CHOICE, INDICES, ROW, Context, refuse
 from .distributions import reward
 from .symbols import Symbol
 
 IDENTITY, ALL_ONES = atom("is", ROW, COLUMN), atom("is", ROW, ROW)
 PAIR_IDENTITY = mul(IDENTITY, atom("is", CHOICE, COLUMN_CHOICE))
-INDICES = (ROW, CHOICE, COLUMN, COLUMN_CHOICE)
 
 
 def indices(term: Term) -> list[Term]:
@@ -76,6 +76,10 @@ def summed(terms: Sequence[Term]) -> Term:
 def times(cx: Context, left: Term, right: Term) -> Term:
     if left == ONE:
         return right
+    shapes = [x.free & cx.notes.unshaped or x.free.intersection(INDICES) for x in (left, right)]
+    if all(shapes) and (shapes[0] | shapes[1]) & cx.notes.unshaped:
+        piece = min(v.name for v in (shapes[0] | shapes[1]) & cx.notes.unshaped)
+        raise cx.notes.causes[piece]  # it may be a matrix, so the order of factors may matter
     if left.op == right.op == "num":
         return num(bounded_product(left.value, right.value))
     if COLUMN in left.free and ROW in (right := as_vector(cx, right)).free:
@@ -149,5 +153,7 @@ def norm(cx: Context, term: Term) -> Term:
     if not own:
         bound = sorted((v for v in term.free if v.sort in (STATE, ACTION)), key=repr)
         bound = [v for v in bound if v not in cx.scope.values()] or bound
+    if not bound and not own and (term.op != "num" or constants_in(term)):
+        raise UnreadableError("a norm is taken of something that is no function of the state")
     names = {v: unused(v.sort, term) if v in INDICES else v for v in bound}
     return Term("max", [substitute(size, names)], bound=names.values()) if bound else size

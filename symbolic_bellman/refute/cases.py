@@ -14,13 +14,16 @@ from ..algebra.exact import ONE, ZERO, Exact, Ratio
 from ..logic.kernel.theory import Hypothesis, Theory
 from ..logic.terms import (
     ACTION,
+    END,
     FUNCTION,
+    FUNCTIONS,
     OPTIMAL,
     PATH,
     POLICY,
     RETURN,
     REWARD,
     STATE,
+    SUBSET,
     WHOLE,
     Claim,
     Term,
@@ -30,11 +33,12 @@ from ..logic.terms import (
     var,
 )
 from ..solve.backup import backup
-from .evaluator import SETTLED, Env, Evaluator
+from .evaluator import SETTLED, Env
 from .summation import infinite_sum
+from .trajectories import PathEvaluator
 from .worlds import ImpossibleError, Table, UndefinedError, World, distribution
 
-OWN_POLICY, END = var("pi", POLICY), var("T", WHOLE)
+OWN_POLICY = var("pi", POLICY)
 CONSTANTS = tuple(map(fmpq, "1/2 1/3 3/4 1/10 1 2 5 -1/2 -2 0".split()))
 LATE_TIMES = ("T", "H", "h", "N", "K")
 
@@ -42,15 +46,15 @@ LATE_TIMES = ("T", "H", "h", "N", "K")
 class Function(dict[tuple[int, ...], Exact]):
     """An arbitrary function. Some are drawn near a true value function, where bounds are tight."""
 
-    def __init__(self, case: Case, name: str) -> None:
+    def __init__(self, case: Case, sort: str) -> None:
         self.case = case
-        of_states = case.varied and not name.endswith(" ")  # such a name is of other arguments
+        of_states = case.varied and sort == FUNCTION
         is_greedy = any(OWN_POLICY in choice.action.free for choice in case.theory.choices)
         own = OPTIMAL if is_greedy else OWN_POLICY  # a greedy policy may depend on this function
         self.near = case.random.choice([None, None, OPTIMAL, own]) if of_states else None
-        self.noise = (
-            case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)]) if self.near else case.numbers
-        )
+        self.noise = (0, 1) if sort == SUBSET else case.numbers
+        if self.near:
+            self.noise = case.random.choice([(0,), (1,), (-1,), (-1, 1), (0, 1)])
 
     def __missing__(self, place: tuple[int, ...]) -> Exact:
         world = self.case.world
@@ -132,7 +136,7 @@ class Case:
         self.wholes = {v for v in whole.free if v.sort == WHOLE}
         names, self.divisors = _survey(whole)
         constants = {} if symbolic else self._constants(names)
-        self.value = Evaluator(world, {**constants, **world.mdp.fixed}, self.meaning)
+        self.value = PathEvaluator(world, {**constants, **world.mdp.fixed}, self.meaning)
         self.value.last_of_ties = varied and self.random.random() < 0.5
 
     def _constants(self, names: Iterable[str]) -> dict[str, Exact]:
@@ -169,8 +173,8 @@ class Case:
             if term.name in LATE_TIMES:
                 return least + pick((7, 8))
             return least + pick((1, 2) if term.name == "t" else (0, 1, 2, 2, 3))
-        if term.sort in (FUNCTION, PATH):
-            return Function(self, term.name) if term.sort == FUNCTION else Trajectory(self)
+        if term.sort in (*FUNCTIONS, PATH):
+            return Trajectory(self) if term.sort == PATH else Function(self, term.sort)
         if term.sort == RETURN:
             return pick(world.returns)
         return pick({STATE: world.states, ACTION: world.actions, REWARD: world.rewards}[term.sort])
@@ -239,8 +243,8 @@ class Case:
                 return self._solve_for(name, claim, env, margin)
         for side, target in ((claim.right, left + margin), (claim.left, right - margin)):
             if side.op == "apply":
-                function, *places = self.value.arguments(side, env)
-                function[tuple(places)] = target
+                function, place = self.value.entry(side, env)
+                function[place] = target
                 self._redo_greedy()
                 return True
         return False

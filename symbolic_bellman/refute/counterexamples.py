@@ -14,7 +14,7 @@ from ..errors import TooLargeError
 from ..logic.kernel.theory import Theory
 from ..logic.terms import (
     ACTION,
-    FUNCTION,
+    FUNCTIONS,
     OPTIMAL,
     PATH,
     POLICY,
@@ -23,6 +23,7 @@ from ..logic.terms import (
     Claim,
     Term,
     constants_in,
+    filled_in,
     parts,
 )
 from ..model.mdp import MDP
@@ -31,7 +32,7 @@ from ..notation.spellings import GREEK
 from ..notation.writing import write
 from .cases import OWN_POLICY, Case, holds
 from .evaluator import Env
-from .worlds import DivergentError, ImpossibleError, Size, UndefinedError, World, random_world
+from .worlds import DivergentError, ImpossibleError, Size, UndefinedError, World, world_for
 
 PLAIN: list[Size] = [
     ("simple", *size) for size in [(1, 1), (2, 1), (1, 2), (2, 1), (1, 2), (2, 2), (2, 2)]
@@ -57,7 +58,6 @@ FIRST_LOOK: list[Size] = [("generic", 2, 2), ("edge", 2, 2), ("edge", 1, 2), ("e
 TIES: list[Size] = [("edge", 2, 2)] * 600
 ARITHMETIC = "num add sum series pow inv abs index var infinity".split()
 EVENTS = {"S": "state", "A": "action", "R": "reward for the action", "G": "return"}
-WORLDS_OF_A_SIZE = 60
 MOST_ASSIGNMENTS, WORK_A_ROUND = 100, 150_000
 TROUBLE = (UndefinedError, ZeroDivisionError, TooLargeError, RecursionError)
 
@@ -111,18 +111,21 @@ class Counterexample(NamedTuple):
         return found
 
     def _named(self, value: Any, sort: str) -> str:
+        if sort == POLICY or sort in FUNCTIONS:
+            return "·"
         world = self.case.world
         names = {STATE: world.mdp.states, ACTION: world.action_names}.get(sort)
         return names[value % len(names)] if names else plain(ONE * value)
 
     def _entries(self, term: Term, value: Any) -> Iterator[tuple[str, str]]:
         world = self.case.world
-        if term.sort == FUNCTION:
+        if term.sort in FUNCTIONS:
             uses = (p for p in parts(self.claim.gap) if p.op == "apply" and p.args[0] == term)
-            sorts = next(([arg.sort for arg in use.args[1:]] for use in uses), [STATE, ACTION])
-            for place, entry in sorted(value.items()):
-                where = ", ".join(map(self._named, place, sorts))
-                yield f"{term.name.strip()}({where})", plain(entry)
+            sorts = next(
+                ([x.sort for x in use.args[1:] if x.sort != PATH] for use in uses), [STATE, ACTION]
+            )
+            for place, entry in sorted(value.items(), key=repr):
+                yield filled_in(term.name, [*map(self._named, place, sorts)]), plain(entry)
         elif term.sort == PATH:
             events = sorted(value.looked_at, key=lambda event: (event[1], "SARG".index(event[0])))
             for op, t in events[:10]:
@@ -178,7 +181,7 @@ class Trial:
     def on(self, sizes: Iterable[Size], varied: bool = True) -> Counterexample | None:
         work = 0
         for world in self._worlds(sizes):
-            if not world.gamma and self.claim.sign != "<":
+            if not world.gamma and self.claim.sign != "<" and not self.theory.values:
                 continue  # by continuity it adds nothing, and γ · γ^(k−1) has no value there
             case = Case(world, self.theory, self.claim, self.seed, varied)
             work += case.value.work
@@ -205,7 +208,7 @@ class Trial:
         for n, size in enumerate(sizes):
             self.seed += 1
             if not self.model:
-                yield random_world(size, self.seed % WORLDS_OF_A_SIZE, self.theory.reward_on)
+                yield world_for(self.theory, size, self.seed)
             elif worlds and n < 24:
                 yield worlds[n % len(worlds)]
 
@@ -248,7 +251,7 @@ def symbols_in(term: Term) -> set[object]:
     variables = (
         v
         for v in term.free
-        if v.sort in (FUNCTION, POLICY, PATH) and v not in (OWN_POLICY, OPTIMAL)
+        if v.sort in (*FUNCTIONS, POLICY, PATH) and v not in (OWN_POLICY, OPTIMAL)
     )
     return {*variables, *constants_in(term)} - {"gamma"}
 
@@ -270,7 +273,7 @@ def relevant(theory: Theory, claim: Claim) -> Theory:
 def satisfiable(theory: Theory) -> bool:
     """Whether a model was found that meets all the hypotheses at once."""
     return any(
-        _is_met(random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on), theory, seed)
+        _is_met(world_for(theory, size, seed), theory, seed)
         for seed, size in enumerate((PLAIN + VARIED + EDGES) * 6)
     )
 

@@ -356,8 +356,15 @@ class Evaluator:
     of_EV, of_EQ = of_V, of_Q
 
     def of_apply(self, term: Term, env: Env) -> Any:
-        function, *places = self.arguments(term, env)
-        return function[tuple(places)]
+        function, place = self.entry(term, env)
+        return function[place]
+
+    def entry(self, term: Term, env: Env) -> tuple[Any, tuple[Any, ...]]:
+        """A function, and the place at which it is applied."""
+        if any(x.sort == PATH and x.key in env for x in term.args):
+            raise UndefinedError(f"{term.args[0].name} may be random, and its law is not known")
+        function, *places = (self(x, env) for x in term.args if x.sort != PATH)
+        return function, tuple(id(x) if isinstance(x, dict) else x for x in places)
 
     def of_S(self, term: Term, env: Env) -> Any:
         path, t = self.arguments(term, env)
@@ -366,8 +373,3 @@ class Evaluator:
         return path[term.op, t]
 
     of_A = of_R = of_G = of_S
-
-    def of_E(self, term: Term, env: Env) -> Exact:
-        from .trajectories import Expectation
-
-        return Expectation(self, term, env).of(term.args[1], env)

@@ -9,9 +9,9 @@ from ..algebra.exact import ZERO, Exact, Ratio
 from ..logic.kernel.theory import Theory
 from ..logic.terms import Claim, Term, num
 from .cases import Case
-from .counterexamples import TROUBLE, WORLDS_OF_A_SIZE, relevant
+from .counterexamples import TROUBLE, relevant
 from .evaluator import WORK
-from .worlds import Size, random_world
+from .worlds import Size, world_for
 
 SIZES: list[Size] = [
     ("edge", 1, 2),
@@ -30,7 +30,7 @@ class Probes:
         self.cases: list[tuple[Case, dict[str, Exact | None]]] = []
         for seed in range(MOST_TRIES):
             size = SIZES[seed % len(SIZES)]
-            world = random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on)
+            world = world_for(theory, size, seed)
             case = Case(world, self.theory, claim, seed)
             with suppress(*TROUBLE):
                 if world.gamma and case.meets_hypotheses():

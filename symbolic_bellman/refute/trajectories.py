@@ -17,6 +17,11 @@ Seen = tuple[tuple[Event, Any], ...]
 LONGEST = 80
 
 
+class PathEvaluator(Evaluator):
+    def of_E(self, term: Term, env: Env) -> Exact:
+        return Expectation(self, term, env).of(term.args[1], env)
+
+
 class Expectation:
     def __init__(self, value: Evaluator, term: Term, env: Env) -> None:
         self.value, self.world, self.path = value, value.world, term.bound[0]

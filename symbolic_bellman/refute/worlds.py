@@ -5,19 +5,21 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias, cast
 
 from flint import fmpq
 
 from ..algebra.exact import ONE, ZERO, Exact
 from ..errors import BellmanError
+from ..logic.kernel.theory import Theory
 from ..model.mdp import MDP, Choice, Outcome
 from ..solve.evaluation import evaluate
 from ..solve.optimal import optimize
 
 Table: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), over all of the world's actions
 Size: TypeAlias = tuple[str, int, int]  # style, states, actions
+WORLDS_OF_A_SIZE = 60
 
 
 class UndefinedError(Exception):
@@ -132,13 +134,24 @@ def distribution(generator: random.Random, size: int, style: str) -> list[Exact]
     return [fmpq(weight, sum(weights)) for weight in weights]
 
 
-@cache
-def random_world(size: Size, seed: int, reward_on: str) -> World:
+def world_for(theory: Theory, size: Size, seed: int) -> World:
+    """A seeded model, with a discount that the theory allows. At γ = 1 its episodes end."""
+    world = random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on)
+    if not theory.domain.violated({"gamma": world.gamma}):
+        return world
+    gamma = theory.domain.range("gamma").sample().low
+    size = size if gamma < 1 else ("acyclic", size[1] + 1, size[2])
+    return random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on, gamma)
+
+
+@lru_cache(maxsize=4096)
+def random_world(size: Size, seed: int, reward_on: str, discount: fmpq | None = None) -> World:
     """`simple` has plain numbers; `generic` no zeros or ties; `edge` sure moves and extreme γ."""
     style, states, actions = size
     generator = random.Random(f"{size}{seed}")
     discounts = {"simple": [(1, 2)], "edge": [(9, 10), (99, 100), (1, 2), (1, 10), (9, 10), (0, 1)]}
     gamma = fmpq(*generator.choice(discounts.get(style, [(2, 3), (3, 5), (3, 4)])))
+    gamma = gamma if discount is None else discount
     pool = {"simple": [1, 0, 1, 2], "edge": [-1, 0, 1, 2]}.get(style) or generator.sample(
         [-3, -1, 2, 5, 7], 3
     )

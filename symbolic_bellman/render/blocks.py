@@ -71,6 +71,7 @@ MARKS = {
     "proved": "✓",
     "defined": "≐",
     "refuted": "✗",
+    "questioned": "⁇",
     "tested": "~",
     "assumed": "!",
     "unread": "?",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..logic.kernel.normal import Normalizer
+from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import Theorem, by_normal_form
 from ..logic.kernel.theory import Rule, Theory
 from ..logic.terms import Claim
@@ -44,9 +44,9 @@ def prove_equal(
 
 def _without(forbidden: set[str], claim: Claim, theory: Theory, minimal: bool) -> Theorem | None:
     def attempt(off: Collection[str]) -> Theorem | None:
-        return by_normal_form(Normalizer(theory, {*off, *forbidden}, greedy=True), claim)
+        return by_normal_form(Rewriter(theory, {*off, *forbidden}, greedy=True), claim)
 
-    first = Normalizer(theory, {*LEAPS, *forbidden}, greedy=True)
+    first = Rewriter(theory, {*LEAPS, *forbidden}, greedy=True)
     theorem = by_normal_form(first, claim)
     wanted = first.wanted.intersection(LEAPS)
     if theorem is None and wanted:

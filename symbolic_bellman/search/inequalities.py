@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from ..algebra.exact import content
 from ..logic.kernel.canonical import canonical
 from ..logic.kernel.facts import Fact, given, lower_bounds
-from ..logic.kernel.normal import Normalizer, Poly, scaled, term_of
+from ..logic.kernel.normal import Poly, scaled, term_of
 from ..logic.kernel.order import MOVES, Goal, is_evident
 from ..logic.kernel.products import draws
+from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.signs import OUTCOME, all_nonnegative, nonnegative
 from ..logic.kernel.theorems import FAILURES, Proof, Theorem, by_order, goals
 from ..logic.kernel.theory import GiveUpError, Rule, Theory
@@ -75,8 +76,8 @@ class Search:
             off.add(Rule.AVERAGE)
         if all(v.sort != PATH for v in claim.free):
             off.add(Rule.RECURSION)
-        self.claim, self.cited, self.forbidden = claim, facts, forbidden
-        self.nf, self.domain = Normalizer(theory, off, written_out=written_out), theory.domain
+        self.claim, self.forbidden = claim, forbidden
+        self.nf, self.domain = Rewriter(theory, off, written_out=written_out), theory.domain
         self.library = Library(self.nf, [*given(theory), *facts])
         self.nodes = self.widest = 0
         self.probes: Probes | None = None
@@ -90,7 +91,7 @@ class Search:
         with suppress(*FAILURES):
             proofs = [self.deepening(goal, coinduct) for goal in goals(self.nf, self.claim)]
             self.nf.work = nodes * WORK_A_NODE
-            return by_order(self.nf, self.claim, proofs, self.cited)
+            return by_order(self.nf, self.claim, proofs)
         return None
 
     def deepening(self, goal: Goal, coinduct: bool) -> Proof:

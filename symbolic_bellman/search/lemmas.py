@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import permutations
 
 from ..logic.kernel.facts import Fact, contraction, from_zero
-from ..logic.kernel.normal import Normalizer, term_of
+from ..logic.kernel.normal import term_of
+from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import as_fact, by_induction
 from ..logic.kernel.theory import Rule, Theory
 from ..logic.terms import (
@@ -131,7 +132,7 @@ def _values_in(gap: Term, theory: Theory) -> list[Term]:
     policies = [p.args[0] for p in parts(gap) if p.op in ("V", "Q") and p.args[0] in gap.free]
     values = [atom("V", policy, var("_s", STATE)) for policy in policies]
     if any(v.sort == PATH for v in gap.free):
-        normal = term_of(Normalizer(theory, [Rule.AVERAGE, Rule.LOOKAHEAD])(gap))
+        normal = term_of(Rewriter(theory, [Rule.AVERAGE, Rule.LOOKAHEAD])(gap))
         values += [p for p in parts(normal) if p.op == "G" and p.free <= gap.free]
     return list(dict.fromkeys(values))
 
@@ -155,4 +156,4 @@ def _derived(claim: Claim, theory: Theory, name: str) -> list[Fact]:
         return []
     of_return = mentions(claim.gap, "G")  # which is written out as one tail, with no term peeled
     theorem = Search(claim, theory, (), [Rule.SHIFT] * of_return, of_return).run(NODES)
-    return [as_fact(theory, theorem, name, theorem.reasons)] if theorem else []
+    return [as_fact(theory, theorem, [name, *theorem.reasons])] if theorem else []

@@ -16,9 +16,10 @@ from flint import fmpq
 
 from ..algebra import exact
 from ..algebra.exact import ONE, ZERO, Exact
-from ..logic.kernel.facts import Fact, contraction, from_zero, given, stated
-from ..logic.kernel.normal import Normalizer, Poly
-from ..logic.kernel.theorems import FAILURES, Proof, Theorem, by_order, goals
+from ..logic.kernel.facts import Fact, contraction, counted_from_zero, given
+from ..logic.kernel.normal import Poly
+from ..logic.kernel.rewriting import Rewriter
+from ..logic.kernel.theorems import FAILURES, Proof, Theorem, as_fact, by_order, goals
 from ..logic.kernel.theory import GiveUpError, Rule, Theory, require
 from ..logic.terms import (
     GAMMA,
@@ -75,7 +76,7 @@ def _distance(pair: Pair) -> Term:
 class _Space:
     def __init__(self, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str]) -> None:
         self.theory, self.facts, self.forbidden = theory, facts, forbidden
-        self.nf = Normalizer(theory, {*SWITCHED_OFF, *forbidden})
+        self.nf = Rewriter(theory, {*SWITCHED_OFF, *forbidden})
         self.points: dict[Term, None] = {}
         self.bounds: dict[Pair, list[Bound]] = {}
 
@@ -90,7 +91,7 @@ class _Space:
         self.take_in_operators()
         rules = self.best_rules(free=sizes.keys() - demand.keys())
         shared = [(self.derived(pair, rules[pair]), w) for pair, w in _weights(demand, rules)]
-        cited, proofs = [], []
+        proofs = []
         for goal in wanted:
             uses, proof = list(shared), Proof()
             if gap := self.difference(goal.poly):
@@ -99,9 +100,8 @@ class _Space:
                 uses.append((self.lemma(below), num(c)))
             for fact, weight in uses:
                 proof = Proof("use", (fact, {}, weight), (proof,))
-                cited.append(fact)
             proofs.append(proof)
-        return by_order(self.nf, claim, proofs, cited)
+        return by_order(self.nf, claim, proofs)
 
     def point(self, term: Term) -> Term:
         """In its normal form, so that equal points are one."""
@@ -216,24 +216,11 @@ class _Space:
     ) -> Fact:
         """From these facts and, if `assuming`, the hypotheses."""
         bare = replace(self.theory, hypotheses=(), choices=())
-        theory = _from_zero(self.theory if assuming else bare)
+        theory = counted_from_zero(self.theory if assuming else bare)
         search = Search(claim, theory, facts, {Rule.OPERATOR, *self.forbidden})
         if (theorem := search.run(NODES, coinduct=False)) is None:
             raise GiveUpError
-        return stated(theory, theorem.claim, (), [*theorem.reasons, *names])
-
-
-def _from_zero(theory: Theory) -> Theory:
-    """With its whole numbers counted from 0, as those of the points already are."""
-    hypotheses = (
-        h._replace(claim=Claim(num(0), h.claim.sign, from_zero(theory, h.claim.gap)))
-        for h in theory.hypotheses
-    )
-    choices = (
-        c._replace(action=from_zero(theory, c.action), value=from_zero(theory, c.value))
-        for c in theory.choices
-    )
-    return replace(theory, hypotheses=tuple(hypotheses), choices=tuple(choices), least=())
+        return as_fact(theory, theorem, [*theorem.reasons, *names], general=False)
 
 
 def _trial_numbers(rule: Bound) -> tuple[float, float]:

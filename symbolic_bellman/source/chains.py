@@ -13,59 +13,73 @@ from ..notation.lexer import Token
 from ..notation.parser import parse
 from ..notation.scanner import scan
 from ..notation.syntax import Node
-from .finding import Formula, Source
-from .remarks import LAYOUT, Row, is_remark, leads, unquantified, words_at
+from . import cues
+from .document import Document, Formula
+from .numerals import with_plain_numbers
+from .remarks import LAYOUT, Row, is_remark, leads, remark_end, unquantified, words_at
 
+Parsed = Node | UnreadableError
 _OPERATORS = {"+", "-", "·", "×", "*", "/"}
 _STOPS = {",", ";", ".", "⇒", ":"}
 _LINKING = re.compile(
-    r"[\s,;(]*(where|with|and|so|hence|thus|therefore|then|implies"
-    r"|i\.?e\.?|that is|or|gives|which gives)[\s,:]*",
-    re.I,
+    rf"[\s,;(]*(?:with|and|or|which gives|et|und|y|и|{cues.THEN.pattern}|{cues.WHERE.pattern})[\s,:]*"
 )
-_PLAIN_NOISE = re.compile(
-    r"(?m)^ *(?:[-*•] (?=.*=)(?<!\n)|\(?\d{1,2}[.)] +(?=[^\W\d]|=)|\([a-h]\) )"
-    r"|`|(?<= )(?:#|//|--) .*"
-)
-_PROVISO = re.compile(r"[\s,;(]*(if|when|whenever|provided|for|unless|only|assuming|given)\b", re.I)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Chain:
     """`sides[i] signs[i] sides[i + 1]` is a step. A side that could not be parsed is its error."""
 
     formula: Formula
-    cue: str  # the words that lead into it
-    sides: list[Node | UnreadableError] = field(default_factory=list)
-    signs: list[Token] = field(default_factory=list)
-    provisos: list[Node | UnreadableError] = field(default_factory=list)  # "for n ≥ 1"
-    follows: bool = False  # whether it is written as a consequence of the chain before it
+    cue: str  # the words inside the formula that lead into it
+    sides: tuple[Parsed, ...]
+    signs: tuple[Token, ...]
+    provisos: tuple[Parsed, ...] = ()  # "for n ≥ 1"
+    remarks: str = ""  # the words that follow its sides
+    place: int = 0  # among the chains of its formula
+    is_implied: bool = False  # an arrow leads to it from the chain before
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [side for side in self.sides if not isinstance(side, UnreadableError)]
+
+    @property
+    def at(self) -> int:
+        return self.signs[0].at if self.signs else self.formula.at
 
 
 @dataclass
 class _Draft:
     formula: Formula
     cue: str
-    follows: bool
+    place: int
+    is_implied: bool = False
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
     provisos: list[list[Token]] = field(default_factory=list)
+    remarks: str = ""
+    end: int = 0  # of the last formula that it runs through
 
     def finished(self) -> Chain:
+        for n in reversed(range(1, len(self.signs))):  # a reason may stand between two signs
+            is_reason = [t.kind for t in self.sides[n] if t.kind not in LAYOUT][1:-1] == ["word"]
+            if is_reason and self.signs[n - 1].kind == self.signs[n].kind:
+                del self.sides[n], self.signs[n - 1]
         ends = [*self.signs, self.signs[-1]] if self.signs else [Token("", "", self.formula.at)]
-        sides = [_parsed(side, end.at) for side, end in zip(self.sides, ends, strict=True)]
         return Chain(
             self.formula,
-            self.cue,
-            sides,
-            self.signs,
-            [_parsed(p, p[0].at) for p in self.provisos],
-            self.follows,
+            self.cue.lower(),
+            tuple(_parsed(side, end.at) for side, end in zip(self.sides, ends, strict=True)),
+            tuple(self.signs),
+            tuple(_parsed(tokens, tokens[0].at) for tokens in self.provisos),
+            self.remarks.lower(),
+            self.place,
+            self.is_implied,
         )
 
 
-def _parsed(tokens: list[Token], at: int) -> Node | UnreadableError:
-    while tokens and (tokens[-1].kind in _STOPS | LAYOUT):
+def _parsed(tokens: list[Token], at: int) -> Parsed:
+    while tokens and (tokens[-1].kind in _STOPS | LAYOUT | {"→"}):
         tokens.pop()
     try:
         return parse(tokens) if tokens else UnreadableError("this side is empty", at)
@@ -73,36 +87,46 @@ def _parsed(tokens: list[Token], at: int) -> Node | UnreadableError:
         return error
 
 
-def chains_in(source: Source, declared: frozenset[str] = frozenset()) -> list[Chain]:
+def chains_in(
+    document: Document, declared: frozenset[str] = frozenset()
+) -> tuple[list[Chain], list[int]]:
+    """The chains, and the place of every relation sign outside brackets, in a chain or not."""
     drafts: list[_Draft] = []
-    for formula in source.formulas:
-        try:
-            text = _plain_rows(formula.text) if formula.plain else formula.text
-            tokens = scan(
-                text,
-                source.macros,
-                declared,
-                formula.plain and "\\" not in formula.text,
-                formula.at,
+    signs: list[int] = []
+    for formula in document.formulas:
+        cutter = _Cutter(document, formula, _tokens(formula, declared), drafts)
+        for row in cutter.rows():
+            signs += [t.at for t, depth in row if t.kind in spellings.RELATIONS and not depth]
+            cutter.take(row)
+    return [draft.finished() for draft in drafts if draft.sides[0] or draft.signs], signs
+
+
+def _tokens(formula: Formula, declared: frozenset[str]) -> list[Token]:
+    if formula.fault:
+        return _only_signs(formula, formula.fault)
+    text, is_plain = with_plain_numbers(formula.text), formula.plain and "\\" not in formula.text
+    try:
+        tokens = scan(text, formula.macros, declared, is_plain, formula.at, tolerant=True)
+    except UnreadableError as error:
+        return _only_signs(formula, error.cause)
+    return _respelt(_with_rows(tokens, formula) if formula.plain else tokens)
+
+
+def _respelt(tokens: list[Token]) -> list[Token]:
+    """In <S, A> the angles are brackets, and to lie in an argmax is to be one."""
+    opening = None
+    for n, (before, token, after) in enumerate(zip([None, *tokens], tokens, [*tokens[1:], None])):  # noqa: B905
+        if token.kind == "<" and (before is None or before.kind in spellings.RELATIONS):
+            opening = n
+        elif token.kind == ">" and opening is not None:
+            tokens[opening], tokens[n] = (
+                tokens[opening]._replace(kind="⟨"),
+                token._replace(kind="⟩"),
             )
-        except UnreadableError as error:
-            tokens = _only_signs(formula, error.cause)
-        if formula.plain:
-            tokens = _with_rows(tokens, formula)
-        _Cutter(
-            formula, _only_signs(formula, formula.fault) if formula.fault else tokens, drafts
-        ).run()
-    return [draft.finished() for draft in drafts if draft.sides[0] or draft.signs]
-
-
-def _plain_rows(text: str) -> str:
-    """Without list marks, numbering, backticks and comments, keeping every place where it was."""
-
-    def blanked(found: re.Match[str]) -> str:
-        is_minus = found[0].strip() == "-" and found.start() > 0
-        return found[0] if is_minus else " " * len(found[0])
-
-    return _PLAIN_NOISE.sub(blanked, text)
+            opening = None
+        elif token.kind == "∈" and after and after.text in ("arg", "argmax", "argmin"):
+            tokens[n] = token._replace(kind="=")
+    return tokens
 
 
 def _with_rows(tokens: list[Token], formula: Formula) -> list[Token]:
@@ -128,29 +152,22 @@ def _only_signs(formula: Formula, cause: str) -> list[Token]:
 
 
 class _Cutter:
-    def __init__(self, formula: Formula, tokens: list[Token], drafts: list[_Draft]) -> None:
-        self.formula, self.tokens, self.drafts = formula, tokens, drafts
-        self.first = len(drafts)
+    def __init__(
+        self, document: Document, formula: Formula, tokens: list[Token], drafts: list[_Draft]
+    ) -> None:
+        self.document, self.formula, self.tokens, self.drafts = document, formula, tokens, drafts
+        self.own: list[_Draft] = []  # the chains that this formula starts or carries on
 
-    def start(self, cue: str = "") -> None:
-        opening = len(self.drafts) == self.first
-        self.drafts.append(
-            _Draft(self.formula, (self.formula.cue if opening else "") + cue, not opening)
-        )
-
-    def run(self) -> None:
-        for row in self.rows():
-            content = [token for token, _ in row if token.kind not in LAYOUT]
-            only_dots = all(token.kind in ("⋮", "…", ".") for token in content)
-            if content and (self.is_open or not only_dots):
-                self.take(row)
+    def start(self, cue: str = "", is_implied: bool = False) -> None:
+        self.own.append(_Draft(self.formula, cue, len(self.own), is_implied, end=self.formula.end))
+        self.drafts.append(self.own[-1])
 
     @property
     def is_open(self) -> bool:
         """Whether the last side still waits for an operand."""
-        if len(self.drafts) == self.first:
+        if not self.own:
             return False
-        side = self.drafts[-1].sides[-1]
+        side = self.own[-1].sides[-1]
         return not side or side[-1].kind in _OPERATORS or _depth(side) > 0
 
     def rows(self) -> Iterator[Row]:
@@ -180,6 +197,9 @@ class _Cutter:
         yield row
 
     def take(self, row: Row) -> None:
+        content = [token for token, _ in row if token.kind not in LAYOUT]
+        if not content or (all(t.kind in ("⋮", "…", ".") for t in content) and not self.is_open):
+            return
         lead, indented = "", row[0][0].kind in LAYOUT
         while leads(row):
             token, _ = row.pop(0)
@@ -188,34 +208,40 @@ class _Cutter:
         first = next((token.kind for token, _ in row if token.kind not in LAYOUT), None)
         if first is None or first == "∵":
             return
-        begun = len(self.drafts) > self.first
         has_sign = any(token.kind in spellings.RELATIONS and not depth for token, depth in row)
-        if begun and indented and any(map(str.isalpha, lead)) and not (has_sign or self.is_open):
-            return  # a row of comment between two steps
-        if not begun and self.resumes(first):
-            self.first = len(self.drafts) - 1
-        elif not (begun and self.goes_on(row, first, lead, has_sign)):
-            self.start(lead)
-        draft = self.drafts[-1]
+        is_comment = indented and any(map(str.isalpha, lead)) and first not in _OPERATORS
+        if self.own and is_comment and not (has_sign or self.is_open):
+            self.own[-1].remarks += lead
+            return
+        if not self.own and (resumed := self.resumed(first)):
+            self.own.append(resumed)
+        elif not (self.own and self.goes_on(row, first, lead, has_sign)):
+            self.start(lead, "⇒" in lead)
+        draft = self.own[-1]
+        draft.end = self.formula.end
         if draft.signs and not draft.sides[-1] and draft.signs[-1].kind == first:
             del draft.signs[-1], draft.sides[-1]  # the sign is repeated across the line break
         self.fill(row)
 
-    def resumes(self, first: str) -> bool:
-        """Whether a formula that opens with this sign carries on the one before it."""
-        if not self.drafts:
-            return False
-        if first in spellings.RELATIONS:
-            same_section = self.drafts[-1].formula.section == self.formula.section
-            return same_section and len(self.formula.cue) < 150
-        return first == "+" and not self.formula.cue.strip("$ \n")
+    def resumed(self, first: str) -> _Draft | None:
+        """The chain that a formula carries on, if it opens with this sign. Asides do not count."""
+        if first != "+" and first not in spellings.RELATIONS:
+            return None
+        recent = self.drafts[-8:]
+        shown = [draft for draft in recent if draft.formula.display] * self.formula.display
+        for draft in (shown or recent)[-1:]:
+            between = self.document.words(draft.end, self.formula.at).strip()
+            is_near = len(between) <= (0 if first == "+" else 150)
+            if is_near and draft.formula.part.section is self.formula.part.section:
+                return draft
+        return None
 
     def goes_on(self, row: Row, first: str, lead: str, has_sign: bool) -> bool:
         """Whether a row belongs to the chain of the row above."""
         if first in spellings.RELATIONS:
             return True
-        side = self.drafts[-1].sides[-1]
-        if lead or (side and side[-1].kind in _STOPS):
+        side = self.own[-1].sides[-1]
+        if (lead and (has_sign or first not in _OPERATORS)) or (side and side[-1].kind in _STOPS):
             return False
         if self.is_open or first in _OPERATORS - {"-"}:
             return True
@@ -233,7 +259,7 @@ class _Cutter:
         ]
         indented = any(token.kind == "gap" for token, _ in row[:2]) or row[0][0].kind == "&"
         return (
-            bool(self.drafts[-1].signs)
+            bool(self.own[-1].signs)
             and not indented
             and bool(ahead)
             and ahead[0] in spellings.RELATIONS
@@ -243,7 +269,7 @@ class _Cutter:
         n = 0
         while n < len(row):
             token, depth = row[n]
-            draft = self.drafts[-1]
+            draft = self.own[-1]
             side = draft.sides[-1]
             complete = bool(side) and side[-1].kind not in _OPERATORS | {"^", "_"} and not depth
             if token.kind in spellings.RELATIONS and not depth:
@@ -264,7 +290,7 @@ class _Cutter:
         marks = {token.kind for token, _ in row[start:n]}
         rest = [token for token, _ in row[n:]]
         if not rest:
-            self.drafts[-1].sides[-1] += [token for token, _ in row[start:] if token.kind in _STOPS]
+            self.own[-1].sides[-1] += [token for token, _ in row[start:] if token.kind in _STOPS]
             return n
         points_back = marks and rest[0].kind == "←" and words_at(rest[1:])
         if rest[0].kind in spellings.RELATIONS and not points_back:
@@ -273,47 +299,52 @@ class _Cutter:
             k for k in range(n, len(row)) if row[k][0].kind in spellings.RELATIONS and not row[k][1]
         ]
         words = " ".join(token.text.strip() for token in words_at(rest))
-        if words and _LINKING.fullmatch(words) and signs:
+        if words and _LINKING.fullmatch(words.lower()) and signs:
             self.start(f" {words} ")
             return n + len(words_at(rest))
         if points_back or is_remark(rest, bool(marks), self.formula.plain):
-            aligned = next((k for k in signs if row[k - 1][0].kind == "&"), len(row))
-            inside = [
-                token
-                for token, _ in row[n:aligned]
-                if token.kind != "word" and token.kind not in LAYOUT
-            ]
-            if (_PROVISO.match(words) or rest[0].kind == "∀") and any(
-                t.kind in spellings.RELATIONS for t in inside
-            ):
-                self.drafts[-1].provisos.append([t for t in inside if t.kind != "∀"])
-            elif re.match(r"\W*(if|when|unless|otherwise)\b", words):
-                self.drafts[-1].provisos.append(rest[:1])
-            return aligned
+            end = remark_end(row, n)
+            self.remark(row[n:end], words.lower(), points_back or rest[0].kind in "([∵")
+            return end
         separate = marks & _STOPS or (
             marks
-            and self.drafts[-1].signs
+            and self.own[-1].signs
             and rest[0].kind not in _OPERATORS
             and signs
             and row[signs[0] - 1][0].kind != "gap"
         )
-        if separate and signs and self.drafts[-1].signs:
+        if separate and signs and (self.own[-1].signs or "⇒" in marks):
             if (
                 marks.isdisjoint("⇒")
                 and signs[0] - n == 1
                 and rest[0].text in "tknm"
                 and rest[0].kind == "name"
             ):
-                self.drafts[-1].provisos.append(rest)
+                self.own[-1].provisos.append(rest)
                 return len(row)
-            self.start(" so " * ("⇒" in marks))
-            self.drafts[-1].follows = "⇒" in marks
+            self.start(is_implied="⇒" in marks)
             return n
         if marks - {"&"} and any(
             token.kind == "∈" and not depth for token, depth in row[n : n + 6]
         ):
             return len(row)  # ", s ∈ S"
         return None
+
+    def remark(self, row: Row, words: str, is_reason: bool) -> None:
+        """The relations in a remark are conditions on the chain, unless it gives a reason."""
+        draft = self.own[-1]
+        said = " ".join(token.text.strip() for token, _ in row if token.kind == "word")
+        is_condition = cues.IF.match(said.lower().lstrip("([ "))
+        if not is_condition and (is_reason or cues.BECAUSE.match(words.lstrip("([, "))):
+            return
+        draft.remarks += f" {said}"
+        clauses: list[list[Token]] = [[]]
+        for token, depth in row:
+            if not depth and token.kind in ("word", "∀", ",", "gap"):
+                clauses.append([])
+            elif token.kind not in LAYOUT:
+                clauses[-1].append(token)
+        draft.provisos += [x for x in clauses if any(t.kind in spellings.RELATIONS for t in x)]
 
 
 def _depth(tokens: list[Token]) -> int:

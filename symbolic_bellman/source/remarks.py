@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from ..notation import spellings
 from ..notation.lexer import Token
+from . import cues
 
 Row = list[tuple[Token, int]]  # each token with its depth in brackets
 LAYOUT = {"&", "gap"}
@@ -29,10 +30,11 @@ def leads(row: Row) -> bool:
         return True
     if ahead[0].kind != "word" or len(ahead) == 1:
         return False
-    if ahead[1].kind in ("word", "name", ":", ",", "number"):
-        return True
     word = ahead[0].text
+    if ahead[1].kind in ("word", ":", ",") or not word.isascii():
+        return ahead[1].kind not in spellings.RELATIONS and ahead[1].kind != "("
     is_prose = _is_spaced(word) or word.lower() in spellings.PROSE or word.endswith(":")
+    is_prose |= any(cue.fullmatch(word.lower()) for cue in (cues.THEN, cues.IF, cues.WHERE))
     return is_prose and ahead[1].kind not in spellings.RELATIONS
 
 
@@ -67,7 +69,28 @@ def is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
         return False
     is_call = bool(rest) and rest[0].kind in ("(", "_", "^")
     reads_as_prose = _is_spaced(first.text) or first.text[:1] in "([" or _KEYWORD.match(first.text)
-    return bool(reads_as_prose) or ((set_off or plain) and not is_call)
+    return (
+        bool(reads_as_prose)
+        or not (first.text.isascii() or is_call)
+        or ((set_off or plain) and not is_call)
+    )
+
+
+def remark_end(row: Row, start: int) -> int:
+    """Where the mathematics goes on: at a sign straight after a remark, or at an aligned one."""
+    n = start + 1
+    while n < len(row) and (row[n][1] or row[n][0].kind in (*LAYOUT, "word", ")", "]")):
+        n += 1
+    if (
+        n < len(row)
+        and row[start][0].kind != "∀"
+        and row[n][0].kind in (*spellings.RELATIONS, *"+-")
+    ):
+        is_closed = row[start][0].kind in "([" or row[n - 1][0].text.strip()[-1:] in (")", "]")
+        if is_closed or row[n - 1][0].kind in LAYOUT:
+            return n
+    aligned = (k for k in range(n, len(row)) if row[k - 1][0].kind == "&" and not row[k][1])
+    return next((k for k in aligned if row[k][0].kind in spellings.RELATIONS), len(row))
 
 
 def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> bool:

@@ -6,10 +6,12 @@ from ...algebra import exact
 from ..terms import (
     GAMMA,
     INFINITY,
+    NUMBER,
     ONE,
     POLICY,
     STATE,
     WHOLE,
+    ZERO,
     Term,
     add,
     atom,
@@ -34,7 +36,6 @@ from .theory import Rule
 
 
 def unfold(nf: Normalizer, term: Term) -> Term | Poly | None:
-    """A term to go on with, or a normal form, or None for an atom that stands as it is."""
     args = term.args
     match term.op:
         case "V" if nf.may(Rule.DEFINITION_OF_V):
@@ -81,9 +82,20 @@ def unfold(nf: Normalizer, term: Term) -> Term | Poly | None:
             return extrema.absolute(nf, args[0])
         case "max":
             return extrema.maximum(nf, term)
+        case "is" if args[1] == ZERO and args[0].sort == NUMBER:
+            return alone(atom("is", term_of(_up_to_a_factor(nf, nf(args[0]))), term_of({})))
+        case "apply" if any(arg.sort == NUMBER for arg in args[1:]):
+            inner = (term_of(nf(arg)) if arg.sort == NUMBER else arg for arg in args[1:])
+            return alone(atom("apply", args[0], *inner))
         case "E":
             return expectations.expectation(nf, term)
     return None
+
+
+def _up_to_a_factor(nf: Normalizer, poly: Poly) -> Poly:
+    """It is 0 just where the polynomial is."""
+    factor = exact.content(poly.values()) if poly else exact.ONE
+    return poly if 0 in nf.theory.domain.signs(factor) else scaled(poly, 1 / factor)
 
 
 def _value(nf: Normalizer, policy: Term, s: Term) -> Term:

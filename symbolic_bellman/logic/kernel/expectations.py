@@ -84,6 +84,12 @@ def _may_count_from_below_zero(term: Term) -> bool:
     return any(min(start.value) < 0 for start in starts)
 
 
+def _sees_whole(term: Term, path: Term) -> bool:
+    """Whether it has a function of the trajectory itself, which may look at any time."""
+    calls = (part.args[1:] for part in parts(term) if part.op == "apply")
+    return any(path in x.free and (x == path or x.op == "later") for args in calls for x in args)
+
+
 class _Trajectory:
     def __init__(
         self, nf: Normalizer, policy: Term, path: Term, known: Known, origin: Term
@@ -113,7 +119,7 @@ class _Trajectory:
             return product.term
         tails = [f for f in product.factors if f.op == "from"]
         body = mul(*random)
-        if _may_count_from_below_zero(body):
+        if _may_count_from_below_zero(body) or _sees_whole(body, self.path):
             whole = self.left_whole(body, self.known, self.origin)
             return product.changed(drop=random, put=[whole]).term
         if unrolled < MOST_UNROLLED and all(x.free <= body.free for x in operands):

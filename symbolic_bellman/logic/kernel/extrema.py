@@ -130,7 +130,7 @@ def _known_maxima(nf: Normalizer, top: Term) -> Iterator[tuple[Term, Term, Term,
 
 def _best_policy(nf: Normalizer, policy: Term, body: Term) -> Term | None:
     """One policy maximises every V^π(s) and Q^π(s,a) at once. Σ π(a|s) f(a) gives max f."""
-    poly = Normalizer(nf.theory, [Rule.AVERAGE, Rule.LOOKAHEAD])(body)
+    poly = type(nf)(nf.theory, [Rule.AVERAGE, Rule.LOOKAHEAD])(body)
     own = {product: c for product, c in poly.items() if policy in product.free}
     states, a = closed_parts(body, STATE), fresh(ACTION)
     for s in states:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..terms import (
     GAMMA,
@@ -35,7 +35,8 @@ class Fact:
     sign: str
     general: tuple[Term, ...]
     reasons: frozenset[str] = frozenset()  # the hypotheses and lemmas that it rests on
-    origin: Fact | Term | None = None  # the fact that it weakens, or the maximum that it bounds
+    # The fact that it weakens, the maximum that it bounds, or the theory in which it was proved.
+    origin: Fact | Term | Theory | None = None
 
 
 def is_closed(term: Term) -> bool:
@@ -48,7 +49,23 @@ def from_zero(theory: Theory, term: Term) -> Term:
     return substitute(term, {k: index(k, least) for k, least in theory.least})
 
 
+def counted_from_zero(theory: Theory) -> Theory:
+    """The same assumptions, for terms that have been through `from_zero`."""
+    if not theory.least:
+        return theory
+    hypotheses = (
+        h._replace(claim=Claim(num(0), h.claim.sign, from_zero(theory, h.claim.gap)))
+        for h in theory.hypotheses
+    )
+    choices = (
+        c._replace(action=from_zero(theory, c.action), value=from_zero(theory, c.value))
+        for c in theory.choices
+    )
+    return replace(theory, hypotheses=tuple(hypotheses), choices=tuple(choices), least=())
+
+
 def stated(theory: Theory, claim: Claim, general: Collection[Term], reasons: Iterable[str]) -> Fact:
+    """As a fact of no origin, which a proof may use only if the theory gives it."""
     names = {v: fresh(v.sort) for v in sorted(general, key=repr)}
     gap = from_zero(theory, substitute(claim.gap, names))
     return Fact(gap, claim.sign, tuple(names.values()), frozenset(reasons))
@@ -85,12 +102,13 @@ def weakenings(nf: Normalizer, fact: Fact) -> Iterator[Fact]:
                 yield Fact(weaker, sign, fact.general + bound.general, fact.reasons, fact)
 
 
-def is_derived(nf: Normalizer, fact: Fact, cited: Collection[Fact]) -> bool:
-    """Whether it is cited or given, or can be made again from its origin."""
-    if fact in cited:
-        return True
+def is_derived(nf: Normalizer, fact: Fact) -> bool:
+    """Whether it is given, was proved from no more than is assumed here, or can be made again."""
+    if isinstance(fact.origin, Theory):
+        theories = nf.theory, counted_from_zero(nf.theory)
+        return any(theory.entails(fact.origin, fact.term.free) for theory in theories)
     if isinstance(fact.origin, Fact):
-        sources = list(weakenings(nf, fact.origin)) if is_derived(nf, fact.origin, cited) else []
+        sources = list(weakenings(nf, fact.origin)) if is_derived(nf, fact.origin) else []
     else:
         sources = lower_bounds(fact.origin) if fact.origin else given(nf.theory)
     return any(_says_the_same(fact, source) for source in sources)
@@ -110,4 +128,4 @@ def contraction(policy: Term, n: Term, x: Term, u: Term, v: Term, name: str) -> 
     require(min(n.value) >= 0)
     moved = minus(binder("iterate", x, u, policy, n, s), binder("iterate", x, v, policy, n, s))
     bound = mul(atom("pow", GAMMA, n), binder("max", x, minus(u, v)))
-    return Fact(minus(bound, moved), "≤", (s,), frozenset([name]))
+    return Fact(minus(bound, moved), "≤", (s,), frozenset([name]), Theory())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -62,7 +63,7 @@ def accumulate(poly: Poly, other: Poly, factor: Exact = ONE) -> Poly:
     return poly
 
 
-class Normalizer:
+class Normalizer(ABC):
     """Rewrites by every rule but those that are `off`, and records the ones that it uses.
 
     With `greedy`, a maximum that one of the theory's choices attains becomes the value there.
@@ -76,8 +77,6 @@ class Normalizer:
         greedy: bool = False,
         written_out: bool = False,
     ) -> None:
-        from . import definitions, products
-
         self.theory, self.off, self.greedy = theory, off, greedy
         self.written_out = written_out
         self.used: set[str] = set()
@@ -86,7 +85,14 @@ class Normalizer:
         self.work = limits.PROOF_WORK
         self._known: dict[Term, Poly] = {}
         self._meanings: dict[Term, Term | Poly | None] = {}
-        self._unfold, self._simplify = definitions.unfold, products.simplify
+
+    @abstractmethod
+    def unfold(self, term: Term) -> Term | Poly | None:
+        """A term to go on with, or a normal form, or None for an atom that stands as it is."""
+
+    @abstractmethod
+    def simplify(self, product: Product) -> Product | Term:
+        """The product if nothing more applies, or else a term to normalise in its place."""
 
     def may(self, rule: str) -> bool:
         """Asked just before a rule is applied."""
@@ -104,7 +110,7 @@ class Normalizer:
 
     def settled(self, product: Product) -> Poly:
         self.spend(1 + sum(1 + len(factor.key) // 50 for factor in product.factors))
-        result = self._simplify(self, product)
+        result = self.simplify(product)
         return self(result) if isinstance(result, Term) else {canonical(result.term): ONE}
 
     def spend(self, amount: int) -> None:
@@ -115,7 +121,8 @@ class Normalizer:
     def _distributed(self, term: Term) -> list[tuple[Exact, Product]]:
         match term.op:
             case "num":
-                return [(term.value, Product((), ()))] if term.value else []
+                value = self.theory.at_values(term.value)
+                return [(value, Product((), ()))] if value else []
             case "scaled":
                 return [(c * term.value, product) for c, product in self._distributed(term.args[0])]
             case "add":
@@ -134,7 +141,7 @@ class Normalizer:
                 return result
         if term not in self._meanings:
             self.spend(len(term.key) // 50)
-            self._meanings[term] = self._unfold(self, term)
+            self._meanings[term] = self.unfold(term)
         meaning = self._meanings[term]
         if meaning is None:
             return [(ONE, Product((), (term,)))]

@@ -182,7 +182,7 @@ def split(nf: Normalizer, goal: Goal, part: Poly) -> list[Goal]:
 
 def discounted(nf: Normalizer, goal: Goal, s: Term) -> list[Goal]:
     """If D(s) ≥ γ min D at every s, then (1 − γ) min D ≥ 0."""
-    require(_is_arbitrary(nf, s, STATE))
+    require(_is_arbitrary(nf, s, STATE) and shrinks(nf.theory.domain, GAMMA.value))
     x, D = fresh(STATE), term_of(goal.poly)
     least = negative(binder("max", x, negative(substitute(D, {s: x}))))
     return [goal._replace(poly=nf(minus(D, mul(GAMMA, least))))]

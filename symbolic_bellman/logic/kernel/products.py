@@ -15,7 +15,6 @@ from .theory import Rule
 
 
 def simplify(nf: Normalizer, product: Product) -> Product | Term:
-    """The product if nothing more applies, or else a term to normalise in its place."""
     product = _marginalised(nf, product)
     for factor in product.factors:
         if (rule := _RULES.get(factor.op)) and (result := rule(nf, product, factor)) is not None:

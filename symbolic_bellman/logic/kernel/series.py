@@ -31,7 +31,7 @@ from ..terms import (
     total,
 )
 from .normal import Normalizer, Poly, Product, alone, term_of
-from .signs import converges, decays
+from .signs import converges, decays, shrinks
 from .theory import GiveUpError, Rule
 
 _CONTINUOUS = ("add", "sum", "max", "abs")
@@ -126,7 +126,8 @@ def limit(nf: Normalizer, term: Term) -> Poly | None:
 
     def converged(part: Term) -> Term | None:
         if part.op == "iterate" and multiple(part.args[2], k) > 0 and k not in part.args[0].free:
-            return fixed_point(part.args[1], part.args[3])
+            contracts = shrinks(nf.theory.domain, GAMMA.value)
+            return fixed_point(part.args[1], part.args[3]) if contracts else part
         return None if part.op in _CONTINUOUS else part
 
     settled = rewritten(body, converged)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ...algebra.domain import Domain
 from ...algebra.exact import Exact, denominator
-from ..terms import ACTION, STATE, WHOLE, Term, parts
+from ..terms import ACTION, STATE, SUBSET, WHOLE, Term, parts
 from .normal import Poly
 
 # For each distribution, where its outcome stands among its arguments.
@@ -63,6 +63,8 @@ def nonnegative(domain: Domain, term: Term) -> bool:
             return nonnegative(domain, term.args[0])
         case "exp":
             return domain.nonnegative(term.value)
+        case "apply":
+            return term.args[0].sort == SUBSET
         case "var":  # a summation variable may start below 0
             return term.sort == WHOLE and not term.name.startswith(("#", "%"))
     return term.op in OUTCOME or term.op in ("is", "from", "abs")

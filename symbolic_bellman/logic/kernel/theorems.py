@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...algebra.exact import ONE, ZERO, Exact, Ratio, coefficients, denominator, substitute, symbol
 from ...errors import TooLargeError
 from .. import terms
 from ..terms import ACTION, STATE, Claim, Term, index, minus
-from .facts import Fact, from_zero, is_derived, stated
-from .normal import Normalizer, Poly, scaled
+from .canonical import canonical
+from .facts import Fact, from_zero, is_closed, is_derived, stated
+from .normal import Normalizer, Poly, accumulate, scaled
 from .order import MOVES, Goal, is_evident
+from .rewriting import Rewriter
 from .theory import GiveUpError, Rule, Theory, require
 
+MOST_DIVISORS = 4
 FAILURES = (GiveUpError, TooLargeError, RecursionError, ZeroDivisionError)
 
 
@@ -32,6 +36,7 @@ class Theorem(NamedTuple):
     """Python cannot seal a constructor, so a theorem keeps what is needed to check it again."""
 
     claim: Claim
+    theory: Theory  # what it assumes
     reasons: frozenset[str]  # rules, lemmas and the labels of hypotheses
     off: frozenset[str] = frozenset()
     proofs: tuple[Proof, ...] = ()
@@ -40,11 +45,32 @@ class Theorem(NamedTuple):
 def by_normal_form(nf: Normalizer, claim: Claim) -> Theorem | None:
     """The two sides are equal if their difference normalises to nothing."""
     try:
-        if claim.sign in ("=", "≤") and not nf(from_zero(nf.theory, claim.gap)):
-            return Theorem(claim, frozenset(nf.used), frozenset(nf.off))
+        if claim.sign in ("=", "≤") and not _cleared(nf, nf(from_zero(nf.theory, claim.gap))):
+            return Theorem(claim, nf.theory.using(nf.used), frozenset(nf.used), frozenset(nf.off))
     except FAILURES:
         pass
     return None
+
+
+def _cleared(nf: Normalizer, poly: Poly) -> Poly:
+    """Times each divisor that is a sum. It is 0 just if the polynomial is."""
+    for _ in range(MOST_DIVISORS):
+        divisors = (
+            canonical(f)
+            for product in poly
+            for f in product.args
+            if f.op == "inv" and f.args[0].op == "add" and is_closed(f)
+        )
+        if (inverse := next(divisors, None)) is None:
+            break
+        result: Poly = {}
+        for product, c in poly.items():
+            factors = list(product.args)
+            own = next((f for f in factors if f.op == "inv" and canonical(f) == inverse), None)
+            factors.remove(own) if own else factors.append(inverse.args[0])
+            accumulate(result, nf(Term("sum", factors, bound=product.bound)), c)
+        poly = result
+    return poly
 
 
 def goals(nf: Normalizer, claim: Claim) -> list[Goal]:
@@ -55,26 +81,22 @@ def goals(nf: Normalizer, claim: Claim) -> list[Goal]:
     return [Goal(gap, strict=claim.sign == "<")]
 
 
-def by_order(
-    nf: Normalizer, claim: Claim, proofs: Sequence[Proof], cited: Collection[Fact] = ()
-) -> Theorem:
-    """An inequality, or an equation as two of them. Raises GiveUpError if a move does not hold.
-
-    `cited` are lemmas and earlier results. Any other fact that a proof uses is derived again.
-    """
+def by_order(nf: Normalizer, claim: Claim, proofs: Sequence[Proof]) -> Theorem:
+    """An inequality, or an equation as two of them. Raises GiveUpError if a move does not hold."""
     reasons: set[str] = set()
     pending = _paired(goals(nf, claim), proofs)
     while pending:
         goal, (move, arguments, rest) = pending.pop()
         if move == "use":
-            require(is_derived(nf, arguments[0], cited))
+            require(is_derived(nf, arguments[0]))
             reasons |= arguments[0].reasons
         if move:
             require(move in MOVES)
             pending += _paired(MOVES[move](nf, goal, *arguments), rest)
         else:
             require(is_evident(nf, goal))
-    return Theorem(claim, frozenset(reasons), frozenset(nf.off), tuple(proofs))
+    theory = nf.theory.using({*reasons, *nf.used})
+    return Theorem(claim, theory, frozenset(reasons), frozenset(nf.off), tuple(proofs))
 
 
 def _paired(wanted: list[Goal], proofs: Sequence[Proof]) -> list[tuple[Goal, Proof]]:
@@ -93,16 +115,33 @@ def chained(first: Theorem, second: Theorem) -> Theorem | None:
             sign = max(a.sign, b.sign, key="=≤<".index)
             for low, high in ((a, b), (b, a)):
                 if low.right == high.left:
-                    return Theorem(
-                        Claim(low.left, sign, high.right), first.reasons | second.reasons
-                    )
+                    theory = _united(first.theory, second.theory)
+                    claim = Claim(low.left, sign, high.right)
+                    return Theorem(claim, theory, first.reasons | second.reasons)
     return None
 
 
-def as_fact(theory: Theory, theorem: Theorem, name: str, rests_on: Iterable[str]) -> Fact:
-    """A theorem holds for every state and action that no hypothesis singles out."""
-    general = [v for v in theorem.claim.free - theory.fixed if v.sort in (STATE, ACTION)]
-    return stated(theory, theorem.claim, general, [name, *rests_on])
+def _united(a: Theory, b: Theory) -> Theory:
+    least = dict(sorted((*a.least, *b.least), key=lambda pair: pair[1]))
+    return Theory(
+        a.domain if a.domain == b.domain else a.domain + b.domain.constraints,
+        tuple(dict.fromkeys(a.hypotheses + b.hypotheses)),
+        tuple(dict.fromkeys(a.choices + b.choices)),
+        a.deterministic | b.deterministic,
+        tuple(least.items()),
+        a.reward_on or b.reward_on,
+        tuple(dict.fromkeys(a.values + b.values)),
+    )
+
+
+def as_fact(theory: Theory, theorem: Theorem, names: Iterable[str], general: bool = True) -> Fact:
+    """A theorem holds for every state and action that its hypotheses do not single out."""
+    require(theory.entails(theorem.theory, theorem.claim.free))
+    free = theorem.claim.free - theorem.theory.fixed
+    places = [v for v in free if v.sort in (STATE, ACTION) and general]
+    assumed = (x.label for x in (*theorem.theory.hypotheses, *theorem.theory.choices))
+    fact = stated(theory, theorem.claim, places, [*names, *assumed])
+    return replace(fact, origin=replace(theorem.theory, least=theory.least))
 
 
 def by_induction(theory: Theory, theorem: Theorem, n: Term, name: str) -> Fact:
@@ -117,7 +156,7 @@ def by_induction(theory: Theory, theorem: Theorem, n: Term, name: str) -> Fact:
         if is_arbitrary and terms.substitute(body, {x: s}) == v:
             repeated = terms.binder("iterate", x, body, policy, n, s)
             claim = Claim(v, sign, repeated) if v is left else Claim(repeated, sign, v)
-            return stated(theory, claim, [s], [name, *theorem.reasons])
+            return as_fact(theory, theorem._replace(claim=claim), [name, *theorem.reasons])
     raise GiveUpError
 
 
@@ -134,7 +173,7 @@ class System:
 
     def value(self, term: Term) -> tuple[Exact, frozenset[str]]:
         """With the equations put in, and the labels of those that were used."""
-        poly: Poly = Normalizer(self.theory, [Rule.AVERAGE, Rule.LOOKAHEAD, Rule.OPTIMALITY])(term)
+        poly: Poly = Rewriter(self.theory, [Rule.AVERAGE, Rule.LOOKAHEAD, Rule.OPTIMALITY])(term)
         used = frozenset[str]()
         result: Exact = ZERO
         for product, c in poly.items():
@@ -160,4 +199,4 @@ class System:
         gap, used = self.value(claim.gap)
         signs = self.theory.domain.signs(gap)
         holds = signs <= {"=": {0}, "≤": {0, 1}, "<": {1}}[claim.sign]
-        return Theorem(claim, used) if holds else None
+        return Theorem(claim, self.theory, used) if holds else None

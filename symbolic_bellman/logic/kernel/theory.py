@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from ...algebra.domain import Domain
+from ...algebra.exact import Exact, substitute
 from ..terms import Claim, Term
 
 
@@ -61,6 +63,31 @@ class Theory:
     deterministic: frozenset[Term] = frozenset()  # policies
     least: tuple[tuple[Term, int], ...] = ()  # whole variables that start above 0
     reward_on: str = ""  # "state" or "next", if the mean reward depends on that alone
+    values: tuple[tuple[str, Exact], ...] = ()  # constants that have one value, as in γ = 0
+
+    def at_values(self, value: Exact) -> Exact:
+        return substitute(value, dict(self.values)) if self.values else value
+
+    def using(self, reasons: Collection[str]) -> Theory:
+        """Without the hypotheses and choices that a proof did not use."""
+        return replace(
+            self,
+            hypotheses=tuple(h for h in self.hypotheses if h.label in reasons),
+            choices=tuple(c for c in self.choices if c.label in reasons),
+        )
+
+    def entails(self, other: Theory, variables: Collection[Term]) -> bool:
+        """Whether it assumes all that the other does, for a result about these variables."""
+        least = dict(self.least)
+        return (
+            set(other.hypotheses) <= set(self.hypotheses)
+            and {c for c in other.choices if c.action.op != "argmax"} <= set(self.choices)
+            and other.deterministic <= self.deterministic
+            and all(least.get(k, 0) >= n for k, n in other.least if k in variables)
+            and set(other.domain.constraints) <= set(self.domain.constraints)
+            and set(other.values) <= set(self.values)
+            and other.reward_on in ("", self.reward_on)
+        )
 
     @property
     def fixed(self) -> frozenset[Term]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..algebra.forms import decimal
-from ..notation.syntax import (
+from .syntax import (
     TIMES,
     Mark,
     Node,
@@ -24,7 +24,7 @@ from ..notation.syntax import (
     walk,
     with_children,
 )
-from ..notation.writing import bracketed, write
+from .writing import bracketed, write
 
 MOST_READINGS = 32
 

@@ -2,25 +2,43 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..errors import UnreadableError
 from ..logic.terms import (
     ACTION,
+    END,
     FUNCTION,
     OPTIMAL,
     PATH,
+    POLICY,
     STATE,
+    ZERO,
     Claim,
     Term,
     atom,
     binder,
     closed_parts,
+    minus,
     substitute,
+    unused,
     var,
 )
-from ..notation.syntax import Enclosed, Group, Node, Product, factors_of, spelled, unwrapped, walk
+from ..notation.syntax import (
+    Enclosed,
+    Group,
+    Node,
+    Product,
+    Script,
+    Sum,
+    factors_of,
+    spelled,
+    unwrapped,
+    walk,
+)
 from ..read import places, vectors
 from ..read.context import CHOICE, COLUMN, ROW, Context, IllTypedError, Notes
 from ..read.symbols import (
@@ -29,10 +47,10 @@ from ..read.symbols import (
     STATE_VALUES,
     VECTORS,
     is_policy,
+    is_star,
     letter_of,
     symbol_of,
 )
-from ..refute.cases import END
 
 Side = Term | UnreadableError
 _ENTRIES = {ROW: "s", CHOICE: "a", COLUMN: "s'"}
@@ -60,13 +78,19 @@ def read_side(cx: Context, node: Node | UnreadableError, as_action: bool = False
         return UnreadableError("it is nested too deeply")
 
 
-def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> tuple[Context, list[Side]]:
+class Sides(NamedTuple):
+    """A chain under one reading: its sides, and what reading each of them drew on."""
+
+    cx: Context
+    terms: list[Side]
+    notes: list[Notes]
+
+
+def _read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> Sides:
     """The first side says which states and actions the chain is about."""
-    parsed = [node for node in nodes if not isinstance(node, UnreadableError)]
-    cx = replace(cx, on_pairs=_has_bare(parsed, ACTION_VALUES) and _has_bare(parsed, ("P",)))
-    cx = replace(cx, sequences=_sequences(parsed))
     as_action = not isinstance(nodes[0], UnreadableError) and is_action(nodes[0])
-    first = read_side(cx, nodes[0], as_action)
+    notes = [Notes() for _ in nodes]
+    first = read_side(replace(cx, notes=notes[0]), nodes[0], as_action)
     if isinstance(first, Term):
         about = (
             closed_parts(first, STATE)
@@ -74,18 +98,59 @@ def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> tuple[Co
             + [v for v in first.free if v.sort == "reward"]
         )
         cx = replace(cx, fixed=frozenset(x for x in about if x not in _ENTRIES))
-    return cx, [first, *(read_side(cx, node, as_action) for node in nodes[1:])]
+    others = zip(notes[1:], nodes[1:], strict=True)
+    terms = [first, *(read_side(replace(cx, notes=own), x, as_action) for own, x in others)]
+    cx = replace(cx, notes=Notes())
+    for own in notes:
+        cx.notes.update(own)
+    return Sides(cx, terms, notes)
 
 
-def read_in_context(
-    cx: Context, nodes: Sequence[Node | UnreadableError], ordered: bool
-) -> tuple[Context, list[Side]]:
+def _for_chain(cx: Context, nodes: Sequence[Node], seen: Sequence[Node]) -> Context:
+    """With what the chain as a whole shows of its notation."""
+    policies = {
+        own.key
+        for x in seen
+        if (own := symbol_of(x))
+        and own.letter == "pi"
+        and not (is_star(own.sub) or is_star(own.sup))
+    }
+    policies -= {"pi"} if len(policies) == 2 and not _has_plain_policy(seen) else set()
+    later = Counter(x for node in nodes if isinstance(node, Sum) for x in set(node.terms[1:]))
+    has_end = any(letter_of(x) == "S" and spelled(x).endswith("^+") for x in seen)
+    return replace(
+        cx,
+        habits=cx.habits._replace(has_end=has_end),
+        on_pairs=_has_bare(nodes, ACTION_VALUES) and _has_bare(nodes, ("P",)),
+        sequences=_sequences(nodes),
+        named=var(policies.pop(), POLICY) if len(policies) == 1 else None,
+        apart=frozenset(
+            x
+            for x, count in later.items()
+            if count > 1 and any(x in getattr(y, "terms", ()) and not _has_max(y) for y in nodes)
+        ),
+    )
+
+
+def _has_plain_policy(seen: Sequence[Node]) -> bool:
+    """Whether π stands anywhere but as the base of π' or π_k."""
+    bases = sum(isinstance(x, Script) and spelled(x.base) == "pi" for x in seen)
+    return sum(spelled(x) == "pi" for x in seen if symbol_of(x)) > bases
+
+
+def _has_max(node: Node) -> bool:
+    return any(letter_of(x) in ("max", "min") for x in walk(node))
+
+
+def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError], ordered: bool) -> Sides:
     """Where a chain compares functions, an undecorated V is one of them."""
-    cx, sides = read_chain(cx, nodes)
-    seen = [x for node in nodes if not isinstance(node, UnreadableError) for x in walk(node)]
+    parsed = [node for node in nodes if not isinstance(node, UnreadableError)]
+    seen = [x for node in parsed for x in walk(node)]
+    read = _read_chain(_for_chain(cx, parsed, seen), nodes)
+    cx, sides, _ = read
     measured = any(isinstance(x, Enclosed) for x in seen)
     if "bare_value" not in cx.notes.choices and not any(letter_of(x) in VECTORS for x in seen):
-        return cx, sides
+        return read
     terms = Term("add", [side for side in sides if isinstance(side, Term)])
     others = any(
         v.sort == FUNCTION
@@ -112,10 +177,8 @@ def read_in_context(
         or (cx.notes.operator and (measured or ordered))
         or (measured and named)
     ):
-        return read_chain(
-            replace(cx, about_functions=True, notes=Notes(), fixed=frozenset()), nodes
-        )
-    return cx, sides
+        return _read_chain(replace(cx, about_functions=True, fixed=frozenset()), nodes)
+    return read
 
 
 def _sequences(nodes: Sequence[Node]) -> frozenset[str]:
@@ -161,6 +224,7 @@ def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
         return _about_actions(left, sign, right)
     if ROW in left.free | right.free:
         left, right = vectors.as_vector(cx, left), vectors.as_vector(cx, right)
+    left, right = _at_place_of(left, right), _at_place_of(right, left)
     for vector, other in ((left, right), (right, left)):
         missing = {v.sort for v in vectors.indices(vector)} - {
             v.sort for v in vectors.indices(other)
@@ -182,6 +246,13 @@ def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
     return Claim(left, "=" if sign in "≐≕" else sign, right)
 
 
+def _at_place_of(value: Term, other: Term) -> Term:
+    """In v_π ≤ max q(s, a), a lone value function is meant at s."""
+    states = [v for v in other.free if v.sort == STATE]
+    is_lone = value.op == "V" and value.args[1] == ROW and not vectors.indices(other)
+    return substitute(value, {ROW: states[0]}) if is_lone and len(states) == 1 else value
+
+
 def _about_actions(left: Term, sign: str, right: Term) -> Claim:
     if left.sort != right.sort:
         if "max" not in (left.op, right.op):
@@ -190,6 +261,15 @@ def _about_actions(left: Term, sign: str, right: Term) -> Claim:
     if sign in "=≐" and left.op == "act" and left.args[0] == OPTIMAL:
         s = left.args[1]
         return Claim(atom("V", OPTIMAL, s), "=", atom("Q", OPTIMAL, s, right))
+    if sign in "=≐" and left.op == right.op == "argmax":  # the same actions, so the same gaps
+        (a,), (b,) = left.bound, right.bound
+        x = unused(ACTION, left, right)
+        shortfalls = (
+            minus(binder("max", v, best.args[0]), substitute(best.args[0], {v: x}))
+            for v, best in ((a, left), (b, right))
+        )
+        first, second = (atom("is", gap, ZERO) for gap in shortfalls)
+        return Claim(first, "=", second)
     for best, other in ((left, right), (right, left)) if sign in "=≐" else ():
         if best.op == "argmax":
             (a,), (value,) = best.bound, best.args

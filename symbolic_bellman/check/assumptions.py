@@ -1,0 +1,181 @@
+"""What a text sets or supposes, and how long each of those lasts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from ..errors import UnreadableError
+from ..logic.kernel.rewriting import Rewriter
+from ..logic.kernel.theorems import FAILURES
+from ..logic.kernel.theory import Choice, Hypothesis
+from ..logic.terms import ACTION, STATE, Claim, Term
+from ..notation.syntax import Relation, walk
+from ..read import settings
+from ..read.context import Context
+from ..read.scope import Alias, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
+from ..read.sides import claim_of, read_chain
+from ..read.statements import Role, Statement, is_mention
+from ..read.symbols import letter_of, symbol_of
+from ..refute.counterexamples import satisfiable
+from ..source import cues
+from ..source.chains import Chain, Parsed
+from ..source.document import FORMULA, Part
+from .judging import DEFINED, UNREAD, Judgement
+from .links import Decided
+from .obligations import Obligation
+
+COMMON = ("gamma", "pi", "s", "a", "s'", "t", "max", "sum", "E")
+TIMES = {"", "t", "k", "n", "T", "i", "j", "h", "H", "N"}
+
+
+def setting_in(
+    cx: Context, statement: Statement, following: Chain | None, label: str
+) -> list[object] | None:
+    """What a chain sets, if it sets a range, a value or a policy and so makes no claim."""
+    chain, is_supposed = statement.chain, statement.role is Role.ASSUME
+    is_taken = is_supposed or bool(
+        cues.TAKE.search(statement.link[-12:]) or cues.EVERY.search(statement.link[-12:])
+    )
+    with suppress(UnreadableError):
+        if not chain.signs:
+            if (bounds := settings.as_bounds(chain)) and statement.role is not Role.DENY:
+                return [x for claim in _claims(cx, bounds) for x in hypotheses_from(claim, label)]
+            return settings.declared(cx, statement, following, label)
+        signs = [sign.kind for sign in chain.signs]
+        if signs in (["="], ["≐"]):
+            left, right = chain.sides
+            found = settings.equation_in(cx, left, right, is_taken)
+            is_claimed = statement.follows and statement.link and chain.formula.display
+            is_claimed = (
+                is_claimed and found and isinstance(found[0], Value) and found[0].name != "gamma"
+            )
+            return (
+                None
+                if is_claimed
+                else found or ([] if is_supposed and _is_one_name(chain) else None)
+            )
+        if is_taken or (is_mention(chain) and cues.WHERE.search(statement.link)):
+            return settings.range_in(cx, chain.sides, signs)
+    return None
+
+
+def _is_one_name(chain: Chain) -> bool:
+    """In two fonts."""
+    names = {own and own.key for own in map(symbol_of, chain.nodes)}
+    return len(chain.nodes) == 2 and len(names) == 1 and None not in names
+
+
+def _claims(cx: Context, chain: Chain) -> Iterator[Claim]:
+    cx, terms, _ = read_chain(cx, chain.sides, ordered=True)
+    for left, sign, right in zip(terms, chain.signs, terms[1:], strict=False):
+        if not (isinstance(left, Term) and isinstance(right, Term)) or sign.kind in "≠←≈":
+            raise UnreadableError("it is not read")
+        yield claim_of(cx, left, sign.kind, right)
+
+
+def entries(
+    statement: Statement, contents: Iterable[object], label: str, part: Part | None
+) -> Iterator[Entry]:
+    """After "if" or "for", a range or a value lasts for its sentence. One that is only mentioned
+    serves the example, and binds nothing."""
+    is_supposed = statement.role is Role.ASSUME or part is None
+    if part and statement.is_within("assum", "hypoth", "def"):
+        part = part.section
+    for content in contents:
+        is_brief = isinstance(content, Range | Least | Value | Alias) and bool(
+            statement.chain.signs
+        )
+        is_brief = is_brief and (statement.is_passing or not is_supposed)
+        if isinstance(content, Value) and not (
+            is_supposed or cues.TAKE.search(statement.link[-12:])
+        ):
+            continue
+        is_heading = statement.tail.strip() == ":"  # "For γ < 1/2:" heads what follows
+        until = statement.sentence_end if is_brief and not is_heading else float("inf")
+        own = content.label if isinstance(content, Choice) else label
+        if isinstance(content, Doubt) and "not read" not in label:
+            own = f"{label} describes {', '.join(sorted(content.names))} only in words"
+        yield Entry(content, own, part, until, statement.is_passing)
+
+
+def doubts(chain: Chain) -> list[object]:
+    """Nothing is refuted that uses a symbol of a hypothesis that was not read."""
+    symbols = (own for node in chain.nodes for x in walk(node) if (own := symbol_of(x)))
+    names = frozenset(own.key for own in symbols if own.key not in COMMON)
+    return [Doubt(names)] if names or len(chain.nodes) < len(chain.sides) else []
+
+
+def supposed(
+    statement: Statement, found: Decided, label: str, is_datum: bool
+) -> tuple[list[object], Judgement]:
+    """Only if some model meets it: contradictory hypotheses would prove anything."""
+    obligation, judgement = found
+    taken = Judgement(DEFINED, message="taken as a hypothesis")
+    if is_datum:
+        return [], taken
+    if obligation is None:
+        return doubts(statement.chain), judgement._replace(verdict=UNREAD)
+    claim = obligation.claim
+    new: list[Hypothesis] = list(hypotheses_from(claim, label, _is_for_all(statement, claim)))
+    theory = replace(obligation.theory, hypotheses=(*obligation.scope.hypotheses, *new))
+    if claim.sign != "≈" and satisfiable(theory):
+        return list(new), taken
+    cause = "no model was found that meets this hypothesis, so it is not used"
+    return doubts(statement.chain), Judgement(UNREAD, message=cause)
+
+
+def _is_for_all(statement: Statement, claim: Claim) -> bool:
+    """Unless the sentence has picked a state, or speaks of some state or of one case."""
+    words = f"{statement.lead} {statement.chain.remarks} {statement.tail[:40]}"
+    if (
+        cues.EVERY.search(words)
+        or "∀" in statement.chain.formula.text
+        or "forall" in statement.chain.formula.text
+    ):
+        return True
+    names = {v.name for v in claim.free if v.sort in (STATE, ACTION)}
+    own = statement.chain.formula
+    before = [x for x in statement.document.formulas if own.at - 300 < x.at < own.at]
+    picked = before[len(before) - min(statement.lead.count(FORMULA), len(before)) :]
+    return not cues.SOME.search(words) and names.isdisjoint(x.text.strip() for x in picked)
+
+
+def with_provisos(cx: Context, scope: Scope, statement: Statement, label: str) -> Scope:
+    """The conditions that a chain itself carries hold for it alone."""
+    chain, unread = statement.chain, False
+    for node in chain.provisos:
+        found = _proviso(cx, node, label)
+        scope, unread = scope.plus(found, label) if found else scope, unread or found is None
+    is_hedged = (
+        cues.IF.search(chain.remarks)
+        or cues.SOME.search(chain.remarks)
+        or "otherwise" in chain.remarks
+    )
+    if unread or (is_hedged and not chain.provisos):
+        return scope.plus([Doubt(frozenset())], "it comes with a condition that was not read")
+    return scope
+
+
+def _proviso(cx: Context, node: Parsed, label: str) -> list[object] | None:
+    if isinstance(node, UnreadableError):
+        return [] if "," in node.cause else None
+    if not isinstance(node, Relation):
+        return None
+    found = settings.range_in(cx, node.sides, node.signs)
+    if found is None and node.signs == ("=",):
+        found = settings.equation_in(cx, node.sides[0], node.sides[1], binds=True)
+    return [] if found is None and {letter_of(x) for x in walk(node)} <= TIMES else found
+
+
+def is_rearranged(before: Obligation | None, after: Obligation) -> bool:
+    """Whether an equation is a multiple of an earlier one, without being that one again."""
+    if not before or not after.is_first or {before.claim.sign, after.claim.sign} != {"="}:
+        return False
+    with suppress(*FAILURES):
+        normal = Rewriter(after.theory)
+        old, new = normal(before.claim.gap), normal(after.claim.gap)
+        is_multiple = old.keys() == new.keys() and len({new[x] / c for x, c in old.items()}) == 1
+        return is_multiple and before.claim.left != after.claim.left
+    return False

@@ -1,0 +1,190 @@
+"""A counterexample shows that a line is not true of all MDPs. Does its author say that it is?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import fmpq
+
+from ..logic.signature import is_arithmetic
+from ..logic.terms import REWARD, STATE, Term, constants_in, mentions
+from ..notation.syntax import walk
+from ..read.scope import Doubt
+from ..read.statements import Role, Statement
+from ..read.symbols import letter_of
+from ..refute.counterexamples import symbols_in
+from ..source import cues
+from .conditions import NO_DISCOUNT, Condition, conditions_for
+from .deciding import EXAMPLE, MODEL, NUMBERS, Decider
+from .judging import ASSUMED, QUESTIONED, REFUTED, UNREAD, Judgement
+from .numbers import is_near
+from .obligations import Obligation
+from .suggesting import Repair, repair_for
+
+COSTS = ("c", "C", "g", "l", "ell")
+RANGED = {"gamma", "alpha", "lambda"}
+
+
+@dataclass
+class Evidence:
+    obligation: Obligation
+    failure: Judgement  # with the counterexample
+    decider: Decider
+    has_prose: bool
+    otherwise: Sequence[str]  # how another reading, under which it holds, differs from this one
+    before_holds: bool  # whether it is a later link, and the link before it is proved
+
+    @property
+    def statement(self) -> Statement:
+        return self.decider.statement
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        obligation = self.obligation
+        is_numeric = all(is_arithmetic(x) and not constants_in(x) for x in obligation.terms)
+        return None if is_numeric or obligation.sign == "≈" else repair_for(obligation)
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return list(conditions_for(self.obligation, self.decider))
+
+    def verdict(self, verdict: str, remark: str = "") -> Judgement:
+        """With the repair, what the counterexample shows, and the remark."""
+        found, repair = self.failure, self.repair
+        shown = found.message or (found.counterexample.describe() if found.counterexample else "")
+        message = "; ".join(filter(None, [repair and repair.what, remark, shown]))
+        return found._replace(verdict=verdict, message=message, suggestion=repair and repair.step)
+
+    def weighed(self) -> Judgement:
+        kind = self.decider.kind(self.obligation)
+        if kind == NUMBERS:
+            return self.of_numbers()
+        if kind == MODEL:
+            return self.verdict(REFUTED)
+        if kind == EXAMPLE:
+            is_sure = (
+                set(self.failure.hypotheses)
+                <= self.decider.example.run | self.decider.example.labels
+            )
+            return self.failure._replace(
+                verdict=REFUTED if is_sure or not self.has_prose else QUESTIONED
+            )
+        if obstacle := self.obligation.obstacle:
+            if self.repair and not self.repair.is_of_sign(self.obligation):
+                return self.verdict(QUESTIONED, f"but {obstacle.cause}")
+            if self.has_prose or "nothing says which" not in obstacle.cause:
+                return Judgement(UNREAD, obstacle=obstacle)
+            return self.verdict(QUESTIONED, obstacle.cause)
+        if excuse := self.excuse():
+            return excuse
+        return self.in_prose() if self.has_prose else self.verdict(REFUTED)
+
+    def of_numbers(self) -> Judgement:
+        found = self.failure.counterexample
+        left, right = (found.left, found.right) if found else (None, None)
+        if not self.has_prose or not (isinstance(left, fmpq) and isinstance(right, fmpq)):
+            return self.verdict(REFUTED)
+        if is_near(self.obligation, left, right):
+            return self.verdict(
+                QUESTIONED, "it is close, but no rounding of these numbers gives it"
+            )
+        formula = self.statement.chain.formula
+        is_last = self.obligation.nodes[1] is self.statement.chain.sides[-1]
+        is_cut = formula.plain and not formula.display and (self.obligation.is_first or is_last)
+        is_scaled = right and str(abs(left / right)).replace("1/", "").rstrip("0") == "1"
+        if is_cut and (
+            is_scaled
+            or not self.obligation.nodes[0]
+            or len(list(walk(self.obligation.nodes[0]))) < 3
+        ):
+            return Judgement(UNREAD, message="the words round it may be part of it, as a unit is")
+        return self.verdict(QUESTIONED if self.statement.role is Role.ASSUME else REFUTED)
+
+    def excuse(self) -> Judgement | None:
+        """A counterexample counts only if nothing that the writer said was left out."""
+        obligation, claim = self.obligation, self.obligation.claim
+        if lone := self.lone_constants():
+            return Judgement(
+                UNREAD, message=f"nothing says what {min(lone)} is; state it, or use --assume"
+            )
+        letters = {letter_of(x) for node in self.statement.chain.nodes for x in walk(node)}
+        is_cost = "min" in letters and not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
+        if is_cost and mentions(claim.gap, "V", "Q"):
+            return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
+        names = {x.name if isinstance(x, Term) else x for x in symbols_in(claim.gap) | claim.free}
+        for doubt, label in obligation.scope.all(Doubt):
+            if not doubt.names or doubt.names & names:
+                return Judgement(UNREAD, message=f"it is false in general, but {label}")
+        return None
+
+    def lone_constants(self) -> set[str]:
+        """Those of a bound that nothing else speaks of, such as the ε in ‖u − v‖ ≤ ε."""
+        claim, model = self.obligation.claim, self.obligation.cx.model
+        if claim.sign == "=":
+            return set()
+        known = {x for h in self.obligation.theory.hypotheses for x in constants_in(h.claim.gap)}
+        known |= {*RANGED, *(model.names if model else ()), *self.obligation.scope.values}
+        left, right = ({*constants_in(side)} - known for side in (claim.left, claim.right))
+        lone = right - left if not is_arithmetic(claim.left) else set()
+        return lone | (left - right if self.has_prose and not is_arithmetic(claim.right) else set())
+
+    def in_prose(self) -> Judgement:
+        statement, obligation, repair = self.statement, self.obligation, self.repair
+        if self.otherwise:
+            return self.verdict(QUESTIONED, f"it holds if {' and '.join(self.otherwise)}")
+        if cues.OTHER_SETTING.search(statement.nearby) and not is_arithmetic(obligation.claim.gap):
+            if not (repair and self.is_discounted):
+                cause = (
+                    "it is false with discounted rewards, but the text may be in another setting"
+                )
+                return Judgement(UNREAD, message=cause)
+        is_edit = bool(repair and not repair.is_of_sign(obligation))
+        for condition in self.conditions:
+            if condition.text == NO_DISCOUNT and is_edit and self.is_discounted:
+                continue
+            remark = f"it holds if {condition.text}"
+            if any(cue.search(statement.nearby) for cue in condition.cues) and not self.is_long:
+                return Judgement(ASSUMED, message=f"{remark}, as the text may mean", is_open=True)
+            return self.verdict(QUESTIONED, remark)._replace(is_open=not self.is_long)
+        if self.is_of_one_transition() and cues.DETERMINISTIC.search(statement.before):
+            return Judgement(ASSUMED, message="it needs the determinism that the text speaks of")
+        if guesses := obligation.guesses:
+            if not is_edit:
+                return Judgement(
+                    UNREAD, message=f"it is false with {guesses[0]}, which is our guess"
+                )
+            return self.verdict(QUESTIONED, f"it was read with {guesses[0]}")
+        if statement.chain.formula.plain and not statement.chain.formula.display and not is_edit:
+            return Judgement(
+                UNREAD, message="it is false in general, but the words round it may be part of it"
+            )
+        if (is_edit or self.before_holds) and statement.role is not Role.ASSUME:
+            return self.verdict(REFUTED)
+        remark = "it is false in general, and may be a hypothesis or a fact about an example"
+        return self.verdict(QUESTIONED, remark)._replace(is_open=not is_edit)
+
+    @property
+    def is_long(self) -> bool:
+        """A condition is short. A whole Bellman equation with one wrong symbol is none."""
+        repair = self.repair
+        is_edit = repair and not repair.is_of_sign(self.obligation)
+        return bool(
+            is_edit
+            and repair
+            and "policy" in repair.what
+            and mentions(self.obligation.claim.gap, "P", "E")
+        )
+
+    @property
+    def is_discounted(self) -> bool:
+        """Whether γ is in this chain, or in the formulas just before it."""
+        at, text = self.statement.chain.formula.end, self.statement.document.text.characters
+        near = text[max(self.statement.part.section.start, at - 1500) : at + 300]
+        return "gamma" in near or "γ" in near
+
+    def is_of_one_transition(self) -> bool:
+        claim = self.obligation.claim
+        loose = (v for v in claim.left.free ^ claim.right.free if v.sort in (STATE, REWARD))
+        return any(loose) or mentions(claim.gap, "S", "R")

@@ -1,0 +1,162 @@
+"""The verdict on each link of one chain, under the reading that the chain and its scope allow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..errors import UnreadableError
+from ..logic.terms import Claim
+from ..read.context import IllTypedError, Reading
+from ..read.habits import NOTES
+from ..read.scope import Settled, hypotheses_from
+from ..source import cues
+from .deciding import GENERAL, Decider
+from .evidence import Evidence
+from .judging import PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
+from .obligations import Link, Obligation, Readings
+
+HOLDS = (PROVED, TESTED)
+LOOSE = ("own_policy", "iterates", "bare_reward", "optimal_ambient")  # no line settles these
+_CUES = {"optimal": cues.OPTIMAL, "policy": cues.POLICY}
+
+
+class Open(NamedTuple):
+    """A line that is false in general, and may be a hypothesis that was put in other words."""
+
+    claim: Claim
+
+
+class Decided(NamedTuple):
+    obligation: Obligation | None
+    judgement: Judgement
+
+
+@dataclass
+class Links:
+    readings: Readings
+    decider: Decider
+    reading: Reading
+    has_prose: bool
+    held: list[Link] = field(default_factory=list)
+
+    def attempt(self, link: Link, reading: Reading, patient: bool) -> Decided:
+        try:
+            obligation = self.readings.obligation(link, reading)
+            if obligation.nodes[0] != obligation.nodes[1] and self.is_vacuous(obligation):
+                cause = "its sides are the same only by our guess at an undecorated symbol"
+                return Decided(None, Judgement(UNREAD, message=cause))
+            return Decided(obligation, self.decider.judged(obligation, patient))
+        except IllTypedError as error:
+            verdict = (
+                QUESTIONED
+                if self.has_prose and not self.readings.statement.chain.formula.display
+                else REFUTED
+            )
+            return Decided(None, Judgement(verdict, message=f"ill-typed: {error.cause}"))
+        except UnreadableError as error:
+            return Decided(None, Judgement(UNREAD, obstacle=error))
+
+    def is_vacuous(self, obligation: Obligation) -> bool:
+        """V = v_π says something, so it cannot be read as v_π = v_π."""
+        left, right = obligation.terms
+        is_guessed = ["bare_value" in notes.choices for notes in obligation.notes]
+        return self.has_prose and left == right and left.op in ("V", "Q") and sum(is_guessed) == 1
+
+    def decided(self, link: Link) -> tuple[Decided, list[str]]:
+        """Also how a reading under which it holds, but which is not allowed here, would differ."""
+        found, otherwise = self.attempt(link, self.reading, True), list[str]()
+        if found.judgement.verdict == PROVED:
+            self.held.append(link)
+            return found, otherwise
+        for reading in self.others(link):
+            other = self.attempt(link, reading, patient=False)
+            if other.judgement.verdict == PROVED and self.is_allowed(reading, link):
+                self.reading = reading
+                self.held.append(link)
+                return other, []
+            if other.judgement.verdict == PROVED:
+                otherwise = otherwise or differences(self.reading, reading)
+            elif other.obligation and not found.obligation:
+                found = self.attempt(link, reading, True)
+        return found, otherwise
+
+    def others(self, link: Link) -> Iterator[Reading]:
+        choices = self.readings.choices(link, self.reading)
+        for reading in self.readings.others(self.reading, choices):
+            yield reading
+            more = self.readings.choices(link, reading) - choices
+            yield from self.readings.others(reading, more) if more else ()
+
+    def is_allowed(self, reading: Reading, link: Link) -> bool:
+        """A rereading must not undo what an earlier line, or link, has shown of the notation."""
+        statement = self.readings.statement
+        changed = {x for x in Reading._fields if getattr(reading, x) != getattr(self.reading, x)}
+        settled = {x.choice for x, _ in self.readings.scope.all(Settled)}
+        cue = _CUES.get(reading.bare_value) if self.has_prose else None
+        said = f"{statement.before[-200:]} {statement.part.section.name}"
+        if "bare_value" in changed and self.has_prose:
+            if (
+                reading.bare_value == "optimal"
+                and cues.POLICY.search(statement.lead)
+                and not cues.OPTIMAL.search(statement.nearby)
+            ):
+                return False
+            if not cue or cue.search(said) or not statement.follows:
+                settled.discard("bare_value")
+        if changed & settled or (
+            self.held and "optimal_ambient" in changed and self.consulted("optimal_ambient")
+        ):
+            return False
+        earlier = (x for x in self.held[-6:] if changed & self.readings.choices(x, self.reading))
+        return all(self.attempt(x, reading, False).judgement.verdict == PROVED for x in earlier)
+
+    def consulted(self, choice: str) -> bool:
+        return any(choice in self.readings.choices(x, self.reading) for x in self.held)
+
+    def settled(self) -> Iterator[Settled]:
+        """The choices without which a link that holds would not."""
+        known = {x for x, _ in self.readings.scope.all(Settled)}
+        for name, options in self.readings.survey.options.items():
+            value = getattr(self.reading, name)
+            if name in LOOSE or len(options) < 2 or Settled(name, value) in known:
+                continue
+            other = self.reading._replace(**{name: next(x for x in options if x != value)})
+            links = (x for x in self.held[:4] if name in self.readings.choices(x, self.reading))
+            if any(self.attempt(x, other, False).judgement.verdict != PROVED for x in links):
+                yield Settled(name, value)
+
+    def weighed(self, link: Link, found: Decided, otherwise: list[str]) -> Judgement:
+        """For a link that has a counterexample."""
+        obligation, judgement = found
+        assert obligation
+        if self.decider.kind(obligation) == GENERAL and (resting := self.from_open(obligation)):
+            return resting
+        before_holds = any(x.high == link.low for x in self.held)
+        return Evidence(
+            obligation, judgement, self.decider, self.has_prose, otherwise, before_holds
+        ).weighed()
+
+    def from_open(self, obligation: Obligation) -> Judgement | None:
+        """What follows from a line that may be a hypothesis rests on that line."""
+        for (claim,), label in obligation.scope.all(Open)[:-3:-1]:
+            if (
+                claim.gap == obligation.claim.gap
+                and obligation.is_first
+                and len(self.readings.statement.chain.signs) == 1
+            ):
+                continue
+            with suppress(UnreadableError):
+                own = obligation.given(obligation.scope.plus(hypotheses_from(claim, label), label))
+                if (found := self.decider.in_general(own, patient=False)).verdict == PROVED:
+                    return found
+        return None
+
+
+def differences(usual: Reading, reading: Reading) -> list[str]:
+    pairs = zip(Reading._fields, usual, reading, strict=True)
+    return [
+        NOTES[name].get(new, "the usual reading is meant") for name, old, new in pairs if old != new
+    ]

@@ -1,0 +1,353 @@
+"""Takes a document's statements in order: each sets something up, or has its steps judged."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+
+from flint import fmpq
+
+from ..algebra.exact import symbol
+from ..errors import UnreadableError
+from ..logic.kernel.theorems import Theorem, chained
+from ..logic.kernel.theory import Theory
+from ..logic.signature import is_arithmetic
+from ..logic.terms import Term, num
+from ..model.mdp import MDP
+from ..notation.rounding import numeral
+from ..notation.syntax import Sum, walk
+from ..read import grids
+from ..read.context import Context
+from ..read.expressions import GRAMMAR
+from ..read.habits import NOTES, Survey
+from ..read.scope import USUAL_DOMAIN, Entry, Ledger, Scope, Settled, Value
+from ..read.sides import read_side
+from ..read.statements import Role, Statement, is_mention
+from ..read.symbols import symbol_of
+from ..source import cues
+from ..source.chains import Chain
+from ..source.document import Document, Part
+from . import assumptions
+from .deciding import EXAMPLE, GENERAL, MODEL, NUMBERS, Decider
+from .entries import by_entries
+from .examples import Example, after_slip, is_quantity
+from .introductions import Introduction
+from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
+from .links import Decided, Links, Open
+from .numbers import constant
+from .obligations import GAPS, Link, Readings, links_of
+from .slips import slips_in
+from .steps import Cited, Step, step_for
+from .substitutions import is_backup
+
+
+class Run:
+    def __init__(
+        self, document: Document, survey: Survey, model: MDP | None, forbidden: Collection[str]
+    ) -> None:
+        self.document, self.survey, self.model, self.forbidden = document, survey, model, forbidden
+        self.has_prose = document.has_prose
+        self.ledger, self.reading = Ledger(), survey.first
+        self.examples: dict[Part | None, Example] = {None: Example()}
+        self.seen: set[str] = set()  # the symbols that steps have used
+        self.notes: dict[str, None] = {}
+        self.last_wrong: Decided | None = None
+
+    def example_at(self, part: Part | None) -> Example:
+        section = part and part.section
+        if section and section not in self.examples:
+            self.examples[section] = Example(self.example_at(section.continues or section.parent))
+        return self.examples[section]
+
+    def context(self, scope: Scope) -> Context:
+        settled = {x.choice: x.value for x, _ in scope.all(Settled)}
+        return Context(
+            GRAMMAR,
+            self.reading._replace(**settled),
+            self.survey.habits,
+            scope.definitions,
+            self.model,
+            about_functions=scope.has_arbitrary_values,
+        )
+
+    def steps_of(
+        self, statement: Statement, following: Chain | None, given: str = ""
+    ) -> list[Step]:
+        """`given` is the label of a statement that comes from --assume."""
+        if cues.IN_GENERAL.search(statement.link) and not statement.follows:
+            self.ledger.end_passing()
+        own = _Statement(self, statement, given)
+        try:
+            return own.steps(following)
+        except Exception as error:  # a fault of ours costs this chain, and never the document
+            cause = (
+                error
+                if isinstance(error, UnreadableError)
+                else UnreadableError(f"a fault of ours: {error!r}")
+            )
+            failed = Decided(None, Judgement(UNREAD, obstacle=cause))
+            return own.found + [
+                own.step(n, failed) for n in range(len(own.found), len(statement.chain.signs))
+            ]
+
+
+class _Statement:
+    """One statement on its way through a run."""
+
+    def __init__(self, run: Run, statement: Statement, given: str) -> None:
+        self.run, self.statement, self.given = run, statement, given
+        self.chain, self.ledger = statement.chain, run.ledger
+        self.part = None if given else statement.part
+        self.label = given or self.label_at(self.chain.at)
+        self.example = run.example_at(self.part)
+        self.found: list[Step] = []
+        self.reading = run.reading
+
+    def label_at(self, at: int) -> str:
+        text = self.statement.document.text
+        return self.given or Cited.at(text.span(at), text.origins[0].file)
+
+    def scope(self) -> Scope:
+        return self.ledger.scope_at(self.part, self.chain.at)
+
+    def add(self, contents: Iterable[object], label: str = "") -> None:
+        for entry in assumptions.entries(self.statement, contents, label or self.label, self.part):
+            self.ledger.add(entry)
+
+    def step(self, n: int, decided: Decided) -> Step:
+        return step_for(self.statement, n, *decided, self.reading.reward_index)
+
+    def steps(self, following: Chain | None) -> list[Step]:
+        statement, cx = self.statement, self.run.context(self.scope())
+        setting = assumptions.setting_in(cx, statement, following, self.label)
+        if setting is not None:
+            for value in (x for x in setting if isinstance(x, Value)):
+                self.example.assign(num(symbol(value.name)), value.value, self.label)
+            self.add(setting)
+            is_shown = (
+                self.given
+                or (self.chain.formula.display and not self.chain.formula.plain)
+                or not self.run.has_prose
+            )
+            done = Decided(None, Judgement(DEFINED, message="sets a value, a range or a policy"))
+            return (
+                [self.step(n, done) for n in range(len(self.chain.signs))]
+                if is_shown and self.chain.signs
+                else [self.step(-1, done)] * bool(self.given)
+            )
+        if not self.chain.signs:
+            return []
+        if not self.given and is_mention(self.chain):
+            self.learn(cx)
+            if statement.role is Role.ASSUME:
+                self.add(
+                    assumptions.doubts(self.chain),
+                    f"{self.label} has a condition that was not read",
+                )
+            return []
+        if not statement.follows:
+            self.example.run = set()
+        if cues.EXERCISE.search(statement.link):
+            self.example.rounded.clear()
+        self.judge()
+        self.run.seen |= {
+            key
+            for node in self.chain.nodes
+            for x in walk(node)
+            if (own := symbol_of(x))
+            for key in (own.key, own.stem)
+        }
+        return [step for step in self.found if step.verdict]
+
+    def links(self) -> Links:
+        scope = self.scope()
+        cx = self.run.context(scope)
+        scope = assumptions.with_provisos(cx, scope, self.statement, self.label)
+        decider = Decider(self.statement, self.example, self.run.model, self.run.forbidden)
+        readings = Readings(self.statement, cx, scope, self.run.survey)
+        return Links(readings, decider, cx.reading, self.run.has_prose)
+
+    def judge(self) -> None:
+        links = self.links()
+        is_concrete = any(map(grids.is_concrete, self.chain.nodes))
+        for n, link in enumerate(links_of(self.statement)):
+            if is_concrete:
+                decided = by_entries(links, link)
+            elif n:
+                decided = self.decided(links, link, None)
+            else:
+                sides = links.readings.sides(links.reading)
+                introduction = Introduction(
+                    self.statement, sides, self.ledger, self.run.seen, self.label, bool(self.given)
+                )
+                taken = introduction.taken()
+                decided = Decided(None, taken) if taken else self.decided(links, link, introduction)
+                if (
+                    decided.judgement.verdict in (DEFINED, QUESTIONED, ASSUMED)
+                    and self.chain.signs[1:]
+                    and self.scope() is not links.readings.scope
+                ):
+                    links = self.links()
+            self.reading = links.reading
+            self.found.append(self.step(n, self.with_slips(decided, link)))
+            self.record(links, decided, self.label_at(self.chain.signs[n].at))
+        self.conclude(links)
+
+    def decided(self, links: Links, link: Link, introduction: Introduction | None) -> Decided:
+        found, otherwise = links.decided(link)
+        obligation, judgement = found
+        if judgement.verdict == PROVED:
+            return found
+        kind = links.decider.kind(obligation) if obligation else None
+        role = self.statement.role
+        if role is Role.DENY and judgement.verdict == REFUTED and self.run.has_prose:
+            return Decided(None, Judgement(""))
+        if (role is Role.ASSUME or self.given) and kind not in (NUMBERS, MODEL):
+            contents, taken = assumptions.supposed(
+                self.statement, found, self.label, kind == EXAMPLE and not self.given
+            )
+            self.add(contents)
+            return Decided(obligation, taken)
+        if introduction and self.names_a_calculation(found, kind):
+            return Decided(
+                obligation,
+                Judgement(
+                    DEFINED,
+                    message="names a calculation in the example, which only --model would check",
+                ),
+            )
+        if judgement.verdict == REFUTED and obligation:
+            if (wrong := self.run.last_wrong) and assumptions.is_rearranged(
+                wrong.obligation, obligation
+            ):
+                return Decided(obligation, after_slip(wrong.judgement.hypotheses))
+            judgement = links.weighed(link, found, otherwise)
+        elif obligation and obligation.obstacle and judgement.verdict in (UNREAD, TESTED):
+            judgement = Judgement(UNREAD, obstacle=obligation.obstacle)
+        if introduction and self.run.has_prose and judgement.verdict != PROVED and kind != EXAMPLE:
+            is_slip = judgement.suggestion and judgement.suggestion.signs == (link.sign,)
+            judgement = (None if is_slip else introduction.afresh()) or judgement
+        return Decided(obligation, judgement)
+
+    def names_a_calculation(self, found: Decided, kind: str | None) -> bool:
+        """The head of `V(B) = 0 + 0.9 × 10 = 9` says what is being worked out."""
+        (obligation, judgement), chain, run = found, self.chain, self.run
+        if run.model or not run.has_prose or len(chain.signs) < 2 or chain.signs[0].kind != "=":
+            return False
+        if (
+            judgement.verdict not in (ASSUMED, UNREAD)
+            or judgement.hypotheses
+            or isinstance(chain.sides[0], Sum)
+        ):
+            return False
+        terms = self.links().readings.sides(self.reading).terms
+        is_number = [isinstance(x, Term) and is_arithmetic(x) and not x.free for x in terms]
+        if (
+            not is_number[-1]
+            or is_number[0]
+            and kind != EXAMPLE
+            or any(map(numeral, chain.nodes[1:2]))
+        ):
+            return False
+        undiscounted = self.example.values.get("gamma") == 1
+        return is_number[1] or bool(
+            kind == EXAMPLE and obligation and is_backup(obligation, undiscounted)
+        )
+
+    def with_slips(self, decided: Decided, link: Link) -> Decided:
+        """Whatever else could be said of a step, a variable that has lost its sum is a finding."""
+        obligation, judgement = decided
+        first, side = self.chain.sides[0], self.chain.sides[link.high]
+        if (
+            judgement.verdict in (PROVED, REFUTED, "")
+            or self.given
+            or isinstance(first, UnreadableError)
+            or isinstance(side, UnreadableError)
+        ):
+            return decided
+        if slip := next(slips_in(side, first), None):
+            verdict = (
+                REFUTED
+                if judgement.counterexample and obligation and not obligation.obstacle
+                else QUESTIONED
+            )
+            message = "; ".join(
+                filter(None, [slip.what, judgement.message if judgement.counterexample else ""])
+            )
+            return Decided(
+                obligation,
+                judgement._replace(
+                    verdict=verdict, message=message, obstacle=None, marked=slip.node
+                ),
+            )
+        return decided
+
+    def record(self, links: Links, decided: Decided, label: str) -> None:
+        obligation, judgement = decided
+        if not obligation:
+            return
+        kind = links.decider.kind(obligation)
+        if judgement.data:
+            for quantity, value in judgement.data:
+                self.example.assign(quantity, value, label)
+        elif kind == EXAMPLE or (
+            kind == MODEL and not (judgement.verdict == PROVED and judgement.hypotheses)
+        ):
+            self.example.record(obligation, judgement.verdict, label)
+        self.example.run.add(label)
+        if judgement.is_open and kind == GENERAL and self.statement.role is not Role.GOAL:
+            self.ledger.add(Entry(Open(obligation.claim), label, self.part))
+        if judgement.verdict == REFUTED and obligation.is_first and kind == GENERAL:
+            self.run.last_wrong = Decided(obligation, judgement._replace(hypotheses=(label,)))
+
+    def conclude(self, links: Links) -> None:
+        """What the chain has shown: of the notation, of its example, and from end to end."""
+        run, part = self.run, self.part
+        is_stated = self.statement.role is Role.DEFINE or not run.has_prose
+        for settled in links.settled():
+            is_lasting = is_stated and (settled.choice != "bare_value" or not run.has_prose)
+            self.ledger.add(
+                Entry(settled, self.label, None if is_lasting or not part else part.section)
+            )
+            if settled.choice in ("reward_index", "discount", "td_error"):
+                run.reading = run.reading._replace(**{settled.choice: settled.value})
+        for name in sorted(
+            {x for link in links.held for x in links.readings.choices(link, links.reading)}
+        ):
+            if len(run.survey.options[name]) > 1 and (
+                note := NOTES[name].get(getattr(links.reading, name))
+            ):
+                run.notes[note] = None
+        self.learn(links.readings.sides(links.reading).cx)
+        if theorem := _end_to_end(self.found):
+            self.ledger.add(Entry(theorem, self.label, part and part.section))
+
+    def learn(self, cx: Context) -> None:
+        """A chain that leads from a quantity to a number gives it that value."""
+        if self.run.model or any(x.kind not in "=≐←" for x in self.chain.signs):
+            return
+        with suppress(UnreadableError):
+            head, last = (read_side(cx, self.chain.sides[n]) for n in (0, -1))
+            if isinstance(head, Term) and isinstance(last, Term) and is_quantity(head):
+                value = constant(last, Theory(USUAL_DOMAIN))
+                is_general = self.found and all(
+                    x.theorem or x.rules == ("arithmetic",) for x in self.found
+                )
+                if (
+                    value is not None
+                    and not is_general
+                    and (head.op != "num" or isinstance(value, fmpq))
+                ):
+                    self.example.assign(head, value, self.label)
+
+
+def _end_to_end(steps: Sequence[Step]) -> Theorem | None:
+    """What a chain of inequalities shows may be used later."""
+    theorem = steps[0].theorem
+    for step in steps[1:]:
+        if not (theorem and step.theorem):
+            return None
+        if step.theorem.claim != theorem.claim and step.left not in GAPS:
+            theorem = chained(theorem, step.theorem)
+    is_useful = theorem and (theorem.claim.sign != "=" or any(step.hypotheses for step in steps))
+    return theorem if is_useful else None

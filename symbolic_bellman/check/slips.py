@@ -1,0 +1,116 @@
+"""Slips that show in the shape of a formula, whatever its symbols mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..notation import printer
+from ..notation.syntax import (
+    Group,
+    Node,
+    Relation,
+    Script,
+    Sum,
+    children,
+    factors_of,
+    is_big,
+    items_of,
+    product,
+)
+from ..read.symbols import SORTS, Symbol, letter_of, script_parts, symbol_of
+
+
+class Slip(NamedTuple):
+    what: str
+    node: Node
+
+
+class _Variables:
+    """Which variables a formula leaves free, and what each of its sums and maxima covers."""
+
+    def __init__(self, node: Node) -> None:
+        self.free: dict[str, Symbol] = {}
+        self.closed: dict[str, Node] = {}  # the operator of each variable whose bracket has ended
+        self.escaped: dict[str, Node] = {}
+        self.idle: list[tuple[Node, Symbol, Symbol]] = []  # an operator, its variable, a stray one
+        self.free = self.visit(node, frozenset())
+
+    def visit(self, node: Node, bound: frozenset[str]) -> dict[str, Symbol]:
+        """The variables in it that nothing within it binds."""
+        found: dict[str, Symbol] = {}
+        if isinstance(node, Sum):
+            for term in node.terms:
+                found |= self.visit(term, bound)
+                bound |= {x.key for head in factors_of(term) for x in bound_by(head)}
+                found = {
+                    k: x
+                    for k, x in found.items()
+                    if all(
+                        k != y.key for t in node.terms for h in factors_of(t) for y in bound_by(h)
+                    )
+                }
+            return found
+        factors = factors_of(node)
+        for n, factor in enumerate(factors):
+            if own := bound_by(factor):
+                return found | self.operator(factor, own, factors[n + 1 :], bound)
+            inner = self.single(factor, bound)
+            self.escaped |= {
+                k: self.closed[k] for k in inner if k in self.closed and k not in bound
+            }
+            found |= inner
+            if isinstance(factor, Group) and n + 1 < len(factors):
+                heads = (
+                    head for x in factor.items for head in factors_of(x) if letter_of(head) == "sum"
+                )
+                self.closed |= {x.key: head for head in heads for x in bound_by(head)}
+        return found
+
+    def operator(
+        self, head: Node, own: list[Symbol], body: Sequence[Node], bound: frozenset[str]
+    ) -> dict[str, Symbol]:
+        keys = {x.key for x in own}
+        inner = self.visit(product(*body), bound | keys) if body else {}
+        for variable in (x for x in own if x.key not in inner and letter_of(head) != "E"):
+            strays = (x for x in inner.values() if x.letter == variable.letter)
+            self.idle += [(head, variable, x) for x in strays if x.key not in bound | keys][:1]
+        limits = self.single(head, bound | keys)
+        return {key: x for key, x in (inner | limits).items() if key not in keys}
+
+    def single(self, node: Node, bound: frozenset[str]) -> dict[str, Symbol]:
+        own = symbol_of(node)
+        found = {own.key: own} if own and own.letter in SORTS and own.font != "cal" else {}
+        inside = [x for x in (own.sub, own.sup) if x] if own else children(node)
+        for part in inside:
+            found |= self.visit(part, bound)
+        return found
+
+
+def bound_by(head: Node) -> list[Symbol]:
+    if not isinstance(head, Script) or not (is_big(head) or letter_of(head) == "E"):
+        return []
+    items = (x for x in items_of(head.sub) if is_big(head) or isinstance(x, Relation))
+    names = (x.sides[0] if isinstance(x, Relation) else x for x in items)
+    listed = (y for x in names for y in (x.items if isinstance(x, Group) else script_parts(x)))
+    return [own for x in listed if (own := symbol_of(x))]
+
+
+def slips_in(side: Node, first: Node) -> Iterator[Slip]:
+    """A variable that the chain's `first` side leaves free may stand anywhere."""
+    own, given = _Variables(side), _Variables(first).free if first is not side else {}
+    for key, head in own.escaped.items():
+        if key in own.free and key not in given:
+            yield Slip(
+                f"the bracket closes {printer.text(head)} too soon, and leaves {key} free", head
+            )
+    for head, variable, stray in own.idle:
+        if stray.key not in given and first is not side:
+            names = printer.text(variable.node), printer.text(stray.node)
+            yield Slip(
+                f"{printer.text(head)} runs over {names[0]}, but its terms have {names[1]}", head
+            )
+
+
+def free_variables(node: Node) -> list[Symbol]:
+    return list(_Variables(node).free.values())

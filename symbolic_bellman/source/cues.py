@@ -1,0 +1,138 @@
+"""The words that say what a formula is for: one table, for every language that is read.
+
+English, French, Spanish, Portuguese, Italian, German, Russian, Chinese, Japanese and Korean.
+Cues only help. With none, a line that is false in general is questioned, and not refuted.
+"""
+
+from __future__ import annotations
+
+import re
+
+
+def _cue(spaced: str, unspaced: str = "") -> re.Pattern[str]:
+    """`spaced` are whole words, in which * is any ending and _ a space. The others need no gap."""
+    words = "|".join(spaced.split()).replace("*", r"\w*").replace("_", " ")
+    return re.compile("|".join([rf"\b(?:{words})(?![^\W\u2e80-\ud7af])", *unspaced.split()]))
+
+
+# A hypothesis that lasts for its part of the document.
+SUPPOSE = _cue(
+    r"suppos* assum* hypothes* premise let imagine wlog without_loss soit soient admettons "
+    r"hypoth[eè]se* supon* seja* sea sean hip[oó]tes* sia siano sei seien angenommen annahme "
+    r"nehmen предполож* пусть допустим",
+    "假设 假定 假設 设 仮定 가정",
+)
+# One that lasts for its sentence or, in a theorem, for the proof.
+IF = _cue(
+    r"if iff when whenever once until unless provided given such_that s\.t\. satisf* with "
+    r"solve solving case si lorsque quand tel*_que se caso quando cuando tal_que wenn falls "
+    r"sodass если когда при",
+    "如果 若 当 使得 满足 もし ならば 만약 만일",
+)
+IF_AFTER = _cue(
+    "implies holds_then", "^时 ^的话 ^なら ^のとき ^の場合 ^と仮定 ^とする ^이면 ^라면 ^일.때"
+)
+TAKE = _cue(
+    r"take taking set setting fix choose use using for where pour avec prenons para con com "
+    r"für mit для",
+    "取 令 对于",
+)
+THEN = _cue(
+    r"then so hence thus therefore gives? get obtain yields? implies follows i\.e\. that_is "
+    r"result_is solving rearrang* alors donc ainsi d'où entonces luego então portanto logo allora "
+    r"quindi dann also daher folgt somit тогда то отсюда следовательно значит",
+    "那么 则 所以 因此 故 可得 得到 推出 于是 よって したがって ゆえに 그러면 따라서 그러므로",
+)
+DEFINE = _cue(
+    r"defin* denot* let put call* written write_as notation target new modified "
+    r"d[eé]fini* not[eo]ns? posons appel* denotamos chama* llama* bezeichn* "
+    r"определ* обознач* назов*",
+    "定义 定義 记为 记作 称为 令 とおく と書く 정의",
+)
+BY_DEFINITION = _cue(
+    r"(?:by|from|using|use|with|of)_(?:the_|its_)?definitions? par_d[eé]finition por_defini* "
+    r"nach_definition по_определению",
+    "根据定义 由定义 定義より 정의에",
+)
+WHERE = _cue(r"where here où donde onde dove wobei где", "其中 这里 ここで ただし 여기서")
+BECAUSE = _cue(
+    r"since because by as from using def* car puisque porque pois weil da так_как поскольку",
+    "因为 由 根据 より",
+)
+GOAL = _cue(
+    r"show prove verify want goal wish whether montre* d[eé]montre* demuestr* mostre prove "
+    r"zeigen докаж* доказать покаж*",
+    "证明 求证 示せ 示します 증명",
+)
+DENY = _cue(
+    r"absurd* contradict* impossible wrong* incorrect* mistake* false not_true not_hold "
+    r"not_the_case cannot_write never tempting erroneous* naive* faux fausse erreur falso falsa "
+    r"errado contradi* falsch widerspruch неверн* противореч* ошиб*",
+    "矛盾 错误 不成立 不对 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
+)
+NOT = _cue(
+    r"not no non unlike neither without pas não nicht kein* не",
+    "不 非 ない 않",
+)
+EVERY = _cue(
+    r"all every each any always everywhere tout* chaque todo* toda* cada ogni alle* jede* все* "
+    r"любо* кажд*",
+    "所有 任意 每个 全て すべて 모든 임의",
+)
+IN_GENERAL = _cue(
+    r"in_general generally always arbitrary (?:any|every|all)_(?:two_)?(?:polic|disc|vector|func)* "
+    r"en_g[eé]n[eé]ral em_geral allgemein* в_общем всегда",
+    "一般 任意的 일반적",
+)
+SOME = _cue(
+    r"some exists? a_state an_action without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
+    r"некотор*",
+    "存在 某 ある 어떤",
+)
+
+# What a text is about.
+POLICY = _cue(r"polic* politique* pol[ií]tica* strategie* стратеги* политик*", "策略 方策 정책")
+OPTIMAL = _cue(r"optim* best [oóô]p?tim* ottim* оптимальн* q-learning", "最优 最佳 最適 최적")
+GREEDY = _cue(
+    r"greed* glouton* voraz gulos* gierig* жадн* improved improvement am[eé]lior*",
+    "贪心 贪婪 改进 貪欲 改善 탐욕 개선",
+)
+CONVERGED = _cue(
+    r"converg* stops? terminates stable no_longer fixed_points? point_fixe punto_fijo ponto_fixo "
+    r"konverg* fixpunkt сход* неподвижн*",
+    "收敛 不动点 収束 不動点 수렴 고정점",
+)
+DETERMINISTIC = _cue(r"d[eé]termin[ií]st* детерминир*", "确定性 決定的 決定論 결정론 결정적")
+ARBITRARY = _cue(r"arbitra* any estimat* random quelconque beliebig* произвольн*", "任意 估计 임의")
+OTHER_SETTING = _cue(
+    r"horizons? undiscounted not_discounted no_discount* average.reward average.cost gain costs? "
+    r"soft entropy regulari[sz]* coût* costo* custo* kosten горизонт* энтропи*",
+    "有限时域 平均奖励 熵 平均報酬 ホライ エントロピー コスト 평균.보상",
+)
+EPISODIC = _cue(r"[eé]pisod* ends terminal* эпизод*", "回合 幕 エピソード 에피소드")
+EXAMPLE = _cue(
+    r"example* e\.g\. exemple* ejemplo* exemplo* esempio beispiel* пример* grid* maze diagram "
+    r"figure game",
+    "例 예제 예시 예를",
+)
+QUANTITIES = {
+    "discount": _cue(
+        r"discount* gamma actualisation descuento desconto diskont* дисконт*", "折扣 割引 할인"
+    ),
+    "step": _cue(r"step.size learning_rate alpha taux lernrate", "学习率 步长 学習率 학습률"),
+    "reward": _cue(
+        r"rewards? pays? paid r[eé]compens* ricompens* belohnung* наград* вознагражд*",
+        "奖励 報酬 보상",
+    ),
+    "value": _cue(
+        r"returns? values? worth retour valeur* retorno valor* wert* ценност* доход* отдач*",
+        "回报 价值 収益 価値 가치 반환",
+    ),
+    "transition": _cue(r"transition* transi[cç]i* übergang* переход*", "转移 遷移 전이"),
+}
+EXERCISE = _cue(
+    r"exerci* problem* question example exemple ejercicio ejemplo exemplo quest[aã]o aufgabe "
+    r"beispiel задача упражнение пример task",
+    "习题 练习 問題 例 문제 예제",
+)
+SEQUEL = _cue(r"proof solution answer preuve soluci[oó]n solução beweis lösung", "证明 証明 증명")

@@ -1,0 +1,131 @@
+"""A document: a tree of parts, the formulas in them, and the words around those."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..notation.macros import Macros
+
+SECTION, ENVIRONMENT, ITEM = "section", "environment", "item"
+FORMULA = "¤"  # stands in the prose where a formula is
+NEAR = 700  # characters of prose that may bear on a formula
+_MARKUP = re.compile(
+    r"\\(?:begin|end|label|ref|eqref|cite\w*|documentclass|usepackage|includegraphics|[hv]space)"
+    r"\*?(?:\[[^\]\n]*\])?\{[^}]*\}|\\[A-Za-z]+|\\.|</?\w[^<>\n]*>|\]\([^)\n]*\)|&\w+;"
+    r"|^[ :]*(?:```+|~~~+|:::+|\.\. math::).*|:math:|[$*_`{}~#>\[\]]",
+    re.MULTILINE,
+)
+_BLANK_LINES = re.compile(r"\s*\n\s*\n\s*")
+
+
+class Span(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else f"line {self.line}"
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A section, an environment or a numbered item. A proof `continues` its theorem."""
+
+    kind: str
+    name: str = ""
+    start: int = 0
+    parent: Part | None = None
+    level: int = 0
+    continues: Part | None = None
+
+    def outward(self) -> Iterator[Part]:
+        part: Part | None = self
+        while part:
+            yield part
+            part = part.parent
+
+    @property
+    def section(self) -> Part:
+        return next(part for part in self.outward() if part.kind == SECTION)
+
+
+class Found(NamedTuple):
+    """Where a formula is. `plain` ones are typed with no delimiters."""
+
+    start: int
+    end: int
+    display: bool
+    plain: bool = False
+    fault: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    text: str
+    at: int
+    display: bool
+    plain: bool
+    fault: str
+    part: Part
+    macros: Macros
+
+    @property
+    def end(self) -> int:
+        return self.at + len(self.text)
+
+
+class Table(NamedTuple):
+    """The numbers in a table, by the headings of their row and their column."""
+
+    at: int
+    part: Part
+    cells: Mapping[tuple[str, str], str]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A document's characters, with its included files in their places."""
+
+    characters: str
+    starts: tuple[int, ...]  # of the pieces: each is a line of a file, or part of one
+    origins: tuple[Span, ...]
+    missing: tuple[tuple[Span, str], ...] = ()  # what could not be included, and why
+
+    def span(self, at: int) -> Span:
+        piece = bisect_right(self.starts, at) - 1
+        file, line, column = self.origins[piece]
+        return Span(file, line, column + at - self.starts[piece])
+
+    def line_at(self, at: int) -> tuple[str, int]:
+        """The line that has this place, and the place within it."""
+        start = self.characters.rfind("\n", 0, at) + 1
+        end = self.characters.find("\n", at)
+        return self.characters[start : end if end >= 0 else None], at - start
+
+
+@dataclass(frozen=True)
+class Document:
+    text: Text
+    prose: str  # place for place with the text, less its formulas, code and comments
+    formulas: tuple[Formula, ...]
+    tables: tuple[Table, ...]
+    macros: Macros  # as they stand at its end
+
+    def words(self, start: int, end: int) -> str:
+        """The prose between two places, in lower case, with a line break between paragraphs."""
+        paragraphs = _BLANK_LINES.split(self.prose[max(start, 0) : end])
+        return "\n".join(" ".join(_MARKUP.sub(" ", x).split()) for x in paragraphs).lower()
+
+    def before(self, formula: Formula) -> str:
+        return self.words(max(formula.part.start, formula.at - NEAR), formula.at)
+
+    def after(self, formula: Formula) -> str:
+        return self.words(formula.end, formula.end + NEAR // 3)
+
+    @property
+    def has_prose(self) -> bool:
+        return bool(re.search(r"[^\W\d]{2}", self.words(0, len(self.prose))))
