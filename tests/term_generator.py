@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import suppress
 
 from flint import fmpq
-from symbolic_bellman.read.scope import USUAL_DOMAIN
 
 from symbolic_bellman.algebra.exact import symbol
 from symbolic_bellman.check.judging import QUICK_NODES, by_search
@@ -49,6 +48,7 @@ from symbolic_bellman.logic.terms import (
     under_policy,
     var,
 )
+from symbolic_bellman.read.scope import USUAL_DOMAIN
 from symbolic_bellman.refute.counterexamples import EDGES, VARIED, Trial
 from symbolic_bellman.search.equalities import prove_equal
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from symbolic_bellman.read.scope import USUAL_DOMAIN
 from term_generator import PI, RUN, K, N, T, U, W, cross_check, expected, norm
 
 import symbolic_bellman as sb
@@ -39,6 +38,7 @@ from symbolic_bellman.logic.terms import (
     total,
     var,
 )
+from symbolic_bellman.read.scope import USUAL_DOMAIN
 from symbolic_bellman.refute.counterexamples import EDGES, VARIED, Trial
 from symbolic_bellman.search import lemmas
 from symbolic_bellman.search.equalities import BELLMAN, prove_equal

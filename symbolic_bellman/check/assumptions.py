@@ -10,19 +10,19 @@ from ..errors import UnreadableError
 from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import FAILURES
 from ..logic.kernel.theory import Choice, Hypothesis
-from ..logic.terms import ACTION, STATE, Claim, Term
+from ..logic.terms import ACTION, RETURN, REWARD, STATE, WHOLE, Claim, Term
 from ..notation.syntax import Relation, walk
 from ..read import settings
 from ..read.context import Context
 from ..read.scope import Alias, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
 from ..read.sides import claim_of, read_chain
 from ..read.statements import Role, Statement, is_mention
-from ..read.symbols import letter_of, symbol_of
-from ..refute.counterexamples import satisfiable
+from ..read.symbols import SORTS, letter_of, symbol_of
+from ..refute.counterexamples import satisfiable, symbols_in
 from ..source import cues
 from ..source.chains import Chain, Parsed
-from ..source.document import FORMULA, Part
-from .judging import DEFINED, UNREAD, Judgement
+from ..source.document import FORMULA, NEAR, Part
+from .judging import ASSUMED, DEFINED, UNREAD, Judgement
 from .links import Decided
 from .obligations import Obligation
 
@@ -92,19 +92,26 @@ def entries(
             is_supposed or cues.TAKE.search(statement.link[-12:])
         ):
             continue
+        is_brief |= isinstance(content, Doubt) and statement.is_passing
         is_heading = statement.tail.strip() == ":"  # "For γ < 1/2:" heads what follows
         until = statement.sentence_end if is_brief and not is_heading else float("inf")
         own = content.label if isinstance(content, Choice) else label
         if isinstance(content, Doubt) and "not read" not in label:
             own = f"{label} describes {', '.join(sorted(content.names))} only in words"
+            until = statement.chain.at + 2 * NEAR
         yield Entry(content, own, part, until, statement.is_passing)
 
 
 def doubts(chain: Chain) -> list[object]:
     """Nothing is refuted that uses a symbol of a hypothesis that was not read."""
     symbols = (own for node in chain.nodes for x in walk(node) if (own := symbol_of(x)))
-    names = frozenset(own.key for own in symbols if own.key not in COMMON)
-    return [Doubt(names)] if names or len(chain.nodes) < len(chain.sides) else []
+    names = frozenset(
+        own.key
+        for own in symbols
+        if own.key not in COMMON
+        and SORTS.get(own.letter) not in (STATE, ACTION, WHOLE, REWARD, RETURN)
+    )
+    return [Doubt(names)] if names else []
 
 
 def supposed(
@@ -121,7 +128,9 @@ def supposed(
     new: list[Hypothesis] = list(hypotheses_from(claim, label, _is_for_all(statement, claim)))
     theory = replace(obligation.theory, hypotheses=(*obligation.scope.hypotheses, *new))
     if claim.sign != "≈" and satisfiable(theory):
-        return list(new), taken
+        return list(new), taken._replace(verdict=ASSUMED) if statement.is_doubtful and (
+            obligation.obstacle or not symbols_in(claim.gap)
+        ) else taken
     cause = "no model was found that meets this hypothesis, so it is not used"
     return doubts(statement.chain), Judgement(UNREAD, message=cause)
 
@@ -137,8 +146,10 @@ def _is_for_all(statement: Statement, claim: Claim) -> bool:
         return True
     names = {v.name for v in claim.free if v.sort in (STATE, ACTION)}
     own = statement.chain.formula
-    before = [x for x in statement.document.formulas if own.at - 300 < x.at < own.at]
-    picked = before[len(before) - min(statement.lead.count(FORMULA), len(before)) :]
+
+    picked = statement.document.formulas[
+        max(own.number - statement.lead.count(FORMULA), 0) : own.number
+    ]
     return not cues.SOME.search(words) and names.isdisjoint(x.text.strip() for x in picked)
 
 

@@ -15,7 +15,7 @@ from ..model.mdp import MDP
 from ..progress import tracked
 from ..read.habits import Survey
 from ..read.scope import Doubt, Entry
-from ..read.statements import Role, Statement, kernel_names, statements_in
+from ..read.statements import Role, Statement, statements_in
 from ..read.synonyms import respelt
 from ..source.chains import Chain, chains_in
 from ..source.configurations import macros_of
@@ -56,7 +56,7 @@ def check_derivation(
     texts = [assume] if isinstance(assume, str) else list(assume)
     documents = [*(_assumption(item, document) for item in texts), document]
     cut = [chains_in(x, declared) for x in documents]
-    every = respelt([x for chains, _ in cut for x in chains], kernel_names(document, cut[-1][0]))
+    every = respelt([x for chains, _ in cut for x in chains])
     first = None if reward_index is None else int(reward_index != "t")
     survey = Survey([x for chain in every for x in chain.nodes], mdp, first, document.has_prose)
     run, unread = Run(document, survey, mdp, frozenset(forbid)), []

@@ -81,12 +81,16 @@ def _candidates(obligation: Obligation) -> Iterator[Condition]:
             f"{_name(policy)} is deterministic", (Deterministic(policy),), (cues.DETERMINISTIC,)
         )
     settled = (cues.GREEDY, cues.CONVERGED, cues.OPTIMAL)
-    if policies:
+    if policies and not (claim.sign != "=" and mentions(claim.gap, "abs")):
         are = f"{' and '.join(map(_name, policies))} {'are' if policies[1:] else 'is'} optimal"
         yield Condition(are, tuple(Alias(policy, OPTIMAL) for policy in policies), settled)
     arities = {x.args[0]: len(x.args) for x in parts(claim.gap) if x.op == "apply"}
     functions = {f: n for f, n in arities.items() if f.sort == FUNCTION and f in claim.free}
-    for policy in (OPTIMAL, *policies[:1]) if functions else ():
+    for policy in (
+        (OPTIMAL, *policies[:1])
+        if functions and not (claim.sign != "=" and mentions(claim.gap, "abs"))
+        else ()
+    ):
         values = {2: atom("V", policy, _s), 3: atom("Q", policy, _s, _a)}
         aliases = (
             Alias(f, Term("lambda", [values[n]], bound=[_s, _a]))

@@ -18,6 +18,7 @@ from ..read.scope import Deterministic, Least, Range, at_value
 from ..read.statements import Role, Statement
 from ..refute.counterexamples import TROUBLE
 from ..search.equalities import prove_equal
+from ..source import cues
 from . import given
 from .examples import Example, after_slip, has_numbers, is_particular
 from .judging import ASSUMED, DEFINED, PROVED, REFUTED, Judgement, judge, proved, quickly_proved
@@ -43,6 +44,11 @@ class Decider:
             return MODEL
         is_general = claim.sign != "≈" and not any(map(has_numbers, chain.nodes))
         is_bound = self.statement.role is Role.ASSUME and claim.sign not in "=≈"
+        is_bound |= (
+            bool(cues.IN_GENERAL.search(self.statement.lead))
+            and claim.sign != "≈"
+            and not mentions(claim.gap, "label")
+        )
         if not is_bound and is_particular(obligation, is_general and not obligation.is_first):
             with suppress(*FAILURES):
                 if claim.sign == "≈" or isinstance(
@@ -95,7 +101,8 @@ class Decider:
 
     def of_example(self, obligation: Obligation) -> Judgement:
         try:
-            found = self.example.judged(obligation)
+            is_drawn = self.statement.follows and bool(self.statement.link)
+            found = self.example.judged(obligation, is_drawn, self.statement.document.has_prose)
             if found.verdict == PROVED or found.hypotheses and found.verdict == ASSUMED:
                 return found
             substitution = Substitution(obligation, self.statement, self.example)
@@ -105,7 +112,9 @@ class Decider:
                 ASSUMED, message="a fact about one model, which could not be worked out"
             )
         if own and (found.verdict != REFUTED or own.verdict in (PROVED, DEFINED)):
-            return own._replace(data=tuple(x[1:] for x in substitution.puts))
+            return own._replace(
+                data=tuple(x[1:] for x in substitution.puts if x.quantity.op != "max")
+            )
         return found
 
     def in_general(self, obligation: Obligation, patient: bool) -> Judgement:

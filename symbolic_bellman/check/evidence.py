@@ -8,8 +8,9 @@ from functools import cached_property
 
 from flint import fmpq
 
+from ..errors import UnreadableError
 from ..logic.signature import is_arithmetic
-from ..logic.terms import REWARD, STATE, Term, constants_in, mentions
+from ..logic.terms import POLICY, REWARD, STATE, WHOLE, Term, constants_in, mentions, opaque_in
 from ..notation.syntax import walk
 from ..read.scope import Doubt
 from ..read.statements import Role, Statement
@@ -18,6 +19,7 @@ from ..refute.counterexamples import symbols_in
 from ..source import cues
 from .conditions import NO_DISCOUNT, Condition, conditions_for
 from .deciding import EXAMPLE, MODEL, NUMBERS, Decider
+from .examples import is_quantity
 from .judging import ASSUMED, QUESTIONED, REFUTED, UNREAD, Judgement
 from .numbers import is_near
 from .obligations import Obligation
@@ -64,22 +66,43 @@ class Evidence:
         if kind == MODEL:
             return self.verdict(REFUTED)
         if kind == EXAMPLE:
-            is_sure = (
-                set(self.failure.hypotheses)
-                <= self.decider.example.run | self.decider.example.labels
+            is_sure = not self.has_prose or (
+                self.obligation.is_first
+                and self.obligation.claim.left not in self.decider.example.known
             )
-            return self.failure._replace(
-                verdict=REFUTED if is_sure or not self.has_prose else QUESTIONED
-            )
+            return self.failure._replace(verdict=REFUTED if is_sure else QUESTIONED)
         if obstacle := self.obligation.obstacle:
-            if self.repair and not self.repair.is_of_sign(self.obligation):
-                return self.verdict(QUESTIONED, f"but {obstacle.cause}")
-            if self.has_prose or "nothing says which" not in obstacle.cause:
-                return Judgement(UNREAD, obstacle=obstacle)
-            return self.verdict(QUESTIONED, obstacle.cause)
-        if excuse := self.excuse():
-            return excuse
-        return self.in_prose() if self.has_prose else self.verdict(REFUTED)
+            return self.with_opaque(obstacle)
+        return self.excuse() or (self.in_prose() if self.has_prose else self.verdict(REFUTED))
+
+    def with_opaque(self, obstacle: UnreadableError) -> Judgement:
+        """A value that we made up for a piece refutes nothing, unless an edit does away with the piece."""
+        left, right = ({*opaque_in(side)} for side in self.obligation.terms)
+        if len(left ^ right) < 2 and self.is_edit and self.repair:
+            if self.repair.is_read:
+                message = f"{self.repair.what}; ill-typed: {obstacle.cause}"
+                return Judgement(REFUTED, message=message, suggestion=self.repair.step)
+            return self.verdict(QUESTIONED, f"but {obstacle.cause}")
+        if (
+            self.before_holds
+            and left == right
+            and self.obligation.sign == "="
+            and not self.has_unread_operator
+        ):
+            return self.verdict(QUESTIONED, f"it fails unless more is known, and {obstacle.cause}")
+        if self.has_prose or "nothing says which" not in obstacle.cause:
+            return Judgement(UNREAD, obstacle=obstacle)
+        return self.verdict(QUESTIONED, obstacle.cause)
+
+    @property
+    def has_unread_operator(self) -> bool:
+        """Unlike a name that is just not defined, it obeys laws that we do not know."""
+        causes = (x.cause for notes in self.obligation.notes for x in notes.causes.values())
+        return not all(cause.endswith("is not defined") for cause in causes)
+
+    @property
+    def is_edit(self) -> bool:
+        return bool(self.repair and not self.repair.is_of_sign(self.obligation))
 
     def of_numbers(self) -> Judgement:
         found = self.failure.counterexample
@@ -115,6 +138,8 @@ class Evidence:
             return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
         names = {x.name if isinstance(x, Term) else x for x in symbols_in(claim.gap) | claim.free}
         for doubt, label in obligation.scope.all(Doubt):
+            if doubt.names & names and self.is_edit:
+                return self.verdict(QUESTIONED, f"but {label}")
             if not doubt.names or doubt.names & names:
                 return Judgement(UNREAD, message=f"it is false in general, but {label}")
         return None
@@ -131,39 +156,74 @@ class Evidence:
         return lone | (left - right if self.has_prose and not is_arithmetic(claim.right) else set())
 
     def in_prose(self) -> Judgement:
-        statement, obligation, repair = self.statement, self.obligation, self.repair
+        statement, obligation, is_edit = self.statement, self.obligation, self.is_edit
+        formula = statement.chain.formula
         if self.otherwise:
             return self.verdict(QUESTIONED, f"it holds if {' and '.join(self.otherwise)}")
-        if cues.OTHER_SETTING.search(statement.nearby) and not is_arithmetic(obligation.claim.gap):
-            if not (repair and self.is_discounted):
-                cause = (
-                    "it is false with discounted rewards, but the text may be in another setting"
-                )
-                return Judgement(UNREAD, message=cause)
-        is_edit = bool(repair and not repair.is_of_sign(obligation))
-        for condition in self.conditions:
-            if condition.text == NO_DISCOUNT and is_edit and self.is_discounted:
+        if self.is_in_another_setting and not (is_edit and self.is_discounted):
+            return _unread(
+                "it is false with discounted rewards, but the text may be in another setting"
+            )
+        guesses = obligation.guesses + ["no tie between its policies"] * (
+            sum(v.sort == POLICY and "_" in v.name for v in obligation.claim.free) > 1
+        )
+        if guesses and not (is_edit or self.before_holds):
+            return _unread(f"it is false with {guesses[0]}, which is our guess")
+        if (
+            is_arithmetic(obligation.claim.gap)
+            and obligation.is_first
+            and not is_edit
+            and any(map(is_quantity, obligation.terms))
+        ):
+            return Judgement(ASSUMED, message="a condition on the constants", is_open=True)
+        for condition in self.conditions if not (self.is_long and not self.before_holds) else ():
+            is_usual = condition.text == NO_DISCOUNT or (
+                self.before_holds and not self.may_have_said(condition)
+            )
+            if is_usual and is_edit and self.is_discounted:
                 continue
             remark = f"it holds if {condition.text}"
-            if any(cue.search(statement.nearby) for cue in condition.cues) and not self.is_long:
+            if self.may_have_said(condition):
                 return Judgement(ASSUMED, message=f"{remark}, as the text may mean", is_open=True)
-            return self.verdict(QUESTIONED, remark)._replace(is_open=not self.is_long)
+            return self.verdict(QUESTIONED, remark)._replace(is_open=True)
         if self.is_of_one_transition() and cues.DETERMINISTIC.search(statement.before):
             return Judgement(ASSUMED, message="it needs the determinism that the text speaks of")
-        if guesses := obligation.guesses:
-            if not is_edit:
-                return Judgement(
-                    UNREAD, message=f"it is false with {guesses[0]}, which is our guess"
-                )
+        is_in_words = formula.plain and not formula.display
+        if is_in_words and not is_edit:
+            return _unread("it is false in general, but the words round it may be part of it")
+        if guesses:
             return self.verdict(QUESTIONED, f"it was read with {guesses[0]}")
-        if statement.chain.formula.plain and not statement.chain.formula.display and not is_edit:
-            return Judgement(
-                UNREAD, message="it is false in general, but the words round it may be part of it"
-            )
-        if (is_edit or self.before_holds) and statement.role is not Role.ASSUME:
+        is_link = self.before_holds and obligation.sign == "="
+        if (is_edit or is_link) and not is_in_words and not self.is_of_described_policy():
             return self.verdict(REFUTED)
         remark = "it is false in general, and may be a hypothesis or a fact about an example"
         return self.verdict(QUESTIONED, remark)._replace(is_open=not is_edit)
+
+    def may_have_said(self, condition: Condition) -> bool:
+        words = self.statement.nearby
+        if cues.IN_GENERAL.search(self.statement.before[-120:]):
+            return False
+        found = (x for cue in condition.cues for x in cue.finditer(words))
+        return any(not cues.NOT.search(words[max(x.start() - 14, 0) : x.start()]) for x in found)
+
+    def is_of_described_policy(self) -> bool:
+        """Whether it needs the weights of a policy, and the text has been speaking of greedy ones."""
+        has_policy = (
+            mentions(self.obligation.claim.gap, "pi", "act")
+            and "epsilon" in self.obligation.constants
+        )
+        return has_policy and bool(cues.GREEDY.search(self.statement.before))
+
+    @property
+    def is_in_another_setting(self) -> bool:
+        """By its words, or by sums that stop at T with no discount."""
+        claim = self.obligation.claim
+        if is_arithmetic(claim.gap):
+            return False
+        is_finite = any(v.name in "TH" for v in claim.free if v.sort == WHOLE)
+        return (is_finite and "gamma" not in self.obligation.constants) or bool(
+            cues.OTHER_SETTING.search(self.statement.nearby)
+        )
 
     @property
     def is_long(self) -> bool:
@@ -188,3 +248,7 @@ class Evidence:
         claim = self.obligation.claim
         loose = (v for v in claim.left.free ^ claim.right.free if v.sort in (STATE, REWARD))
         return any(loose) or mentions(claim.gap, "S", "R")
+
+
+def _unread(cause: str) -> Judgement:
+    return Judgement(UNREAD, message=cause)

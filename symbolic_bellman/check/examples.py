@@ -12,7 +12,7 @@ from ..algebra.exact import Exact, Ratio, symbol, symbols_of
 from ..logic.kernel.theorems import FAILURES, System
 from ..logic.kernel.theory import Theory
 from ..logic.signature import is_arithmetic
-from ..logic.terms import RANDOM, Claim, Term, constants_in, num, parts, rewritten
+from ..logic.terms import RANDOM, STATE, Claim, Term, constants_in, num, parts, rewritten
 from ..notation.rounding import numeral
 from ..notation.syntax import Enclosed, Fraction, Mark, Node, Number, Script, Sum, children, is_big
 from ..read.scope import USUAL_DOMAIN
@@ -64,12 +64,14 @@ def is_particular(obligation: Obligation, in_general_chain: bool) -> bool:
     ground = not any(
         is_big(x) or letter_of(x) == "E" or isinstance(x, Enclosed) and x.sign == "‖" for x in seen
     )
-    if bare and set(constants_in(bare[0])) - {"gamma"} and claim.sign != "=":
+    if bare and claim.sign != "=" and (claim.free or set(constants_in(bare[0])) - {"gamma"}):
         return False
     if bare:
         return not in_general_chain and (ground or bare[0] not in (num(0), num(1)))
     if any(map(has_figures, nodes)):
         return True
+    if claim.sign != "=" and any(v.sort == STATE for v in claim.free):
+        return False
     random = [part for part in everything if part.op in RANDOM]
     if not ground or any(part.op not in "SA" or part.args[1].args for part in random):
         return False
@@ -179,31 +181,54 @@ class Example:
 
         return bool(agree(obligation, evaluate, self.rounded)), used
 
-    def judged(self, obligation: Obligation) -> Judgement:
+    def judged(self, obligation: Obligation, is_drawn: bool, has_prose: bool) -> Judgement:
         claim, (found, used) = obligation.claim, self.implies(obligation)
         if found and used & self.wrong:
             return after_slip(used & self.wrong)
+        is_repeated = len(used) == 1 and any(self.is_alike(x.claim, claim) for x in self.equations)
+        if found and is_repeated and has_prose and not is_arithmetic(claim.right):
+            return Judgement(ASSUMED, message=f"it follows from {min(used)}, which is not checked")
         if found:
             return Judgement(PROVED, (ALGEBRA,), hypotheses=tuple(sorted(used)))
         gap, stated = self.value(claim.gap)[0], used - self.labels
-        recursive = claim.left.op in ("V", "Q", "apply") and claim.left in parts(claim.right)
-        is_again = self.last_was_assignment and _is_assignment(obligation)
-        afresh = obligation.is_first and (recursive or is_again)
-        is_consequence = (
-            stated <= self.run and bool(stated or not obligation.is_first) and not afresh
-        )
         # A formula in γ is meant for every γ, whereas a number may be meant to settle γ.
         for_every_discount = stated and claim.sign == "=" and _is_formula_in_discount(claim.right)
         differs = not isinstance(gap, Ratio) or (
             for_every_discount and symbols_of(gap) == ("gamma",)
         )
-        if differs and is_consequence and (claim.sign != "≈" or numeral(obligation.nodes[1])):
+        is_comparable = claim.sign != "≈" or numeral(obligation.nodes[1])
+        if differs and is_comparable and self.is_consequence(obligation, used, is_drawn, has_prose):
             left, right = (shown(self.value(side)[0]) for side in (claim.left, claim.right))
             message = (
                 f"given {', '.join(sorted(used))}, the left is {left} and the right is {right}"
             )
             return Judgement(REFUTED, message=message, hypotheses=tuple(sorted(used)))
         return Judgement(ASSUMED, message=ONE_MODEL)
+
+    @staticmethod
+    def is_alike(old: Claim, new: Claim) -> bool:
+        return old.left == new.left and not is_arithmetic(old.right)
+
+    def is_consequence(
+        self, obligation: Obligation, used: frozenset[str], is_drawn: bool, has_prose: bool
+    ) -> bool:
+        """A line may give a quantity a new value, unless a word such as "so" draws it from the last."""
+        claim, stated = obligation.claim, used - self.labels
+        if not stated <= self.run:
+            return False
+        if not obligation.is_first:
+            return True
+        if claim.left.op in ("V", "Q", "apply") and claim.left in parts(claim.right):
+            return False
+        if is_drawn:
+            return bool(used)
+        if has_prose:
+            is_again = is_quantity(claim.left) or any(
+                x.claim.left == claim.left for x in self.equations
+            )
+        else:
+            is_again = self.last_was_assignment and _is_assignment(obligation)
+        return bool(stated) and not is_again
 
     def record(self, obligation: Obligation, verdict: str, label: str) -> None:
         """Take in a line about the example, right or wrong, since the text goes on from it."""

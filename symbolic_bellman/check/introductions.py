@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..errors import UnreadableError
+from ..errors import TooLargeError, UnreadableError
 from ..logic.kernel.theory import Choice
 from ..logic.signature import is_arithmetic
 from ..logic.terms import ACTION, NUMBER, OPAQUE, OPTIMAL, Term, constants_in, index, opaque_in
@@ -19,6 +20,7 @@ from ..read.settings import greedy_choice
 from ..read.sides import Side, Sides, is_action, read_side
 from ..read.statements import Role, Statement
 from ..read.symbols import VALUES, Symbol, is_policy, letter_of, symbol_of
+from ..source import cues
 from . import textbook
 from .examples import is_quantity
 from .judging import ASSUMED, DEFINED, QUESTIONED, Judgement
@@ -56,23 +58,59 @@ class Introduction:
         left, right = self.left, self.right
         if self.sign not in "=≐≕←" or left is None:
             return None
-        if right and letter_of(factors_of(right)[0]) in ("argmax", "argmin"):
+        if (
+            right
+            and is_action(right)
+            and any(letter_of(x) in ("argmax", "argmin") for x in walk(right))
+            and letter_of(factors_of(left)[0]) not in "VvQq"
+        ):
             return self.best_choice(left, right)
+        if self.sign == "←" and right is None:
+            return None
         if self.sign == "←" or (right and _is_update(left, right)):
             if self.head and self.is_new(self.head[0]) and not _is_update(left, right):
                 self.define()
             return self.defined("an update rule")
-        if not self.head or not self.is_new(self.head[0]):
+        is_phrase = self.head and self.head[0].font == "text" and self.statement.chain.formula.plain
+        if not self.head or is_phrase or not self.is_new(self.head[0]):
             return None
         own = self.head[0]
+        is_first = own.stem not in self.cx.definitions
         if not self.define():
             return None
         is_read = isinstance(self.other, Term) and not opaque_in(self.other)
-        if self.is_insisted or (own.stem not in self.seen and right) or is_read:
+        if (
+            self.is_insisted
+            or ((own.stem not in self.seen or self.is_recurrent) and right)
+            or (is_first and (is_read or _recurs(own, right or left) and bool(right)))
+            or self.is_rule
+            or self.is_standard()
+        ):
             return self.defined(f"defines {printer.text(left)}")
         return Judgement(ASSUMED, message=f"taken as the meaning of {printer.text(left)}")
 
-    def afresh(self) -> Judgement | None:
+    @property
+    def is_recurrent(self) -> bool:
+        """Whether it is the rule for a name of which only the start has been defined."""
+        own = self.head[0] if self.head else None
+        earlier = self.cx.definitions.get(own.stem, ()) if own else ()
+        is_start = all(x.right and numeral(x.right) for x in earlier)
+        return bool(own and earlier and is_start and self.right and _recurs(own, self.right))
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it gives a value function at one count from the same at another."""
+        own = self.head[0] if self.head else None
+        return bool(own and self.right and own.letter in VALUES and _recurs(own, self.right))
+
+    @property
+    def was_defined(self) -> bool:
+        return bool(self.head and self.head[0].stem in self.cx.definitions)
+
+    def is_standard(self) -> bool:
+        return bool(self.left and self.right and textbook.is_standard(self.left, self.right))
+
+    def afresh(self, is_false: bool) -> Judgement | None:
         """For a line that is false as a claim: whether it gives an old name a new meaning."""
         left, right = self.left, self.right
         if not (self.head and left and right) or self.sign not in "=≐≕":
@@ -93,11 +131,25 @@ class Introduction:
         if earlier:
             is_here = earlier[-1].place >= self.statement.part.section.start
             is_read = isinstance(self.other, Term) and not opaque_in(self.other)
-            is_afresh = self.is_insisted or (is_read and not is_here and not self.statement.follows)
+            is_afresh = (
+                self.is_insisted
+                or self.is_standard()
+                or (is_read and not is_here and not self.statement.follows)
+            )
         else:
             has_values = any(letter_of(x) in VALUES for x in walk(right))
-            is_afresh = self.statement.role is Role.DEFINE and not (
-                own.letter in VALUES and has_values
+            said = self.statement.link[-100:]
+            is_cued = (
+                self.sign in "≐≕"
+                or cues.AFRESH.search(said)
+                or (self.statement.role is Role.DEFINE and cues.DEFINE.search(said))
+            )
+            is_afresh = (
+                bool(is_cued)
+                and is_false
+                and not (
+                    self.head[1] or _recurs(own, right) or (own.letter in VALUES and has_values)
+                )
             )
         if not is_afresh or _recurs(own, right) == own.key or not self.define(is_local=not earlier):
             return None
@@ -163,13 +215,27 @@ class Introduction:
         if own.key == "gamma" or (recurs == own.key and self.sign != "←") or self.is_datum():
             return False
         found = definitions.find(self.cx, own, bracket, customary=False)
-        if found and not found[0].is_sequence and not opaque_in(found[0].body):
-            return self.is_insisted
+        counted = any(
+            (n := places.whole(self.cx, x)) and n.args for _, x in definitions.slots_of(own)
+        )
+        if (
+            own.letter in "VvQq"
+            and (is_policy(own.sub) or is_policy(own.sup))
+            and own.is_plain
+            and len(definitions.slots_of(own)) == 1
+        ):
+            return False
+        if counted and own.letter in definitions.OPERANDS and (recurs or self.is_insisted):
+            return self.is_insisted or not found or not self.statement.follows
+        if found and not found[0].is_sequence and not _is_opaque(found[0].body):
+            return self.is_given
         if operand:
             is_operator = (
                 own.letter not in ("P", "p", "E", "I", "r", "R", "alpha") and not own.letter == "pi"
             )
-            is_standard = own.letter in ("T", "L", "B") and any(map(is_policy, (own.sub, own.sup)))
+            is_standard = own.letter in ("T", "L", "B") and (
+                any(map(is_policy, (own.sub, own.sup))) or own.stem in self.seen
+            )
             is_named = right is not None and symbol_of(right) is None
             if (
                 is_standard
@@ -179,15 +245,12 @@ class Introduction:
             ):
                 return False
             return not found and is_named and (is_operator or isinstance(meaning, UnreadableError))
-        counted = any(
-            (n := places.whole(self.cx, x)) and n.args for _, x in definitions.slots_of(own)
-        )
-        if counted and own.letter in definitions.OPERANDS and (recurs or self.is_insisted):
-            return self.is_insisted or not found or not self.statement.follows
         if found:
             return self.is_insisted or bool(
                 recurs and not self.statement.follows and own.stem not in self.seen
             )
+        if isinstance(meaning, TooLargeError) or isinstance(self.other, TooLargeError):
+            return False
         if not isinstance(meaning, Term) or _is_opaque(meaning):
             return (
                 own.letter not in STANDARD
@@ -202,6 +265,8 @@ class Introduction:
         }
         is_lone = meaning.op in ("apply", "var") or (meaning.op == "num" and is_quantity(meaning))
         is_value = own.key in (*self.cx.habits.value_letters, "Q", "q") or meaning.op == "var"
+        if own.key in ("R", "G") and not bracket and self.is_insisted:
+            return True
         if is_value:
             return meaning.op == "var" and self.statement.role is Role.DEFINE
         return is_lone and not in_model and (self.is_insisted or own.key not in self.seen)
@@ -219,7 +284,7 @@ class Introduction:
         )
 
     def define(self, sort: str = NUMBER, is_local: bool = False) -> bool:
-        """A bare letter, and a new meaning for a standard symbol, last only for their section."""
+        """A new meaning for a standard symbol lasts only for its section."""
         assert self.head and self.left
         own, right = self.head[0], self.right
         is_recurrence = (
@@ -230,16 +295,19 @@ class Introduction:
             and (own.sub or own.sup)
         )
         label, at = f"definition of {printer.text(own.node)}", self.statement.chain.at
-        definition = Definition(
-            self.left, None if is_recurrence else right, label, self.cx.definitions, at, sort
+        stated = Definition(
+            self.left,
+            None if is_recurrence else right,
+            label,
+            self.cx.definitions,
+            at,
+            sort,
+            self.cx.about_functions,
         )
-        try:
-            definitions.meaning_of(self.cx, definition)
-        except UnreadableError:
-            definition = replace(definition, right=None, meanings={})
-            if sort == ACTION:
-                return False
-        if is_local or (symbol_of(self.left) and own.key == own.stem):
+        options = (stated, replace(stated, right=None, meanings={}))[: 1 if sort == ACTION else 2]
+        if not (definition := next((x for x in options if _has_meaning(self.cx, x)), None)):
+            return False
+        if is_local:
             self.add(definition, own.stem)
         else:
             self.ledger.define(own.stem, definition)
@@ -259,6 +327,12 @@ class Introduction:
         self.ledger.add(
             Entry(content, label, None if self.is_given else self.statement.part.section)
         )
+
+
+def _has_meaning(cx: Context, definition: Definition) -> bool:
+    with suppress(UnreadableError):
+        return bool(definitions.meaning_of(cx, definition))
+    return False
 
 
 def _is_opaque(term: Side) -> bool:

@@ -14,7 +14,17 @@ from ..logic.kernel.theory import Rule, Theory
 from ..logic.terms import Claim, Term, mentions
 from ..model.mdp import MDP
 from ..notation.syntax import Node, Relation
-from ..refute.counterexamples import EDGES, FIRST_LOOK, PLAIN, VARIED, Counterexample, Trial
+from ..refute.counterexamples import (
+    EDGES,
+    FIRST_LOOK,
+    PLAIN,
+    VARIED,
+    Counterexample,
+    Trial,
+    relevant,
+    symbols_in,
+)
+from ..refute.evaluator import BRIEF_WORK, WORK
 from ..search.equalities import prove_equal, ways_round
 from ..search.inequalities import Search
 from ..search.lemmas import lemmas_for
@@ -67,12 +77,12 @@ def quickly_proved(
 def _quickly_proved(
     claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: frozenset[str], minimal: bool
 ) -> Theorem | None:
-    trial = Trial(claim, theory)
+    trial = Trial(claim, theory, work=BRIEF_WORK)
     if claim.sign == "≈" or trial.on(FIRST_LOOK[:1]):
         return None
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden, minimal)):
         return theorem
-    if trial.on(FIRST_LOOK * 4):
+    if trial.on(FIRST_LOOK * 3) or not trial.passed:
         return None
     return by_search(claim, theory, facts, forbidden, QUICK_NODES if minimal else QUICK_NODES // 2)
 
@@ -104,7 +114,7 @@ def _judged(
 ) -> Judgement:
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
         return proved(theorem)
-    trial = Trial(claim, theory, model)
+    trial = Trial(claim, theory, model, BRIEF_WORK if is_brief else WORK)
     for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (VARIED + PLAIN + EDGES * 8, PATIENT_NODES)):
         if found := trial.smallest(sizes):
             return Judgement(REFUTED, counterexample=found)
@@ -142,6 +152,8 @@ def by_search(
     claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: Collection[str], nodes: int
 ) -> Theorem | None:
     """By the kernel's moves. A proof that would go by a forbidden name does not count."""
+    theory = relevant(theory, claim)
+    facts = [fact for fact in facts if _bears_on(fact, claim, theory)]
     is_ordered = claim.sign != "=" or mentions(claim.gap, "max", "abs", "iterate")
     if not (is_ordered or theory.hypotheses or theory.choices or facts):
         return None
@@ -150,6 +162,22 @@ def by_search(
             if theorem and off.isdisjoint(reasons_for(theorem)):
                 return theorem
     return None
+
+
+def _bears_on(fact: Fact, claim: Claim, theory: Theory) -> bool:
+    """Whether it is about the claim's symbols, or those that the hypotheses tie to them."""
+    said = (
+        claim.gap,
+        *(h.claim.gap for h in theory.hypotheses),
+        *(c.value for c in theory.choices),
+    )
+    own = symbols_in(fact.term)
+    is_related = not own or any(own & symbols_in(term) for term in said)
+    return (
+        is_related
+        and isinstance(fact.origin, Theory)
+        and theory.entails(fact.origin, fact.term.free)
+    )
 
 
 def _attempts(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,15 +11,14 @@ from ..logic.terms import Claim
 from ..read.context import IllTypedError, Reading
 from ..read.habits import NOTES
 from ..read.scope import Settled, hypotheses_from
+from ..refute.counterexamples import satisfiable
 from ..source import cues
 from .deciding import GENERAL, Decider
 from .evidence import Evidence
 from .judging import PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .obligations import Link, Obligation, Readings
 
-HOLDS = (PROVED, TESTED)
 LOOSE = ("own_policy", "iterates", "bare_reward", "optimal_ambient")  # no line settles these
-_CUES = {"optimal": cues.OPTIMAL, "policy": cues.POLICY}
 
 
 class Open(NamedTuple):
@@ -70,10 +68,11 @@ class Links:
         found, otherwise = self.attempt(link, self.reading, True), list[str]()
         if found.judgement.verdict == PROVED:
             self.held.append(link)
+        if found.judgement.verdict in (PROVED, TESTED):
             return found, otherwise
         for reading in self.others(link):
             other = self.attempt(link, reading, patient=False)
-            if other.judgement.verdict == PROVED and self.is_allowed(reading, link):
+            if other.judgement.verdict == PROVED and self.is_allowed(reading):
                 self.reading = reading
                 self.held.append(link)
                 return other, []
@@ -90,24 +89,23 @@ class Links:
             more = self.readings.choices(link, reading) - choices
             yield from self.readings.others(reading, more) if more else ()
 
-    def is_allowed(self, reading: Reading, link: Link) -> bool:
+    def is_allowed(self, reading: Reading) -> bool:
         """A rereading must not undo what an earlier line, or link, has shown of the notation."""
-        statement = self.readings.statement
+        statement, scope = self.readings.statement, self.readings.scope
         changed = {x for x in Reading._fields if getattr(reading, x) != getattr(self.reading, x)}
-        settled = {x.choice for x, _ in self.readings.scope.all(Settled)}
-        cue = _CUES.get(reading.bare_value) if self.has_prose else None
-        said = f"{statement.before[-200:]} {statement.part.section.name}"
-        if "bare_value" in changed and self.has_prose:
-            if (
-                reading.bare_value == "optimal"
-                and cues.POLICY.search(statement.lead)
-                and not cues.OPTIMAL.search(statement.nearby)
-            ):
-                return False
-            if not cue or cue.search(said) or not statement.follows:
-                settled.discard("bare_value")
+        settled = {x.choice for x, _ in scope.all(Settled)}
+        is_optimal = reading.optimal_ambient or reading.bare_value == "optimal"
+        is_of_policy = cues.POLICY.search(statement.lead) and not cues.OPTIMAL.search(
+            statement.nearby
+        )
+        if (is_optimal and is_of_policy) or (
+            "discount" in changed and reading.discount in scope.values
+        ):
+            return False
+        if self.has_prose and (statement.link or not statement.follows):
+            settled.discard("bare_value")  # words may bring in other values
         if changed & settled or (
-            self.held and "optimal_ambient" in changed and self.consulted("optimal_ambient")
+            "optimal_ambient" in changed and self.consulted("optimal_ambient")
         ):
             return False
         earlier = (x for x in self.held[-6:] if changed & self.readings.choices(x, self.reading))
@@ -140,19 +138,17 @@ class Links:
         ).weighed()
 
     def from_open(self, obligation: Obligation) -> Judgement | None:
-        """What follows from a line that may be a hypothesis rests on that line."""
-        for (claim,), label in obligation.scope.all(Open)[:-3:-1]:
-            if (
-                claim.gap == obligation.claim.gap
-                and obligation.is_first
-                and len(self.readings.statement.chain.signs) == 1
-            ):
-                continue
-            with suppress(UnreadableError):
-                own = obligation.given(obligation.scope.plus(hypotheses_from(claim, label), label))
-                if (found := self.decider.in_general(own, patient=False)).verdict == PROVED:
-                    return found
-        return None
+        """What follows from lines that may be hypotheses rests on those lines."""
+        is_alone = len(self.readings.statement.chain.signs) == 1
+        scope = obligation.scope
+        for (claim,), label in scope.all(Open)[-3:]:
+            if not (is_alone and claim.gap == obligation.claim.gap):
+                scope = scope.plus(hypotheses_from(claim, label), label)
+        own = obligation.given(scope)
+        if scope is obligation.scope or not satisfiable(own.theory):
+            return None
+        found = self.decider.in_general(own, patient=False)
+        return found if found.verdict == PROVED else None
 
 
 def differences(usual: Reading, reading: Reading) -> list[str]:

@@ -65,7 +65,7 @@ def agree(
             if a == b or (isinstance(a, fmpq) and _stands_for(after, a, is_loose)):
                 rounded[:] = [
                     *rounded[-REMEMBERED:],
-                    *(x for x in inner if x.q > 1000 or 1000 % x.q),
+                    *(x for x in inner if x.q > 1000 or 1000 % int(x.q)),
                 ]
                 return Judgement(PROVED, (ROUNDING,))
     return None

@@ -12,10 +12,10 @@ from ..errors import UnreadableError
 from ..logic.kernel.theorems import Theorem, chained
 from ..logic.kernel.theory import Theory
 from ..logic.signature import is_arithmetic
-from ..logic.terms import Term, num
+from ..logic.terms import Term, mentions, num
 from ..model.mdp import MDP
 from ..notation.rounding import numeral
-from ..notation.syntax import Sum, walk
+from ..notation.syntax import INFINITY, Sum, walk
 from ..read import grids
 from ..read.context import Context
 from ..read.expressions import GRAMMAR
@@ -30,7 +30,7 @@ from ..source.document import Document, Part
 from . import assumptions
 from .deciding import EXAMPLE, GENERAL, MODEL, NUMBERS, Decider
 from .entries import by_entries
-from .examples import Example, after_slip, is_quantity
+from .examples import Example, after_slip, has_numbers, is_quantity
 from .introductions import Introduction
 from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .links import Decided, Links, Open
@@ -59,7 +59,7 @@ class Run:
             self.examples[section] = Example(self.example_at(section.continues or section.parent))
         return self.examples[section]
 
-    def context(self, scope: Scope) -> Context:
+    def context(self, scope: Scope, part: Part | None) -> Context:
         settled = {x.choice: x.value for x, _ in scope.all(Settled)}
         return Context(
             GRAMMAR,
@@ -68,6 +68,7 @@ class Run:
             scope.definitions,
             self.model,
             about_functions=scope.has_arbitrary_values,
+            since=part.section.start if part else 0,
         )
 
     def steps_of(
@@ -118,7 +119,7 @@ class _Statement:
         return step_for(self.statement, n, *decided, self.reading.reward_index)
 
     def steps(self, following: Chain | None) -> list[Step]:
-        statement, cx = self.statement, self.run.context(self.scope())
+        statement, cx = self.statement, self.run.context(self.scope(), self.part)
         setting = assumptions.setting_in(cx, statement, following, self.label)
         if setting is not None:
             for value in (x for x in setting if isinstance(x, Value)):
@@ -161,7 +162,7 @@ class _Statement:
 
     def links(self) -> Links:
         scope = self.scope()
-        cx = self.run.context(scope)
+        cx = self.run.context(scope, self.part)
         scope = assumptions.with_provisos(cx, scope, self.statement, self.label)
         decider = Decider(self.statement, self.example, self.run.model, self.run.forbidden)
         readings = Readings(self.statement, cx, scope, self.run.survey)
@@ -171,7 +172,9 @@ class _Statement:
         links = self.links()
         is_concrete = any(map(grids.is_concrete, self.chain.nodes))
         for n, link in enumerate(links_of(self.statement)):
-            if is_concrete:
+            if link.sign == "<" and self.chain.sides[link.high] == INFINITY:
+                decided = Decided(None, Judgement(""))
+            elif is_concrete:
                 decided = by_entries(links, link)
             elif n:
                 decided = self.decided(links, link, None)
@@ -202,13 +205,22 @@ class _Statement:
         role = self.statement.role
         if role is Role.DENY and judgement.verdict == REFUTED and self.run.has_prose:
             return Decided(None, Judgement(""))
+        if (
+            self.statement.is_doubtful
+            and obligation
+            and judgement.verdict == REFUTED
+            and kind == GENERAL
+        ):
+            weighed = links.weighed(link, found, otherwise)
+            if weighed.suggestion and weighed.verdict == REFUTED:
+                return Decided(obligation, weighed._replace(verdict=QUESTIONED))
         if (role is Role.ASSUME or self.given) and kind not in (NUMBERS, MODEL):
             contents, taken = assumptions.supposed(
                 self.statement, found, self.label, kind == EXAMPLE and not self.given
             )
             self.add(contents)
             return Decided(obligation, taken)
-        if introduction and self.names_a_calculation(found, kind):
+        if introduction and self.names_a_calculation(links, found):
             return Decided(
                 obligation,
                 Judgement(
@@ -224,60 +236,72 @@ class _Statement:
             judgement = links.weighed(link, found, otherwise)
         elif obligation and obligation.obstacle and judgement.verdict in (UNREAD, TESTED):
             judgement = Judgement(UNREAD, obstacle=obligation.obstacle)
-        if introduction and self.run.has_prose and judgement.verdict != PROVED and kind != EXAMPLE:
+        if (
+            introduction
+            and (self.run.has_prose or link.sign == "≐" and introduction.was_defined)
+            and judgement.verdict != PROVED
+            and kind != EXAMPLE
+        ):
             is_slip = judgement.suggestion and judgement.suggestion.signs == (link.sign,)
-            judgement = (None if is_slip else introduction.afresh()) or judgement
+            judgement = (
+                None if is_slip else introduction.afresh(found.judgement.verdict == REFUTED)
+            ) or judgement
         return Decided(obligation, judgement)
 
-    def names_a_calculation(self, found: Decided, kind: str | None) -> bool:
+    def names_a_calculation(self, links: Links, found: Decided) -> bool:
         """The head of `V(B) = 0 + 0.9 × 10 = 9` says what is being worked out."""
         (obligation, judgement), chain, run = found, self.chain, self.run
         if run.model or not run.has_prose or len(chain.signs) < 2 or chain.signs[0].kind != "=":
             return False
-        if (
-            judgement.verdict not in (ASSUMED, UNREAD)
-            or judgement.hypotheses
-            or isinstance(chain.sides[0], Sum)
-        ):
+        if judgement.verdict not in (ASSUMED, UNREAD) or judgement.hypotheses:
             return False
-        terms = self.links().readings.sides(self.reading).terms
+        terms = links.readings.sides(links.reading).terms
         is_number = [isinstance(x, Term) and is_arithmetic(x) and not x.free for x in terms]
-        if (
-            not is_number[-1]
-            or is_number[0]
-            and kind != EXAMPLE
-            or any(map(numeral, chain.nodes[1:2]))
-        ):
+        second = chain.sides[1]
+        if not is_number[-1] or isinstance(second, UnreadableError) or numeral(second):
             return False
+        if is_number[1] or not isinstance(terms[1], Term):
+            return (
+                is_number[1]
+                and not isinstance(chain.sides[0], Sum)
+                and not (is_number[0] and not obligation)
+            )
+        is_particular = (
+            mentions(terms[1], "label")
+            or has_numbers(second)
+            or (obligation and links.decider.kind(obligation) == EXAMPLE)
+        )
         undiscounted = self.example.values.get("gamma") == 1
-        return is_number[1] or bool(
-            kind == EXAMPLE and obligation and is_backup(obligation, undiscounted)
+        return (
+            bool(is_particular)
+            and not isinstance(chain.sides[0], Sum)
+            and is_backup(terms[1], undiscounted)
         )
 
     def with_slips(self, decided: Decided, link: Link) -> Decided:
-        """Whatever else could be said of a step, a variable that has lost its sum is a finding."""
+        """A variable that has lost its sum, or a bracket its partner, is a slip whatever the rest means."""
         obligation, judgement = decided
         first, side = self.chain.sides[0], self.chain.sides[link.high]
-        if (
-            judgement.verdict in (PROVED, REFUTED, "")
-            or self.given
-            or isinstance(first, UnreadableError)
-            or isinstance(side, UnreadableError)
-        ):
+        if judgement.verdict in (PROVED, REFUTED, "") or self.given:
             return decided
-        if slip := next(slips_in(side, first), None):
-            verdict = (
-                REFUTED
-                if judgement.counterexample and obligation and not obligation.obstacle
-                else QUESTIONED
-            )
-            message = "; ".join(
-                filter(None, [slip.what, judgement.message if judgement.counterexample else ""])
-            )
+        if self.run.has_prose and self.chain.unbalanced & {link.high, link.high if link.low else 0}:
+            cause = "its brackets do not match, so it has no one meaning"
+            return Decided(None, Judgement(QUESTIONED, message=cause))
+        if isinstance(first, UnreadableError) or isinstance(side, UnreadableError):
+            return decided
+        slips = (
+            slips_in(x, first, is_first=x is first)
+            for x in ((side,) if link.low else (side, first))
+        )
+        if slip := next((x for own in slips for x in own), None):
+            verdict = QUESTIONED if judgement.verdict == DEFINED else REFUTED
+            found = Judgement(verdict, message=f"ill-typed: {slip.what}", marked=slip.node)
             return Decided(
                 obligation,
-                judgement._replace(
-                    verdict=verdict, message=message, obstacle=None, marked=slip.node
+                found._replace(
+                    counterexample=judgement.counterexample
+                    if obligation and not obligation.obstacle
+                    else None
                 ),
             )
         return decided
@@ -309,7 +333,7 @@ class _Statement:
             self.ledger.add(
                 Entry(settled, self.label, None if is_lasting or not part else part.section)
             )
-            if settled.choice in ("reward_index", "discount", "td_error"):
+            if settled.choice in ("reward_index", "discount"):
                 run.reading = run.reading._replace(**{settled.choice: settled.value})
         for name in sorted(
             {x for link in links.held for x in links.readings.choices(link, links.reading)}

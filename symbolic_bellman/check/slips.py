@@ -9,6 +9,7 @@ from ..notation import printer
 from ..notation.syntax import (
     Group,
     Node,
+    Number,
     Relation,
     Script,
     Sum,
@@ -17,6 +18,7 @@ from ..notation.syntax import (
     is_big,
     items_of,
     product,
+    walk,
 )
 from ..read.symbols import SORTS, Symbol, letter_of, script_parts, symbol_of
 
@@ -73,13 +75,21 @@ class _Variables:
         keys = {x.key for x in own}
         inner = self.visit(product(*body), bound | keys) if body else {}
         for variable in (x for x in own if x.key not in inner and letter_of(head) != "E"):
-            strays = (x for x in inner.values() if x.letter == variable.letter)
+            strays = (
+                x
+                for x in inner.values()
+                if x.letter.lower() == variable.letter.lower()
+                and not x.sup
+                and bool(x.sub) == bool(variable.sub)
+                and (x.letter == variable.letter or x.sub == variable.sub)
+            )
             self.idle += [(head, variable, x) for x in strays if x.key not in bound | keys][:1]
         limits = self.single(head, bound | keys)
         return {key: x for key, x in (inner | limits).items() if key not in keys}
 
     def single(self, node: Node, bound: frozenset[str]) -> dict[str, Symbol]:
         own = symbol_of(node)
+        own = own and (own._replace(sup=None) if isinstance(own.sup, Number) else own)
         found = {own.key: own} if own and own.letter in SORTS and own.font != "cal" else {}
         inside = [x for x in (own.sub, own.sup) if x] if own else children(node)
         for part in inside:
@@ -96,16 +106,29 @@ def bound_by(head: Node) -> list[Symbol]:
     return [own for x in listed if (own := symbol_of(x))]
 
 
-def slips_in(side: Node, first: Node) -> Iterator[Slip]:
-    """A variable that the chain's `first` side leaves free may stand anywhere."""
-    own, given = _Variables(side), _Variables(first).free if first is not side else {}
+def _misplaced_bars(side: Node) -> Iterator[Slip]:
+    """E[R + γ v(S' | S = s)], where the bracket of v should have closed before the bar."""
+    for node in walk(side):
+        factors = factors_of(node)
+        for head, bracket in zip(factors, factors[1:], strict=False):
+            is_value = letter_of(head) in ("v", "V", "q", "Q") and isinstance(bracket, Group)
+            if is_value and any(isinstance(x, Relation) for x in getattr(bracket, "given", ())):
+                yield Slip(
+                    f"the condition stands inside the bracket of {printer.text(head)}", bracket
+                )
+
+
+def slips_in(side: Node, first: Node, is_first: bool) -> Iterator[Slip]:
+    """A variable that the chain's `first` side leaves free may stand anywhere in the others."""
+    own, given = _Variables(side), {} if is_first else _Variables(first).free
+    yield from _misplaced_bars(side)
     for key, head in own.escaped.items():
-        if key in own.free and key not in given:
+        if key in own.free and key not in given and not is_first:
             yield Slip(
                 f"the bracket closes {printer.text(head)} too soon, and leaves {key} free", head
             )
     for head, variable, stray in own.idle:
-        if stray.key not in given and first is not side:
+        if stray.key not in given:
             names = printer.text(variable.node), printer.text(stray.node)
             yield Slip(
                 f"{printer.text(head)} runs over {names[0]}, but its terms have {names[1]}", head

@@ -163,7 +163,7 @@ class Substitution:
     @cached_property
     def text(self) -> str:
         """As it was typed, from the start of the example to this formula."""
-        at, section = self.statement.chain.formula.at, self.statement.part.section
+        at, section = self.statement.chain.at, self.statement.part.section
         start = section.parent.start if section.parent else 0
         return self.statement.document.text.characters[max(start, at - REACH) : at].lower()
 
@@ -208,7 +208,7 @@ class Substitution:
     def in_words(self) -> dict[str, set[fmpq]]:
         """Each number in the prose goes with the last word for a quantity in its clause."""
         found: dict[str, set[fmpq]] = {}
-        own = self.text[-(self.statement.chain.formula.at - self.statement.part.section.start) :]
+        own = self.text[-(self.statement.chain.at - self.statement.part.section.start) :]
         for clause in re.split(r"[.,;](?!\d)|[。，；\n]", own):
             for number in _NUMBER.finditer(clause) if "=" not in clause else ():
                 before = clause[: number.start()]
@@ -243,9 +243,9 @@ def _is_rounding(written: Exact, exact: Exact) -> bool:
     return 100 * abs(written - exact) <= abs(exact)
 
 
-def is_backup(obligation: Obligation, undiscounted: bool) -> bool:
+def is_backup(right: Term, undiscounted: bool) -> bool:
     """Whether each later value on the right has a weight, as it must unless γ = 1."""
-    right = obligation.terms[1]
+
     terms = right.args if right.op == "add" else ()
     is_bare = any(x.op in ("V", "Q", "G", "max") for x in terms)
     return undiscounted or not is_bare or GAMMA in parts(right)

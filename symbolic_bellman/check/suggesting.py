@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..errors import UnreadableError
-from ..logic.terms import Term
+from ..logic.terms import Term, add, opaque_in
 from ..notation.syntax import Node, Relation
 from ..read.context import Context, Notes
 from ..read.sides import Side, read_side
@@ -26,6 +26,7 @@ _WEAKER = {"<": "≤", ">": "≥", "≤": "≥", "≥": "≤"}
 class Repair(NamedTuple):
     what: str
     step: Relation
+    is_read: bool = True  # whether nothing in the step is then opaque
 
     def is_of_sign(self, obligation: Obligation) -> bool:
         return self.step.signs != (obligation.sign,)
@@ -47,7 +48,7 @@ def repair_for(obligation: Obligation) -> Repair | None:
             ):
                 continue
             if _is_true(replace(obligation, nodes=(left, right), sign=sign, terms=(a, b))):
-                return Repair(what, Relation((sign,), (left, right)))
+                return Repair(what, Relation((sign,), (left, right)), not opaque_in(add(a, b)))
     return None
 
 

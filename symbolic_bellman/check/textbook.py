@@ -72,6 +72,11 @@ _LETTERS = {"v": "V", "U": "V", "q": "Q", "S": "s", "A": "a", "R": "r", "G": "g"
 _KNOWN = {*"VQsargPpT", "alpha", "gamma", "max", "sum", "pi", "E"}
 
 
+def is_standard(left: Node, right: Node) -> bool:
+    letter = letter_of(factors_of(left)[0])
+    return (letter := _LETTERS.get(letter, letter)) in STANDARD and _form(right) in _forms(letter)
+
+
 def departure(left: Node, sign: str, right: Node) -> Repair | None:
     letter = letter_of(factors_of(left)[0])
     if (letter := _LETTERS.get(letter, letter)) not in STANDARD:
@@ -88,7 +93,7 @@ def departure(left: Node, sign: str, right: Node) -> Repair | None:
 
 @cache
 def _forms(letter: str) -> dict[object, str]:
-    return {_form(read(text)): name for name, text in STANDARD[letter]}
+    return {form: name for name, text in STANDARD[letter] if (form := _form(read(text)))}
 
 
 def _form(node: Node) -> object:

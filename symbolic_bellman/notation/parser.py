@@ -52,8 +52,16 @@ def _without_layout(tokens: Sequence[Token]) -> list[Token]:
     """Alignment marks matter only in a matrix, and a line break in a script is a comma."""
     kept: list[Token] = []
     inside = [""]
-    for token in tokens:
-        if token.kind in spellings.BRACKETS:
+    for token, after in zip(tokens, [*tokens[1:], None], strict=False):
+        if (
+            token.kind in ("←", "→")
+            and kept
+            and kept[-1].kind in "(,"
+            and after
+            and after.kind in "),|"
+        ):
+            token = token._replace(kind="word")  # the name of an action
+        elif token.kind in spellings.BRACKETS:
             is_list = token.style == "rows" or (kept and kept[-1].kind in "^_")
             inside.append("script" if is_list else token.kind)
         elif token.kind in spellings.BRACKETS.values() and len(inside) > 1:

@@ -99,6 +99,12 @@ class _Scanner:
         text, at = token.text, token.at
         size, self.size = self.size, ""
         if text in self.macros:
+            if (
+                self.macros[text] is BUILT_IN.get("\\E")
+                and self.skip("{")
+                and (body := self.group())
+            ):
+                self.push([_raw("[", at), *body, _raw("]", at)])  # as \E{...} is usually defined
             self.size = size
             self.expand(self.macros[text], token)
         elif text in spellings.SIGNS:
@@ -129,6 +135,8 @@ class _Scanner:
 
     def unknown(self, token: Token) -> None:
         text, at = token.text, token.at
+        if text == "}" and self.tolerant and self.environments:
+            return  # it closes an overlay that began before the environment
         if text == "}" or text in spellings.NOT_READ:
             raise UnreadableError("a } closes nothing" if text == "}" else f"{text} is not read")
         if not (self.tolerant and re.fullmatch(r"\\[A-Za-z]+", text)):
@@ -172,7 +180,8 @@ class _Scanner:
             body = [_raw("(", token.at), *self.group("(", ")"), _raw(")", token.at)]
         else:
             body = [_raw("-", token.at)] if token.text != "_" and self.skip("-") else []
-            body += self.argument()
+            is_mark = body and not self.plain and self.pending and self.pending[-1].text == "("
+            body += [] if is_mark else self.argument()
             if self.plain and token.text == "_" and len(body) == 1 and body[0].kind == "name":
                 while self.pending and self.pending[-1].kind == "name" and body[0].text.islower():
                     if not self.pending[-1].text.islower() or not self.pending[-1].text.isascii():

@@ -36,6 +36,8 @@ NAMES = {
             "∘": r"∘ \circ",
             "∇": r"∇ ▽ \nabla \triangledown \bigtriangledown",
             "∂": r"∂ \partial",
+            "↑": r"↑ \uparrow",
+            "↓": r"↓ \downarrow",
             "max": "Max",
             "min": "Min",
             "Pr": "Prob",
@@ -144,7 +146,7 @@ NOT_READ = frozenset(
     r"\pm \mp \otimes \oplus \ominus \odot \setminus \backslash \subset \subseteq \supset \supseteq "
     r"\notin \ni \not \neg \vee \lor \propto \ll \gg \prec \succ \lesssim \gtrsim \perp \exists "
     r"\lfloor \rfloor \lceil \rceil \bigcup \bigcap \emptyset \varnothing \mod \bmod \pmod \choose "
-    r"\xrightarrow \leftrightarrow \uparrow \downarrow \dot \ddot \check \dagger \Uparrow".split()
+    r"\xrightarrow \leftrightarrow \dot \ddot \check \dagger \Uparrow".split()
 )
 
 NOISE = frozenset(

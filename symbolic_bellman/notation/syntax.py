@@ -89,6 +89,7 @@ Node: TypeAlias = (
 )
 TIMES = (Mark("·"), Mark("×"), Mark("*"))
 OVER, DOTS, INFINITY = Mark("/"), Mark("…"), Mark("∞")
+ACCENTS = ("hat", "bar", "tilde")
 BIG = frozenset("sum prod max min sup inf lim argmax argmin".split())
 
 
@@ -177,6 +178,8 @@ def walk(node: Node) -> Iterator[Node]:
 def spelled(node: Node) -> str:
     """The letters and signs alone, for use as a name: `r_{search}` is spelled r_search."""
     match node:
+        case Name(text, font) if font:
+            return "".join(f"{x}_" for x in ACCENTS if x in font) + text.strip()
         case Number(text) | Name(text) | Mark(text):
             return text.strip()
         case Script(base, sub, sup, primes):

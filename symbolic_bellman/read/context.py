@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     discount: str = "gamma"
     own_policy: bool = False  # an E or P with no policy is under the one that its chain names
     iterates: bool = True  # V_k with no rule is the k-th iterate, and not just any function
-    td_error: str = "V"  # δ_t with no definition is the error of V, or of Q
+
     bare_reward: bool = False  # an r that nothing binds is short for r(s, a) or r(s, a, s')
 
 
@@ -42,6 +42,7 @@ class Habits(NamedTuple):
     return_letter: str = "G"
     value_letters: tuple[str, ...] = ("V", "v")
     states: frozenset[str] = frozenset()  # capital letters that name states, as in V(A)
+    td_error: str = "V"  # δ_t with no definition is the error of what its chain has, V or Q
     has_end: bool = False  # this chain tells S from S⁺
 
 
@@ -66,6 +67,7 @@ class Definition:
     earlier: Mapping[str, tuple[Definition, ...]]  # the definitions that it may draw on
     place: int = 0
     sort: str = NUMBER
+    about_functions: bool = False  # its undecorated V was an arbitrary function, and stays one
     meanings: dict[object, tuple[Meaning, Notes]] = field(default_factory=dict)
 
 
@@ -80,6 +82,7 @@ class Notes:
     choices: set[str] = field(default_factory=set)  # fields of Reading
     definitions: dict[str, None] = field(default_factory=dict)
     operator: bool = False
+    about_functions: bool = False
     guesses: set[str] = field(default_factory=set)  # meanings that the document did not give
     causes: dict[str, UnreadableError] = field(default_factory=dict)  # why each piece is opaque
     unshaped: set[Term] = field(default_factory=set)  # opaque pieces that may be matrices
@@ -88,6 +91,7 @@ class Notes:
         self.choices |= other.choices
         self.definitions |= other.definitions
         self.operator |= other.operator
+        self.about_functions |= other.about_functions
         self.guesses |= other.guesses
         self.causes |= other.causes
         self.unshaped |= other.unshaped
@@ -118,6 +122,9 @@ class Context:
     named: Term | None = None  # the policy that the chain names, if it names just one
     apart: frozenset[Node] = frozenset()  # terms that no maximum reaches, as another side has them
     about_functions: bool = False  # an undecorated V is arbitrary here, whatever the reading
+    since: int = (
+        0  # where this section starts: a letter defined before that may mean something else
+    )
     drawing: bool = False  # this is within an E that draws its variables
     on_pairs: bool = False  # vectors and matrices run over states and actions
     sequences: frozenset[str] = frozenset()  # V, where V_1 is the iterate after V_0

@@ -50,6 +50,7 @@ from . import opaque, places, vectors
 from .context import (
     CHOICE,
     FREE_PATH,
+    INDICES,
     ROW,
     Context,
     Definition,
@@ -153,7 +154,16 @@ def find(
         values = _matched(cx, meaning, slots_of(symbol, bracket if called else None))
         if values is not None:
             cx.notes.update(notes)
-            cx.notes.guesses |= {definition.label} if own is not cx else set()
+            cx.notes.guesses |= (
+                {definition.label}
+                if own is not cx
+                or (
+                    definition.place < cx.since
+                    and symbol.key == symbol.stem
+                    and not meaning.operand
+                )
+                else set()
+            )
             return meaning, values, called
     return None
 
@@ -170,7 +180,7 @@ def _candidates(
             habits=Habits(cx.habits.policy),
             model=None,
         )
-        yield from ((x, usual) for x in _customary(symbol.stem, cx.choose("td_error")))
+        yield from ((x, usual) for x in _customary(symbol.stem, cx.habits.td_error))
 
 
 @cache
@@ -188,10 +198,11 @@ def meaning_of(cx: Context, definition: Definition) -> tuple[Meaning, Notes]:
             cx.habits,
             definition.earlier,
             cx.model,
-            about_functions=cx.about_functions,
+            about_functions=cx.about_functions or definition.about_functions,
         )
         meaning = _defined(own, definition)
         own.notes.definitions.clear()
+        own.notes.about_functions = definition.about_functions and not meaning.operand
         definition.meanings[key] = meaning._replace(standard=_as_bellman(meaning)), own.notes
     return definition.meanings[key]
 
@@ -224,7 +235,9 @@ def use(cx: Context, symbol: Symbol, following: list[Node], sort: str = NUMBER) 
     cx.notes.definitions[definition.label] = None
     if not definition.is_sequence:
         return substitute(definition.body, values)
-    (n,) = (value for parameter, value in values.items() if parameter.sort == WHOLE)
+    n, *others = (value for parameter, value in values.items() if parameter.sort == WHOLE)
+    if others:
+        refuse(symbol.node, "is a sequence with several indices")
     if definition.standard:
         return iterated(
             substitute(definition.standard, values),
@@ -354,9 +367,16 @@ def _defined(cx: Context, definition: Definition) -> Meaning:
     if ROW in body.free:
         body = vectors.as_vector(inner, body)
     called = [slot for where, slot in slots if where == "call"]
-    if sort != ACTION and [getattr(slot, "sort", "") for slot in called] in (
-        [STATE],
-        [STATE, ACTION],
+    if called and any(v.sort in (STATE, ACTION) for v in body.free - {*scope.values(), *INDICES}):
+        refuse(left, "is defined with a variable that is none of its arguments")
+    if (
+        sort != ACTION
+        and (right or symbol.letter in OPERANDS)
+        and [getattr(slot, "sort", "") for slot in called]
+        in (
+            [STATE],
+            [STATE, ACTION],
+        )
     ):
         if ROW in body.free:
             refuse(right or left, "is a vector, where a number belongs")

@@ -71,6 +71,9 @@ def parts_of(cx: Context, symbol: Symbol, bracket: Group | None) -> Parts:
         ):
             nodes[:2] = nodes[1], nodes[0]
     states = [n for n, sort in enumerate(sorts) if sort in (STATE, None)]
+    if scripts and not items and symbol.sup and spelled(nodes[-1]) == spelled(symbol.sup):
+        sorts[-1] = sorts[-1] or ACTION  # as in P_{ss'}^{left}
+        states = [n for n in states if n < len(nodes) - 1]
     if len(nodes) == 2 and sorts[1] is None and letter_of(symbol.node) in "rR":
         sorts[1], states = ACTION, states[:1]
     is_given = [n in states[:1] or sort == ACTION for n, sort in enumerate(sorts)]

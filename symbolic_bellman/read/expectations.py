@@ -15,6 +15,7 @@ from ..logic.terms import (
     Term,
     atom,
     index,
+    mentions,
     offset,
     parts,
     rewritten,
@@ -303,6 +304,8 @@ def _over_paths(cx: Context, script: Subscript, operand: Node) -> Term:
     loose = [v for v in loose if v.name != "s"]
     if not given:
         given = _implied_conditions(inner, cx.path, operand, body, bool(loose))
+    if not given and not loose and path not in body.free and mentions(body, "V", "Q", "apply"):
+        refuse(operand, "is averaged over something that is not named")
     random = [x for x in parts(body) if x.op in RANDOM and x.args[0] == path]
     times = [
         substitute(x.args[1], dict.fromkeys(x.args[1].free - body.free, index(0))) for x in random

@@ -71,6 +71,7 @@ from .symbols import (
     SCALARS,
     SETS,
     is_command,
+    is_policy,
     letter_of,
     script_parts,
     symbol_of,
@@ -108,6 +109,9 @@ def multiplied(cx: Context, factors: Sequence[Node], later: Later) -> Term:
             )
             continue
         start = following[0]
+        match following[:2]:
+            case [Number(whole), Fraction(Number(), Number())] if whole.isdigit():
+                refuse(product(*following[:2]), "may be a sum or a product")
         if COLUMN in result.free:
             term = _factor(cx, following, later)
             if ROW in vectors.as_vector(cx, term).free:  # P V(s) is (P V)(s)
@@ -165,7 +169,10 @@ def _is_prefix(cx: Context, factors: Sequence[Node]) -> bool:
 
 
 def _is_derivative(node: Fraction) -> bool:
-    return all(letter_of(factors_of(x)[0]) in ("d", "∂") for x in (node.top, node.bottom))
+    heads = (symbol_of(factors_of(x)[0]) for x in (node.top, node.bottom))
+    return all(
+        own and own.letter in ("d", "∂") and not (own.sub or is_policy(own.sup)) for own in heads
+    )
 
 
 def _prefixed(cx: Context, prefix: Node, following: list[Node], later: Later) -> list[Term]:
@@ -184,6 +191,12 @@ def _is_call(cx: Context, factors: Sequence[Node]) -> bool:
         return False
     if own.letter in SCALARS or own.stem in cx.definitions or is_big(factors[0]):
         return False
+    if (
+        isinstance(bracket.items[0], Number)
+        and own.letter in ("P", "p", "G")
+        and (own.sub or own.sup)
+    ):
+        return True
     if isinstance(bracket.items[0], Sum | Fraction) or bracket.bracket != "(":
         return own.letter in FUNCTIONS and own.letter != "h"
     try:
@@ -225,9 +238,14 @@ def _extent(cx: Context, factors: Sequence[Node], later: Later) -> int:
 
 
 def action(cx: Context, node: Node) -> Term | None:
-    first, *rest = factors_of(node)
+    first, *rest = factors_of(node.terms[0] if isinstance(node, Sum) else node)
     if letter_of(first) in ("argmax", "argmin"):
-        return binders.big(cx, first, rest, [])
+        whole = (
+            replace(node, terms=(product(*rest), *node.terms[1:]))
+            if isinstance(node, Sum) and rest
+            else None
+        )
+        return binders.big(cx, first, [Group("(", (whole,))] if whole else rest, [])
     defined = (head := symbol_of(first)) and definitions.use(cx, head, rest, ACTION)
     return None if rest else defined or None
 
@@ -246,7 +264,11 @@ def _called(cx: Context, term: Term, following: list[Node], start: Node) -> Term
         return term
     if COLUMN in term.free and not places.are_places(cx, bracket):
         return term
-    if isinstance(bracket.items[0], Sum) and len(bracket.items) == 1:
+    if (
+        isinstance(bracket.items[0], Sum)
+        and len(bracket.items) == 1
+        and not (spelled(bracket.items[0])[1:].isdigit() or bracket.given)
+    ):
         return term
     del following[0]
     term = vectors.entry(cx, term, (*bracket.given, *bracket.items), product(start, bracket))
@@ -259,7 +281,15 @@ def _factor(cx: Context, following: list[Node], later: Later) -> Term:
     symbol = symbol_of(node)
     if symbol and is_big(node):
         return _big(cx, node, following, later)
-    if symbol and letter_of(node) in EXPECTATIONS and following and not symbol.accent:
+    is_defined = (
+        symbol and symbol.stem == "E" and following and definitions.find(cx, symbol, following[0])
+    )
+    if (
+        symbol
+        and letter_of(node) in EXPECTATIONS
+        and following
+        and not (symbol.accent or is_defined)
+    ):
         bracketed = isinstance(following[0], Group) or len(following) == 1
         operand = following[0] if bracketed else product(*following)
         if isinstance(operand, Script) and isinstance(operand.base, Group) and operand.sup:

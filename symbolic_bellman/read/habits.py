@@ -42,7 +42,6 @@ NOTES: dict[str, dict[Any, str]] = {
     "discount": {name: f"{name} is the discount" for name in ("beta", "lambda", "alpha", "delta")},
     "own_policy": {True: "the policy that goes unnamed is the one named beside it"},
     "iterates": {False: "V_k is any sequence of functions"},
-    "td_error": {"Q": "δ_t is the TD error of Q"},
     "bare_reward": {True: "a bare r is the mean reward of its step"},
 }
 
@@ -117,7 +116,6 @@ class Survey:
             ],
             "own_policy": [False, True],
             "iterates": [True, False],
-            "td_error": ["V", "Q"],
             "bare_reward": [False, *[True] * has_prose],
         }
         self.first = Reading(**{name: options[0] for name, options in self.options.items()})

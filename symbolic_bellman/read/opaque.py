@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..errors import TooLargeError, UnreadableError
+from ..errors import UnreadableError
 from ..logic.terms import ACTION, GAP, OPAQUE, PATH, REWARD, STATE, Term, atom, var
 from ..notation import printer
 from ..notation.syntax import (
@@ -28,7 +28,7 @@ from ..notation.syntax import (
 )
 from . import places
 from .context import INDICES, Context
-from .symbols import is_command, is_policy, letter_of, symbol_of
+from .symbols import is_command, letter_of, symbol_of
 
 _GAP = Name(GAP, "text")
 
@@ -81,9 +81,11 @@ def _gapped(
     elif isinstance(node, Group) and node.bracket:
         where = ["call" if is_call and not node.given else "bracket"] * len(parts)
     else:
-        where = [inside if inside == "script" else ""] * len(parts)
+        where = [inside and ("script" if inside == "script" else "bracket")] * len(parts)
     gapped = (
-        x if at == "base" and isinstance(x, Name) else _gapped(cx, x, own, arguments, False, at)
+        x
+        if at == "base" and isinstance(x, Name) and x.text not in cx.scope
+        else _gapped(cx, x, own, arguments, False, at * (at != "base"))
         for x, at in zip(parts, where, strict=True)
     )
     return with_children(node, tuple(gapped))
@@ -93,20 +95,17 @@ def _argument(cx: Context, node: Node, inside: str) -> Term | None:
     symbol = symbol_of(node)
     if symbol and symbol.key in cx.scope:
         return places.whole(cx, node) or cx.scope[symbol.key]
-    if isinstance(node, Relation) or not (inside or (symbol and symbol.sub)):
+    if isinstance(node, Relation) or not inside:
         return None
     with suppress(UnreadableError):
-        try:
-            if inside == "script" and (n := places.whole(cx, node)):
-                return n
-        except TooLargeError:
-            return None
-        if inside and letter_of(node) in ("pi", "mu") and is_policy(node):
+        if inside == "script" and (n := places.whole(cx, node)):
+            return n
+        if letter_of(node) in ("pi", "mu"):
             return places.policy(cx, node)
         sort = places.sort_of(cx, node)
         if sort in (STATE, ACTION) and not (symbol and "cal" in symbol.font):
             return places.place(cx, node, sort)
-        if inside == "call" or sort == REWARD:
+        if inside == "call" or (sort == REWARD and inside != "script"):
             term = cx.read(node)
             return None if term.free.intersection(INDICES) else term
     return None

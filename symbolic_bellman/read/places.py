@@ -202,7 +202,11 @@ def place(cx: Context, node: Node, sort: str) -> Term:
         cx.model
         or sort not in (STATE, ACTION)
         or not is_name
-        or (own in (STATE, ACTION) and own != sort and spelled(node).islower())
+        or (
+            own in (STATE, ACTION)
+            and own != sort
+            and (spelled(node).islower() or "_" in spelled(node))
+        )
     ):
         refuse(
             node,
@@ -217,7 +221,7 @@ def arguments(cx: Context, nodes: Sequence[Node], sorts: Sequence[str]) -> list[
     if (
         len(nodes) == 2
         and tuple(found) == (ACTION, STATE) == tuple(sorts[::-1])
-        and letter_of(nodes[1]).islower()
+        and (letter_of(nodes[1]).islower() or getattr(nodes[1], "sub", None))
     ):
         nodes = nodes[::-1]
     return [place(cx, node, sort) for node, sort in zip(nodes, sorts, strict=True)]

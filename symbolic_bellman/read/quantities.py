@@ -27,7 +27,18 @@ from ..logic.terms import (
     var,
 )
 from ..notation import printer
-from ..notation.syntax import Group, Mark, Name, Node, Relation, call, spelled, unwrapped, walk
+from ..notation.syntax import (
+    Group,
+    Mark,
+    Name,
+    Node,
+    Number,
+    Relation,
+    call,
+    spelled,
+    unwrapped,
+    walk,
+)
 from . import definitions, distributions, operators, places, vectors
 from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, refusal, refuse
 from .symbols import (
@@ -139,7 +150,7 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
         name = var(symbol.key, OPAQUE)
         cx.notes.causes.setdefault(symbol.key, refusal(node, "is not defined"))
         return atom("apply", name, ROW, *[COLUMN] * letter.istitle())
-    if not bracket and (n := places.whole(cx, symbol.node)):
+    if not bracket and not is_policy(symbol.sub) and (n := places.whole(cx, symbol.node)):
         if letter == "T" and cx.path != FREE_PATH:
             refuse(node, "may be random")
         return n
@@ -239,8 +250,11 @@ def _reward(
         bracket
         or "bf" in symbol.font
         or (scripts and all(is_policy(x) or places.sort_of(cx, x) for x in scripts))
+        or (isinstance(symbol.sub, Number) and _is_word(symbol.sup))
     ):
-        if any(places.whole(cx, x) and not places.sort_of(cx, x) for x in scripts):
+        if not _is_word(symbol.sup) and any(
+            places.whole(cx, x) and not places.sort_of(cx, x) for x in scripts
+        ):
             refuse(node, "has a time as well as arguments")
         del following[: bool(bracket)]
         return distributions.reward(cx, symbol, bracket)
@@ -249,6 +263,10 @@ def _reward(
             return _reward_in_passing(cx)
         return var(symbol.key, RETURN if symbol.letter in "gG" else REWARD)
     return None
+
+
+def _is_word(node: Node | None) -> bool:
+    return node is not None and len(spelled(node)) > 2 and spelled(node).isalpha()
 
 
 def _reward_in_passing(cx: Context) -> Term:

@@ -238,6 +238,8 @@ def _described(
             statement.tail[:70],
         )
         table = following.sides[0] if following and not following.signs and is_for else None
+        if named := re.search(r"(?:respect to|w\.r\.t\.?|wrt) ([vq])\b", statement.tail[:70]):
+            table = Name(named[1].upper())
         choice = is_plainly and table and _greedy_for(cx, node, table, label)
         found.append(choice or Doubt(frozenset([policy.name])))
     return found or None

@@ -34,6 +34,7 @@ from ..notation.syntax import (
     Product,
     Script,
     Sum,
+    children,
     factors_of,
     spelled,
     unwrapped,
@@ -57,14 +58,17 @@ _ENTRIES = {ROW: "s", CHOICE: "a", COLUMN: "s'"}
 
 
 def is_action(node: Node) -> bool:
-    first, *rest = factors_of(unwrapped(node))
-    if is_policy(first) and letter_of(first) in ("pi", "mu"):
-        return (
-            len(rest) == 1
-            and isinstance(rest[0], Group)
-            and len(rest[0].items + rest[0].given) == 1
-        )
-    return letter_of(first) in ("argmax", "argmin") or (letter_of(first) == "a" and not rest)
+    node = unwrapped(node)
+    first, *rest = factors_of(node.terms[0] if isinstance(node, Sum) else node)
+    if letter_of(first) in ("argmax", "argmin"):
+        return not isinstance(node, Sum) or node.signs[0] == "+"
+    if (
+        letter_of(first) in ("pi", "mu", "d")
+        and not is_policy(getattr(first, "sup", None) if letter_of(first) == "d" else None)
+        and not isinstance(node, Sum)
+    ):
+        return len(rest) == 1 and isinstance(rest[0], Group) and len(children(rest[0])) == 1
+    return letter_of(node) == "a"
 
 
 def read_side(cx: Context, node: Node | UnreadableError, as_action: bool = False) -> Side:
@@ -88,7 +92,16 @@ class Sides(NamedTuple):
 
 def _read_chain(cx: Context, nodes: Sequence[Node | UnreadableError]) -> Sides:
     """The first side says which states and actions the chain is about."""
-    as_action = not isinstance(nodes[0], UnreadableError) and is_action(nodes[0])
+    start = None if isinstance(nodes[0], UnreadableError) else nodes[0]
+    is_value = start is not None and letter_of(factors_of(start)[0]) in (
+        *STATE_VALUES,
+        *ACTION_VALUES,
+    )
+    as_action = not is_value and any(
+        is_action(x) and (x is start or not symbol_of(x) and not is_policy(factors_of(x)[0]))
+        for x in nodes
+        if not isinstance(x, UnreadableError)
+    )
     notes = [Notes() for _ in nodes]
     first = read_side(replace(cx, notes=notes[0]), nodes[0], as_action)
     if isinstance(first, Term):
@@ -117,10 +130,16 @@ def _for_chain(cx: Context, nodes: Sequence[Node], seen: Sequence[Node]) -> Cont
     }
     policies -= {"pi"} if len(policies) == 2 and not _has_plain_policy(seen) else set()
     later = Counter(x for node in nodes if isinstance(node, Sum) for x in set(node.terms[1:]))
+    letters = {letter_of(x) for x in seen}
     has_end = any(letter_of(x) == "S" and spelled(x).endswith("^+") for x in seen)
     return replace(
         cx,
-        habits=cx.habits._replace(has_end=has_end),
+        habits=cx.habits._replace(
+            has_end=has_end,
+            td_error="Q"
+            if letters & {*ACTION_VALUES} and letters.isdisjoint(STATE_VALUES)
+            else "V",
+        ),
         on_pairs=_has_bare(nodes, ACTION_VALUES) and _has_bare(nodes, ("P",)),
         sequences=_sequences(nodes),
         named=var(policies.pop(), POLICY) if len(policies) == 1 else None,
@@ -136,6 +155,16 @@ def _has_plain_policy(seen: Sequence[Node]) -> bool:
     """Whether π stands anywhere but as the base of π' or π_k."""
     bases = sum(isinstance(x, Script) and spelled(x.base) == "pi" for x in seen)
     return sum(spelled(x) == "pi" for x in seen if symbol_of(x)) > bases
+
+
+def _has_both(seen: Sequence[Node]) -> bool:
+    """Whether a letter stands both bare and with a policy, as V does in V ≤ V*."""
+    bases = {id(x.base) for x in seen if isinstance(x, Script)}
+    values = [
+        own for x in seen if id(x) not in bases and (own := symbol_of(x)) and own.letter in "VvQq"
+    ]
+    bare = {own.letter for own in values if own.key == own.letter}
+    return any(own.letter in bare for own in values if is_policy(own.sub) or is_policy(own.sup))
 
 
 def _has_max(node: Node) -> bool:
@@ -172,10 +201,11 @@ def read_chain(cx: Context, nodes: Sequence[Node | UnreadableError], ordered: bo
     )
     if (
         others
+        or cx.notes.about_functions
         or episodic
         or vectorial
         or (cx.notes.operator and (measured or ordered))
-        or (measured and named)
+        or (named and (measured or ((ordered or cx.notes.operator) and _has_both(seen))))
     ):
         return _read_chain(replace(cx, about_functions=True, fixed=frozenset()), nodes)
     return read

@@ -48,7 +48,7 @@ def membership(cx: Context, x: Term, space: Node, body: Term) -> Term | None:
         return None
     shown = printer.text(space)
     cause = UnreadableError(f"nothing says which {x.sort}s are in {shown}", place(space))
-    named = opaque.opaque(cx, [space], cause).args[1:]
+    named = opaque.opaque(cx, [space], cause).args[1:] if rest else ()
     return opaque.applied(
         cx, f"[in {shown}]", [x, *(y for y in named if y != cx.path)], cause, SUBSET
     )

@@ -20,12 +20,14 @@ from ..notation.syntax import (
     Relation,
     Script,
     is_big,
+    spelled,
     walk,
 )
 from ..source import cues
 from ..source.chains import Chain
+from ..source.delimited import SIGN
 from ..source.document import ENVIRONMENT, FORMULA, Document, Part
-from .symbols import SORTS, VALUES, is_policy, letter_of, symbol_of
+from .symbols import SORTS, VALUES, letter_of, symbol_of
 
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\.\.)[.;!?](?= |$)|[。！？；]|(?<![:：,，¤])\n(?!$|¤)")
 _END_IN_TEXT = re.compile(r"(?<!\b[a-z])[.!?](?=\s)|[。！？]|\n\s*\n(?=[A-Z#\\])|\Z")
@@ -51,6 +53,7 @@ class Statement:
     chain: Chain
     document: Document
     role: Role = Role.ASSERT
+    is_doubtful: bool = False  # a hypothesis only by a word such as "satisfies"
     is_passing: bool = False  # a hypothesis after "if", which does not last like one after "let"
 
     @property
@@ -83,7 +86,12 @@ class Statement:
     def follows(self) -> bool:
         """Whether it is put as a consequence of the formula before it."""
         is_drawn = cues.THEN.search(self.link) and len(self.link) < 80
-        return FORMULA in self.before and (not self.link or bool(is_drawn))
+        formula = self.chain.formula
+        previous = self.document.formulas[formula.number - 1]
+        is_after_step = self.chain.place or (
+            formula.number and (previous.display or SIGN.search(previous.text))
+        )
+        return FORMULA in self.before and bool(is_after_step) and (not self.link or bool(is_drawn))
 
     @property
     def sentence_end(self) -> int:
@@ -128,16 +136,27 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
     chain, lead = statement.chain, statement.lead
     clause = _after_last(cues.THEN, lead)
     gap = _FILLER.sub("", statement.link)
-    if last and last.role is Role.ASSUME and FORMULA in lead and _AND.fullmatch(gap):
-        if not chain.is_implied and (statement.link or not last.is_passing or chain.place):
-            return replace(statement, role=Role.ASSUME, is_passing=last.is_passing)
     is_long = chain.formula.display and len(chain.signs) > 1 and chain.signs[0].kind in "=≐"
-    is_defined = cues.DEFINE.search(clause) and not cues.BY_DEFINITION.search(lead)
+    if statement.tail.startswith(("中的", "の中")):  # the formula is only named
+        return statement
+    if last and last.role is Role.ASSUME and FORMULA in lead and _AND.fullmatch(gap):
+        is_listed = statement.link or chain.place or not chain.formula.display
+        if not chain.is_implied and is_listed and not is_long:
+            return replace(statement, role=Role.ASSUME, is_passing=last.is_passing)
+
+    is_defined = cues.DEFINE.search(clause[-100:]) and not cues.BY_DEFINITION.search(lead)
     if statement.is_within("assum", "hypoth") or _supposes(clause):
         return replace(statement, role=Role.DEFINE if is_long else Role.ASSUME)
-    if not is_long and (_is_condition(statement, clause) or _is_antecedent(statement, following)):
+    is_condition = (
+        _is_after(cues.IF, clause)
+        or cues.IF_AFTER.match(statement.tail)
+        or _is_antecedent(statement, following)
+    )
+    if not is_long and (is_condition or _is_after(cues.PERHAPS_IF, clause)):
         is_lasting = statement.is_within(*_THEOREMS) or cues.GOAL.search(lead)
-        return replace(statement, role=Role.ASSUME, is_passing=not is_lasting)
+        return replace(
+            statement, role=Role.ASSUME, is_passing=not is_lasting, is_doubtful=not is_condition
+        )
     if cues.DENY.search(f"{lead[-80:]} {statement.tail[:80]}"):
         return replace(statement, role=Role.DENY)
     if is_defined or statement.is_within("def") or cues.WHERE.fullmatch(statement.link):
@@ -156,15 +175,15 @@ def _supposes(clause: str) -> bool:
     if not cues.SUPPOSE.search(clause):
         return False
     rest = _after_last(cues.SUPPOSE, clause)
-    if cues.GOAL.search(rest) or re.match(r"'s\b|’s\b| us\b| me\b", rest):
+    is_spent = FORMULA in rest and not rest.rpartition(FORMULA)[2].strip(" ,.:")
+    if is_spent or cues.GOAL.search(rest) or re.match(r"'s\b|’s\b| us\b| me\b", rest):
         return False
     return not _FILLER.sub("", rest) or (len(rest) < 90 and not re.search(r"[,，]\s*[^ ¤]", rest))
 
 
-def _is_condition(statement: Statement, clause: str) -> bool:
-    rest = _FILLER.sub("", _after_last(cues.IF, clause))
-    is_cued = cues.IF.search(clause) and (not rest or (not rest.isascii() and len(rest) < 9))
-    return bool(is_cued or cues.IF_AFTER.match(statement.tail))
+def _is_after(cue: re.Pattern[str], clause: str) -> bool:
+    rest = _FILLER.sub("", _after_last(cue, clause))
+    return bool(cue.search(clause)) and (not rest or (not rest.isascii() and len(rest) < 9))
 
 
 def _is_antecedent(statement: Statement, following: Chain | None) -> bool:
@@ -175,18 +194,6 @@ def _is_antecedent(statement: Statement, following: Chain | None) -> bool:
     return bool(following and is_alone and following.is_implied and is_bound)
 
 
-def kernel_names(document: Document, chains: Sequence[Chain]) -> set[str]:
-    """The letters that the text gives the matrix of transitions, as in "τ_π, the transition matrix"."""
-    lone = (x for x in chains if not x.signs and x.nodes and not x.formula.display)
-    named = ((own, Statement(x, document)) for x in lone if (own := symbol_of(x.nodes[0])))
-    return {
-        own.stem
-        for own, statement in named
-        if own.letter in ("tau", "M", "K") and is_policy(own.sub or own.sup)
-        if cues.QUANTITIES["transition"].search(f"{statement.lead[-40:]} {statement.tail[:60]}")
-    }
-
-
 def is_mention(chain: Chain) -> bool:
     """s_t = s, γ = 0.9 and 0 ≤ γ < 1 in running text make no claim."""
     left, *others = chain.sides
@@ -194,6 +201,15 @@ def is_mention(chain: Chain) -> bool:
         return True
     if chain.formula.plain and not any(map(_is_mathematics, chain.nodes)):
         return True
+    if chain.formula.plain and len(chain.nodes) == 2 and all(map(symbol_of, chain.nodes)):
+        return True
+    if (
+        len(chain.nodes) == 2
+        and isinstance(left, Name)
+        and left.text in "tkn"
+        and len(spelled(chain.nodes[1])) < 4
+    ):
+        return True  # the label of a case
     if chain.formula.display:
         return False
     if isinstance(left, UnreadableError):
@@ -204,6 +220,8 @@ def is_mention(chain: Chain) -> bool:
         if len(named) == 1 and all(sign.kind in "<≤>≥" for sign in chain.signs):
             return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")
     symbol = symbol_of(left)
+    if symbol and symbol.key in ("u", "w") and len(others) == 1:
+        return len(nodes) == 2 and bool(symbol_of(nodes[1]))
     if not symbol or symbol.letter in VALUES or len(others) > 1:
         return False
     (right,) = others

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..logic.terms import ACTION, POLICY, RETURN, REWARD, STATE, WHOLE
 from ..notation.syntax import (
+    ACCENTS,
     Group,
     Mark,
     Name,
@@ -49,7 +50,6 @@ SCALARS = ("gamma", "alpha", "beta", "lambda", "epsilon", "c", "C", "M", "L", "b
 PARAMETERS = ("theta", "w", "phi")
 PREFIXES = ("∇", "∂", "d", "Delta", "log", "ln", "exp", "sqrt")  # each acts on the next factor
 OPTIMAL_MARKS = ("*", "opt", "star")
-ACCENTS = ("hat", "bar", "tilde")
 
 
 class Symbol(NamedTuple):

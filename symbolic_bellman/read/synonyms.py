@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..errors import UnreadableError
 from ..logic.terms import ACTION, REWARD, STATE, WHOLE
@@ -51,12 +52,12 @@ HISTORIES = ("H", "h", "F")
 _TIME = re.compile(r"([a-z])([-+][0-9]+)?")
 
 
-def respelt(chains: Sequence[Chain], kernels: Collection[str] = ()) -> list[Chain]:
-    """A name that the document gives a meaning of its own keeps it. `kernels` are its names for P."""
+def respelt(chains: Sequence[Chain]) -> list[Chain]:
+    """A name that the document gives a meaning of its own keeps it."""
     parsed = [chain.nodes for chain in chains]
     defined = {
         own.stem: sides[1]
-        for sides in parsed
+        for sides in reversed(parsed)
         if len(sides) > 1 and (own := symbol_of(factors_of(sides[0])[0]))
     }
     calls = {call for sides in parsed for side in sides for call in _calls(side)}
@@ -64,6 +65,8 @@ def respelt(chains: Sequence[Chain], kernels: Collection[str] = ()) -> list[Chai
         _integral,
         _composition,
         _lost_script,
+        _discounted_kernel,
+        _indicator,
         _best_mixture,
         _on_calls(_CALL_RULES),
     ]
@@ -83,27 +86,67 @@ def respelt(chains: Sequence[Chain], kernels: Collection[str] = ()) -> list[Chai
     }
     letters = {own.letter for own in symbols}
     labels = {"gamma"} if "gamma" in letters else {"lambda", "beta"}
-    rules.insert(0, lambda factors: [_unlabelled(x, labels, kernels) for x in factors])
+    rules.insert(0, lambda factors: [_unlabelled(x, labels) for x in factors])
     if {own.key for own in symbols if own.letter == "pi"} <= {"pi", "pi_theta"}:
         rules.append(_without_parameter)  # one policy, with and without its parameter
     return [
         replace(
             chain,
             sides=tuple(
-                x if isinstance(x, UnreadableError) else _respelt(x, rules) for x in chain.sides
+                x
+                if isinstance(x, UnreadableError)
+                else _respelt(x, [*rules, *_timed_scripts(chain)])
+                for x in chain.sides
             ),
         )
         for chain in chains
     ]
 
 
-def _unlabelled(node: Node, discounts: Collection[str], kernels: Collection[str]) -> Node:
+def _timed_scripts(chain: Chain) -> list[Callable[[Factors], Factors]]:
+    """Beside s_t, a_t and s_{t+1}, the P_{ss'}^a of a diagram is about those."""
+    text = chain.formula.text
+    if "'" not in text or "_" not in text:
+        return []
+    symbols = {own.key: own for x in chain.nodes for y in walk(x) if (own := symbol_of(y))}
+    called = (
+        x
+        for node in chain.nodes
+        for g in walk(node)
+        if isinstance(g, Group) and g.bracket
+        for x in g.items + g.given
+    )
+    if any(spelled(x) in ("s", "x", "s'", "x'") for x in called):
+        return []
+    for s, a, t in (("x", "u", "k"), ("s", "a", "t")):
+        names = {s: f"{s}_{t}", f"{s}'": f"{s}_{t}+1", a: f"{a}_{t}"}
+        timed = {old: symbols[new].node for old, new in names.items() if new in symbols}
+
+        def placed(factor: Node, timed: dict[str, Node] = timed) -> Node:
+            own = symbol_of(factor)
+            if not own or own.letter not in ("P", "p", "R") or not own.sub:
+                return factor
+            sub, sup = (
+                [timed.get(spelled(x), x) for x in script_parts(y)] for y in (own.sub, own.sup)
+            )
+            is_changed = sub != script_parts(own.sub)
+            return (
+                product(Name(own.letter), Group("(", (sub[0], *sup, *sub[1:])))
+                if is_changed
+                else factor
+            )
+
+        if s in timed:
+            return [lambda factors: [y for x in factors for y in factors_of(placed(x))]]
+    return []
+
+
+def _unlabelled(node: Node, discounts: Collection[str]) -> Node:
     """Without a script that only names the discount, the set of states, or the size of I."""
     own = symbol_of(node)
     if not own or not isinstance(node, Script) or own.font == "text":
         return node
-    if own.stem in kernels:
-        own = own._replace(letter="P")
+
     label = spelled(own.sub) if own.sub else ""
     is_set = isinstance(own.sub, Name) and own.sub.font == "cal" and label in "SX"
     is_entry = "bf" in own.font and own.letter == "P" and label in ("xx'", "ss'")
@@ -172,6 +215,28 @@ def _without_parameter(factors: Factors) -> Factors:
         )
 
     return [plain(x) for x in factors]
+
+
+def _discounted_kernel(factors: Factors) -> Factors:
+    """Straight after γ, τ_π is the matrix of transitions."""
+    result = list(factors)
+    for n, (before, factor) in enumerate(pairwise(factors), 1):
+        own = symbol_of(factor)
+        if (
+            own
+            and own.letter == "tau"
+            and is_policy(own.sub or own.sup)
+            and letter_of(before) == "gamma"
+        ):
+            result[n] = own._replace(letter="P").node
+    return result
+
+
+def _indicator(factors: Factors) -> Factors:
+    """1(S_t = s)."""
+    is_event = [isinstance(x, Group) and isinstance(x.items[0], Relation) for x in factors[1:]]
+    pairs = zip(factors, [*is_event, False], strict=False)
+    return [Name("1", "bf") if x == Number("1") and is_called else x for x, is_called in pairs]
 
 
 def _lost_script(factors: Factors) -> Factors:

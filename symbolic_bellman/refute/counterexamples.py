@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -31,7 +33,7 @@ from ..notation import printer
 from ..notation.spellings import GREEK
 from ..notation.writing import write
 from .cases import OWN_POLICY, Case, holds
-from .evaluator import Env
+from .evaluator import BRIEF_WORK, WORK, Env
 from .worlds import DivergentError, ImpossibleError, Size, UndefinedError, World, world_for
 
 PLAIN: list[Size] = [
@@ -159,7 +161,10 @@ def shown(value: Exact) -> str:
 class Trial:
     """Tries one claim on more and more cases. `passed` counts those on which it held."""
 
-    def __init__(self, claim: Claim, theory: Theory, model: MDP | None = None) -> None:
+    def __init__(
+        self, claim: Claim, theory: Theory, model: MDP | None = None, work: int = WORK
+    ) -> None:
+        self.work = work  # for one case
         self.claim, self.theory, self.model = claim, relevant(theory, claim), model
         # Bounds on other symbols may still restrict the model, as |r| ≤ M does with M ≤ 1.
         aside = (h for h in theory.hypotheses if h not in self.theory.hypotheses)
@@ -175,7 +180,7 @@ class Trial:
     def thorough(self) -> Counterexample | None:
         """A false inequality may fail only near an edge, and hypotheses reject many cases."""
         rounds = 60 if self.claim.sign != "=" or self.theory.hypotheses else 4
-        sizes = VARIED * 2 + EDGES * rounds
+        sizes = VARIED * 2 + [("steep", 2, 2)] * 4 + EDGES * rounds
         return self.smallest(sizes) or (self.smallest(TIES) if self.theory.choices else None)
 
     def on(self, sizes: Iterable[Size], varied: bool = True) -> Counterexample | None:
@@ -184,22 +189,19 @@ class Trial:
             if not world.gamma and self.claim.sign != "<" and not self.theory.values:
                 continue  # by continuity it adds nothing, and γ · γ^(k−1) has no value there
             case = Case(world, self.theory, self.claim, self.seed, varied)
+            case.value.work = self.work
             work += case.value.work
             try:
                 found = self.within(case) if case.meets_hypotheses() else None
-                if found and (not self.aside.hypotheses or self._allows(world)):
+                if found and (not self.aside.hypotheses or _allows(world, self.aside)):
                     return found
             except TROUBLE as error:
                 self.obstacle = (
                     str(error) if isinstance(error, UndefinedError) else "it has no value"
                 )
-            if (work := work - case.value.work) > WORK_A_ROUND:
+            if (work := work - case.value.work) > min(WORK_A_ROUND, 3 * self.work):
                 break
         return None
-
-    def _allows(self, world: World) -> bool:
-        """Whether the hypotheses that were set aside can be met in this model as well."""
-        return any(_is_met(world, self.aside, seed) for seed in range(24))
 
     def _worlds(self, sizes: Iterable[Size]) -> Iterator[World]:
         if self.model:
@@ -272,14 +274,24 @@ def relevant(theory: Theory, claim: Claim) -> Theory:
 
 def satisfiable(theory: Theory) -> bool:
     """Whether a model was found that meets all the hypotheses at once."""
-    return any(
-        _is_met(world_for(theory, size, seed), theory, seed)
-        for seed, size in enumerate((PLAIN + VARIED + EDGES) * 6)
-    )
+    sizes = enumerate((PLAIN + VARIED + EDGES) * 6)
+    return _is_met(theory, (world_for(theory, size, seed) for seed, size in sizes))
 
 
-def _is_met(world: World, theory: Theory, seed: int) -> bool:
-    try:
-        return Case(world, theory, Claim(Term("add"), "=", Term("add")), seed).meets_hypotheses()
-    except TROUBLE:
-        return False
+@lru_cache(maxsize=1024)
+def _allows(world: World, aside: Theory) -> bool:
+    """Whether the hypotheses that were set aside can be met in this model as well."""
+    return _is_met(aside, [world] * 24)
+
+
+def _is_met(theory: Theory, worlds: Iterable[World]) -> bool:
+    work = 3 * BRIEF_WORK
+    for seed, world in enumerate(worlds):
+        case = Case(world, theory, Claim(Term("add"), "=", Term("add")), seed)
+        case.value.work = work
+        with suppress(*TROUBLE):
+            if case.meets_hypotheses():
+                return True
+        if (work := case.value.work) < 0:
+            break
+    return False

@@ -38,7 +38,7 @@ from .worlds import DivergentError, ImpossibleError, Table, UnavailableError, Un
 
 Env: TypeAlias = dict[str, Any]  # by the keys of variables
 Valuation: TypeAlias = Callable[[Term, Env], Exact]
-WORK = 400_000
+WORK, BRIEF_WORK = 400_000, 4_000
 SETTLED = 16  # from this time on, a sampled trajectory only repeats itself
 
 
@@ -215,7 +215,7 @@ class Evaluator:
             if part.op == "series" and part.args[2] != INFINITY and multiple(part.args[2], k) > 0:
                 return binder("series", part.bound[0], *part.args[:2], INFINITY)
             if part.op == "pow" and multiple(part.args[1], k) > 0 and part.args[0] == GAMMA:
-                return num(0)
+                return num(int(self.world.gamma == 1))
             return None if part.op in ("add", "sum", "max", "abs") else part
 
         if k in (final := rewritten(body, settled)).free:

@@ -149,9 +149,13 @@ def random_world(size: Size, seed: int, reward_on: str, discount: fmpq | None = 
     """`simple` has plain numbers; `generic` no zeros or ties; `edge` sure moves and extreme γ."""
     style, states, actions = size
     generator = random.Random(f"{size}{seed}")
-    discounts = {"simple": [(1, 2)], "edge": [(9, 10), (99, 100), (1, 2), (1, 10), (9, 10), (0, 1)]}
+    discounts = {
+        "simple": [(1, 2)],
+        "steep": [(999, 1000)],
+        "edge": [(9, 10), (99, 100), (1, 2), (1, 10), (9, 10), (0, 1)],
+    }
     gamma = fmpq(*generator.choice(discounts.get(style, [(2, 3), (3, 5), (3, 4)])))
-    gamma = gamma if discount is None else discount
+    gamma, style = gamma if discount is None else discount, style.replace("steep", "edge")
     pool = {"simple": [1, 0, 1, 2], "edge": [-1, 0, 1, 2]}.get(style) or generator.sample(
         [-3, -1, 2, 5, 7], 3
     )

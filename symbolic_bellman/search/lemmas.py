@@ -145,7 +145,7 @@ def _comparisons(gap: Term, theory: Theory, forbidden: Collection[str]) -> Itera
     bare, s = replace(theory, hypotheses=(), choices=()), var("_s", STATE)
     for worse, better in permutations(policies, 2):
         name, basis = (BELOW_OPTIMAL, bare) if better == OPTIMAL else (IMPROVEMENT, theory)
-        if name not in forbidden and worse != OPTIMAL and better in special:
+        if name not in forbidden and better in (special if worse != OPTIMAL else assumed):
             yield from _derived(Claim(atom("V", worse, s), "≤", atom("V", better, s)), basis, name)
 
 

@@ -38,6 +38,7 @@ class Chain:
     remarks: str = ""  # the words that follow its sides
     place: int = 0  # among the chains of its formula
     is_implied: bool = False  # an arrow leads to it from the chain before
+    unbalanced: frozenset[int] = frozenset()  # the sides with a bracket that has no partner
 
     @property
     def nodes(self) -> list[Node]:
@@ -65,6 +66,17 @@ class _Draft:
             is_reason = [t.kind for t in self.sides[n] if t.kind not in LAYOUT][1:-1] == ["word"]
             if is_reason and self.signs[n - 1].kind == self.signs[n].kind:
                 del self.sides[n], self.signs[n - 1]
+        is_cut = (
+            self.formula.plain
+            or "right." in self.formula.text
+            or "left." in self.formula.text
+            or not _depth([t for x in self.sides for t in x])
+        )
+        is_cut |= any(
+            t.kind in ("error", "⦃", "{", "matrix") and _depth([x for x in side if x.kind in "⦃⦄"])
+            for side in self.sides
+            for t in side
+        )
         ends = [*self.signs, self.signs[-1]] if self.signs else [Token("", "", self.formula.at)]
         return Chain(
             self.formula,
@@ -75,6 +87,7 @@ class _Draft:
             self.remarks.lower(),
             self.place,
             self.is_implied,
+            frozenset(n for n, side in enumerate(self.sides) if _depth(side) and not is_cut),
         )
 
 
@@ -231,7 +244,7 @@ class _Cutter:
         shown = [draft for draft in recent if draft.formula.display] * self.formula.display
         for draft in (shown or recent)[-1:]:
             between = self.document.words(draft.end, self.formula.at).strip()
-            is_near = len(between) <= (0 if first == "+" else 150)
+            is_near = len(between) <= (0 if first == "+" else 150 if self.formula.display else 12)
             if is_near and draft.formula.part.section is self.formula.part.section:
                 return draft
         return None
@@ -288,6 +301,12 @@ class _Cutter:
         while n < len(row) and row[n][0].kind in LAYOUT | _STOPS:
             n += 1
         marks = {token.kind for token, _ in row[start:n]}
+        if (
+            len(row) - n == 3
+            and row[n - 1][0].kind == "]"
+            and _has_bar_or_sum(self.own[-1].sides[-1])
+        ):
+            marks.add("gap")  # a number in brackets after such a formula can only be its label
         rest = [token for token, _ in row[n:]]
         if not rest:
             self.own[-1].sides[-1] += [token for token, _ in row[start:] if token.kind in _STOPS]
@@ -302,7 +321,13 @@ class _Cutter:
         if words and _LINKING.fullmatch(words.lower()) and signs:
             self.start(f" {words} ")
             return n + len(words_at(rest))
-        if points_back or is_remark(rest, bool(marks), self.formula.plain):
+        is_argument = (
+            rest[0].kind == "("
+            and not marks
+            and row[n - 1][0].kind in ("name", "}")
+            and not self.formula.plain
+        )
+        if points_back or (not is_argument and is_remark(rest, bool(marks), self.formula.plain)):
             end = remark_end(row, n)
             self.remark(row[n:end], words.lower(), points_back or rest[0].kind in "([∵")
             return end
@@ -335,7 +360,7 @@ class _Cutter:
         draft = self.own[-1]
         said = " ".join(token.text.strip() for token, _ in row if token.kind == "word")
         is_condition = cues.IF.match(said.lower().lstrip("([ "))
-        if not is_condition and (is_reason or cues.BECAUSE.match(words.lstrip("([, "))):
+        if not is_condition and (is_reason or cues.BECAUSE.match(words.lstrip("([,; "))):
             return
         draft.remarks += f" {said}"
         clauses: list[list[Token]] = [[]]
@@ -345,6 +370,10 @@ class _Cutter:
             elif token.kind not in LAYOUT:
                 clauses[-1].append(token)
         draft.provisos += [x for x in clauses if any(t.kind in spellings.RELATIONS for t in x)]
+
+
+def _has_bar_or_sum(tokens: list[Token]) -> bool:
+    return any(token.kind == "|" or token.text == "sum" for token in tokens)
 
 
 def _depth(tokens: list[Token]) -> int:

@@ -24,10 +24,14 @@ SUPPOSE = _cue(
 )
 # One that lasts for its sentence or, in a theorem, for the proof.
 IF = _cue(
-    r"if iff when whenever once until unless provided given such_that s\.t\. satisf* with "
-    r"solve solving case si lorsque quand tel*_que se caso quando cuando tal_que wenn falls "
+    r"if iff when whenever unless provided such_that s\.t\. satisfying "
+    r"si lorsque quand tel*_que se caso quando cuando tal_que wenn falls "
     r"sodass если когда при",
-    "如果 若 当 使得 满足 もし ならば 만약 만일",
+    "如果 若 当 使得 もし ならば 만약 만일",
+)
+# These lead into a claim as often as into a condition.
+PERHAPS_IF = _cue(
+    r"once until given satisf* with solve solving case vérifi* erfüll*", "满足 満たす"
 )
 IF_AFTER = _cue(
     "implies holds_then", "^时 ^的话 ^なら ^のとき ^の場合 ^と仮定 ^とする ^이면 ^라면 ^일.때"
@@ -44,13 +48,16 @@ THEN = _cue(
     "那么 则 所以 因此 故 可得 得到 推出 于是 よって したがって ゆえに 그러면 따라서 그러므로",
 )
 DEFINE = _cue(
-    r"defin* denot* let put call* written write_as notation target new modified "
+    r"defin* denot* let put call* write "
     r"d[eé]fini* not[eo]ns? posons appel* denotamos chama* llama* bezeichn* "
     r"определ* обознач* назов*",
     "定义 定義 记为 记作 称为 令 とおく と書く 정의",
 )
+AFRESH = _cue(
+    r"target new modified shaped nouve* nuev* nov[oa] neue* нов*", "新的 目标 新しい 새로운"
+)
 BY_DEFINITION = _cue(
-    r"(?:by|from|using|use|with|of)_(?:the_|its_)?definitions? par_d[eé]finition por_defini* "
+    r"(?:can|may|could)_write (?:by|from|using|use|with|of)_(?:the_|its_)?definitions? par_d[eé]finition por_defini* "
     r"nach_definition по_определению",
     "根据定义 由定义 定義より 정의에",
 )
@@ -105,7 +112,7 @@ CONVERGED = _cue(
 DETERMINISTIC = _cue(r"d[eé]termin[ií]st* детерминир*", "确定性 決定的 決定論 결정론 결정적")
 ARBITRARY = _cue(r"arbitra* any estimat* random quelconque beliebig* произвольн*", "任意 估计 임의")
 OTHER_SETTING = _cue(
-    r"horizons? undiscounted not_discounted no_discount* average.reward average.cost gain costs? "
+    r"(?<!infinite.)horizons? undiscounted not_discounted no_discount* average.reward average.cost costs? "
     r"soft entropy regulari[sz]* coût* costo* custo* kosten горизонт* энтропи*",
     "有限时域 平均奖励 熵 平均報酬 ホライ エントロピー コスト 평균.보상",
 )

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..notation.macros import Macros
@@ -19,6 +20,7 @@ _MARKUP = re.compile(
     r"|^[ :]*(?:```+|~~~+|:::+|\.\. math::).*|:math:|[$*_`{}~#>\[\]]",
     re.MULTILINE,
 )
+_NEW_SENTENCE = re.compile(r"¤(?=[^\w\n¤]*(?:\\[\])])?\s*\n[\s$]*(?:\\\]\s*)?[A-ZА-ЯÉÀ][a-zа-яé])")
 _BLANK_LINES = re.compile(r"\s*\n\s*\n\s*")
 
 
@@ -65,6 +67,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Formula:
+    number: int  # among the document's formulas
     text: str
     at: int
     display: bool
@@ -117,7 +120,9 @@ class Document:
 
     def words(self, start: int, end: int) -> str:
         """The prose between two places, in lower case, with a line break between paragraphs."""
-        paragraphs = _BLANK_LINES.split(self.prose[max(start, 0) : end])
+        paragraphs = _BLANK_LINES.split(
+            _NEW_SENTENCE.sub(r"\g<0>. ", self.prose[max(start, 0) : end])
+        )
         return "\n".join(" ".join(_MARKUP.sub(" ", x).split()) for x in paragraphs).lower()
 
     def before(self, formula: Formula) -> str:
@@ -126,6 +131,6 @@ class Document:
     def after(self, formula: Formula) -> str:
         return self.words(formula.end, formula.end + NEAR // 3)
 
-    @property
+    @cached_property
     def has_prose(self) -> bool:
         return bool(re.search(r"[^\W\d]{2}", self.words(0, len(self.prose))))

@@ -45,12 +45,16 @@ def read_document(
         prose = _masked(text, found)
 
     outline, escapes = Outline(prose, is_tex), not is_tex and markup.has_escapes(text)
-    formulas = []
+    formulas: list[Formula] = []
     for (start, end, display, is_plain, fault), known in _in_force(found, defined, known):  # noqa: B020
         body = plain[start:end] if is_plain else markup.unescaped(text[start:end], escapes)
+        if not is_tex and whole.line_at(start)[0].startswith("| ") and not is_plain:
+            body = body.replace(r"\|", " |")  # a table's cell has to escape its bars
         if display and not is_plain:
             body = markup.without_comments(body, spare_percentages=True)
-        formulas.append(Formula(body, start, display, is_plain, fault, outline.at(start), known))
+        formulas.append(
+            Formula(len(formulas), body, start, display, is_plain, fault, outline.at(start), known)
+        )
     tables = (Table(at, outline.at(at), cells) for at, cells in tables_in(text))
     return Document(whole, prose, tuple(formulas), tuple(tables), known)
 

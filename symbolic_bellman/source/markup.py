@@ -30,7 +30,7 @@ _REST_CODE = re.compile(
 )
 # Quotation marks, comments, and the options of a directive.
 _MARKDOWN = re.compile(
-    r"(?m)^(?: *>(?= |$))+|(?<!\S)%%.*|^ *% .*|^ *:(?!math:)[\w-]+:(?: .*|$)|\{#[^{}\n]*\}"
+    r"(?m)^(?: *>(?= |$))+|(?<!\S)%%.*|^ *% .*|^ *:(?!math:)[\w-]+:(?: .*|$)|(?<=[ $])\{#[^{}\n]*\}"
 )
 _OVERLAY = re.compile(
     r"\\(?:onslide|uncover|visible|alert|action)\b[+*]?(?: *<[^<>\n]*>)?|\\only *<[^<>\n]*->"
@@ -38,7 +38,7 @@ _OVERLAY = re.compile(
 )
 # Jekyll and Hugo pass formulas through Markdown, so their authors double what it would eat.
 _ESCAPING = re.compile(r"[\w}]\\_\{|\\\\;")
-_ESCAPED = re.compile(r"\\\\\\\\|\\\\\\(?=\s)|\\\\(?=[;,!:|{}])|\\(?=[_*])|(?<=\\_)\\(?=\{)")
+_ESCAPED = re.compile(r"\\\\\\\\|\\\\\\(?=\s)|\\\\(?=[;,!:|{}])|\\(?=[_*|\[\]])|(?<=\\_)\\(?=\{)")
 
 
 def is_tex(text: str, ending: str) -> bool:
