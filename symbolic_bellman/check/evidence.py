@@ -10,11 +10,21 @@ from flint import fmpq
 
 from ..errors import UnreadableError
 from ..logic.signature import is_arithmetic
-from ..logic.terms import POLICY, REWARD, STATE, WHOLE, Term, constants_in, mentions, opaque_in
+from ..logic.terms import (
+    FUNCTION,
+    POLICY,
+    REWARD,
+    STATE,
+    WHOLE,
+    Term,
+    constants_in,
+    mentions,
+    opaque_in,
+)
 from ..notation.syntax import walk
 from ..read.scope import Doubt
 from ..read.statements import Role, Statement
-from ..read.symbols import letter_of
+from ..read.symbols import VALUES, letter_of
 from ..refute.counterexamples import symbols_in
 from ..source import cues
 from .conditions import NO_DISCOUNT, Condition, conditions_for
@@ -34,9 +44,14 @@ class Evidence:
     obligation: Obligation
     failure: Judgement  # with the counterexample
     decider: Decider
-    has_prose: bool
     otherwise: Sequence[str]  # how another reading, under which it holds, differs from this one
     before_holds: bool  # whether it is a later link, and the link before it is proved
+
+    guesses: list[str]  # its meanings that neither the document nor a proved link bears out
+
+    @property
+    def has_prose(self) -> bool:
+        return self.statement.document.has_prose
 
     @property
     def statement(self) -> Statement:
@@ -102,7 +117,11 @@ class Evidence:
 
     @property
     def is_edit(self) -> bool:
-        return bool(self.repair and not self.repair.is_of_sign(self.obligation))
+        """Whether one edit repairs it. Any bound between two policies holds if they are one."""
+        repair = self.repair
+        if not repair or repair.is_of_sign(self.obligation):
+            return False
+        return self.obligation.claim.sign == "=" or "wrong policy" not in repair.what
 
     def of_numbers(self) -> Judgement:
         found = self.failure.counterexample
@@ -155,16 +174,26 @@ class Evidence:
         lone = right - left if not is_arithmetic(claim.left) else set()
         return lone | (left - right if self.has_prose and not is_arithmetic(claim.right) else set())
 
+    def lone_names(self) -> set[str]:
+        """Constants and functions that have no standard meaning, and stand on one side only."""
+        left, right = (
+            {*constants_in(x), *(v.name for v in x.free if v.sort == FUNCTION)}
+            for x in (self.obligation.claim.left, self.obligation.claim.right)
+        )
+        return {x for x in (left ^ right) - RANGED if x not in VALUES}
+
     def in_prose(self) -> Judgement:
         statement, obligation, is_edit = self.statement, self.obligation, self.is_edit
         formula = statement.chain.formula
+        if statement.is_option:
+            return _unread("it is false, but it is only one of the answers to choose from")
         if self.otherwise:
             return self.verdict(QUESTIONED, f"it holds if {' and '.join(self.otherwise)}")
-        if self.is_in_another_setting and not (is_edit and self.is_discounted):
+        if self.is_in_another_setting and not (is_edit and statement.has_discount):
             return _unread(
                 "it is false with discounted rewards, but the text may be in another setting"
             )
-        guesses = obligation.guesses + ["no tie between its policies"] * (
+        guesses = self.guesses + ["no tie between its policies"] * (
             sum(v.sort == POLICY and "_" in v.name for v in obligation.claim.free) > 1
         )
         if guesses and not (is_edit or self.before_holds):
@@ -177,10 +206,14 @@ class Evidence:
         ):
             return Judgement(ASSUMED, message="a condition on the constants", is_open=True)
         for condition in self.conditions if not (self.is_long and not self.before_holds) else ():
-            is_usual = condition.text == NO_DISCOUNT or (
-                self.before_holds and not self.may_have_said(condition)
-            )
-            if is_usual and is_edit and self.is_discounted:
+            is_far_fetched = self.before_holds and not self.may_have_said(condition)
+            if (
+                (is_far_fetched or condition.text == NO_DISCOUNT)
+                and is_edit
+                and statement.has_discount
+            ):
+                continue
+            if is_far_fetched and obligation.sign == "=" and "converged" in condition.text:
                 continue
             remark = f"it holds if {condition.text}"
             if self.may_have_said(condition):
@@ -188,13 +221,20 @@ class Evidence:
             return self.verdict(QUESTIONED, remark)._replace(is_open=True)
         if self.is_of_one_transition() and cues.DETERMINISTIC.search(statement.before):
             return Judgement(ASSUMED, message="it needs the determinism that the text speaks of")
+        if not (is_edit or self.before_holds) and (lone := self.lone_names()):
+            return _unread(f"nothing says what {min(lone)} is; state it, or use --assume")
         is_in_words = formula.plain and not formula.display
         if is_in_words and not is_edit:
             return _unread("it is false in general, but the words round it may be part of it")
         if guesses:
             return self.verdict(QUESTIONED, f"it was read with {guesses[0]}")
         is_link = self.before_holds and obligation.sign == "="
-        if (is_edit or is_link) and not is_in_words and not self.is_of_described_policy():
+        is_strict = obligation.sign in "<>" and self.repair and self.repair.is_of_sign(obligation)
+        if (
+            (is_edit or is_link or is_strict)
+            and not is_in_words
+            and not self.is_of_described_policy()
+        ):
             return self.verdict(REFUTED)
         remark = "it is false in general, and may be a hypothesis or a fact about an example"
         return self.verdict(QUESTIONED, remark)._replace(is_open=not is_edit)
@@ -228,21 +268,8 @@ class Evidence:
     @property
     def is_long(self) -> bool:
         """A condition is short. A whole Bellman equation with one wrong symbol is none."""
-        repair = self.repair
-        is_edit = repair and not repair.is_of_sign(self.obligation)
-        return bool(
-            is_edit
-            and repair
-            and "policy" in repair.what
-            and mentions(self.obligation.claim.gap, "P", "E")
-        )
-
-    @property
-    def is_discounted(self) -> bool:
-        """Whether γ is in this chain, or in the formulas just before it."""
-        at, text = self.statement.chain.formula.end, self.statement.document.text.characters
-        near = text[max(self.statement.part.section.start, at - 1500) : at + 300]
-        return "gamma" in near or "γ" in near
+        is_of_policy = self.is_edit and self.repair and "policy" in self.repair.what
+        return bool(is_of_policy) and mentions(self.obligation.claim.gap, "P", "E")
 
     def is_of_one_transition(self) -> bool:
         claim = self.obligation.claim

@@ -151,7 +151,10 @@ class Introduction:
                     self.head[1] or _recurs(own, right) or (own.letter in VALUES and has_values)
                 )
             )
-        if not is_afresh or _recurs(own, right) == own.key or not self.define(is_local=not earlier):
+        is_fixed_point = self.head[1] and symbol_of(right)
+        if not is_afresh or is_fixed_point or _recurs(own, right) == own.key:
+            return None
+        if not self.define(is_local=not earlier):
             return None
         return self.defined(f"defines {printer.text(left)} afresh")
 
@@ -266,7 +269,7 @@ class Introduction:
         is_lone = meaning.op in ("apply", "var") or (meaning.op == "num" and is_quantity(meaning))
         is_value = own.key in (*self.cx.habits.value_letters, "Q", "q") or meaning.op == "var"
         if own.key in ("R", "G") and not bracket and self.is_insisted:
-            return True
+            return not (right and letter_of(right) == own.letter)
         if is_value:
             return meaning.op == "var" and self.statement.role is Role.DEFINE
         return is_lone and not in_model and (self.is_insisted or own.key not in self.seen)

@@ -15,7 +15,7 @@ from ..refute.counterexamples import satisfiable
 from ..source import cues
 from .deciding import GENERAL, Decider
 from .evidence import Evidence
-from .judging import PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
+from .judging import ASSUMED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .obligations import Link, Obligation, Readings
 
 LOOSE = ("own_policy", "iterates", "bare_reward", "optimal_ambient")  # no line settles these
@@ -25,6 +25,7 @@ class Open(NamedTuple):
     """A line that is false in general, and may be a hypothesis that was put in other words."""
 
     claim: Claim
+    is_questioned: bool  # or else the text may have said what makes it true
 
 
 class Decided(NamedTuple):
@@ -48,11 +49,8 @@ class Links:
                 return Decided(None, Judgement(UNREAD, message=cause))
             return Decided(obligation, self.decider.judged(obligation, patient))
         except IllTypedError as error:
-            verdict = (
-                QUESTIONED
-                if self.has_prose and not self.readings.statement.chain.formula.display
-                else REFUTED
-            )
+            formula = self.readings.statement.chain.formula
+            verdict = QUESTIONED if formula.plain and not formula.display else REFUTED
             return Decided(None, Judgement(verdict, message=f"ill-typed: {error.cause}"))
         except UnreadableError as error:
             return Decided(None, Judgement(UNREAD, obstacle=error))
@@ -133,22 +131,31 @@ class Links:
         if self.decider.kind(obligation) == GENERAL and (resting := self.from_open(obligation)):
             return resting
         before_holds = any(x.high == link.low for x in self.held)
+        earlier = (self.readings.obligation(x, self.reading) for x in self.held)
+        borne_out = {guess for x in earlier for guess in x.guesses} if before_holds else set()
+        guesses = [x for x in obligation.guesses if x not in borne_out]
         return Evidence(
-            obligation, judgement, self.decider, self.has_prose, otherwise, before_holds
+            obligation, judgement, self.decider, otherwise, before_holds, guesses
         ).weighed()
 
     def from_open(self, obligation: Obligation) -> Judgement | None:
         """What follows from lines that may be hypotheses rests on those lines."""
         is_alone = len(self.readings.statement.chain.signs) == 1
         scope = obligation.scope
-        for (claim,), label in scope.all(Open)[-3:]:
+        opened = scope.all(Open)[-3:]
+        for (claim, _), label in opened:
             if not (is_alone and claim.gap == obligation.claim.gap):
                 scope = scope.plus(hypotheses_from(claim, label), label)
         own = obligation.given(scope)
         if scope is obligation.scope or not satisfiable(own.theory):
             return None
         found = self.decider.in_general(own, patient=False)
-        return found if found.verdict == PROVED else None
+        if found.verdict != PROVED:
+            return None
+        if doubtful := [x for own, x in opened if own.is_questioned and x in found.hypotheses]:
+            message = f"follows from {', '.join(doubtful)}, which is questioned"
+            return Judgement(ASSUMED, message=message, hypotheses=tuple(doubtful))
+        return found
 
 
 def differences(usual: Reading, reading: Reading) -> list[str]:

@@ -65,7 +65,7 @@ class Obligation:
         if left.op == "act" and right.op == "argmax":
             known = (x for x in self.scope.choices if x.action.args[0] == left.args[0])
             left = next((_as_argmax(choice, left.args[1]) for choice in known), left)
-        claim = claim_of(self.cx, left, self.sign, right)
+        claim = claim_of(self.cx, left, self.sign, right, self.scope.fixed)
         signature.check(claim.gap)
         for recurrence, label in self.scope.all(Recurrence)[::-1]:
             if (followed := unrolled(claim, recurrence)) != claim:

@@ -271,7 +271,7 @@ class _Statement:
             or has_numbers(second)
             or (obligation and links.decider.kind(obligation) == EXAMPLE)
         )
-        undiscounted = self.example.values.get("gamma") == 1
+        undiscounted = self.example.values.get("gamma", int(not self.statement.has_discount)) == 1
         return (
             bool(is_particular)
             and not isinstance(chain.sides[0], Sum)
@@ -279,7 +279,7 @@ class _Statement:
         )
 
     def with_slips(self, decided: Decided, link: Link) -> Decided:
-        """A variable that has lost its sum, or a bracket its partner, is a slip whatever the rest means."""
+        """A variable with no sum, or a bracket with no partner, is a slip whatever else holds."""
         obligation, judgement = decided
         first, side = self.chain.sides[0], self.chain.sides[link.high]
         if judgement.verdict in (PROVED, REFUTED, "") or self.given:
@@ -289,13 +289,8 @@ class _Statement:
             return Decided(None, Judgement(QUESTIONED, message=cause))
         if isinstance(first, UnreadableError) or isinstance(side, UnreadableError):
             return decided
-        slips = (
-            slips_in(x, first, is_first=x is first)
-            for x in ((side,) if link.low else (side, first))
-        )
-        if slip := next((x for own in slips for x in own), None):
-            verdict = QUESTIONED if judgement.verdict == DEFINED else REFUTED
-            found = Judgement(verdict, message=f"ill-typed: {slip.what}", marked=slip.node)
+        if slip := next(slips_in(first, side, is_first=not link.low), None):
+            found = Judgement(REFUTED, message=f"ill-typed: {slip.what}", marked=slip.node)
             return Decided(
                 obligation,
                 found._replace(
@@ -320,7 +315,9 @@ class _Statement:
             self.example.record(obligation, judgement.verdict, label)
         self.example.run.add(label)
         if judgement.is_open and kind == GENERAL and self.statement.role is not Role.GOAL:
-            self.ledger.add(Entry(Open(obligation.claim), label, self.part))
+            self.ledger.add(
+                Entry(Open(obligation.claim, judgement.verdict == QUESTIONED), label, self.part)
+            )
         if judgement.verdict == REFUTED and obligation.is_first and kind == GENERAL:
             self.run.last_wrong = Decided(obligation, judgement._replace(hypotheses=(label,)))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..notation import printer
@@ -18,9 +19,13 @@ from ..notation.syntax import (
     is_big,
     items_of,
     product,
+    spelled,
     walk,
 )
 from ..read.symbols import SORTS, Symbol, letter_of, script_parts, symbol_of
+
+PLACES = ("s", "S", "a", "A")
+COUNTS = ("i", "j", "k")
 
 
 class Slip(NamedTuple):
@@ -74,11 +79,16 @@ class _Variables:
     ) -> dict[str, Symbol]:
         keys = {x.key for x in own}
         inner = self.visit(product(*body), bound | keys) if body else {}
+        top = symbol_of(getattr(head, "sup", None))
         for variable in (x for x in own if x.key not in inner and letter_of(head) != "E"):
+            if variable.letter in COUNTS and top and top.key in inner and top.letter in COUNTS:
+                self.idle.append((head, variable, top))
             strays = (
                 x
                 for x in inner.values()
                 if x.letter.lower() == variable.letter.lower()
+                and (variable.sub or variable.letter.islower())
+                and variable.letter not in COUNTS
                 and not x.sup
                 and bool(x.sub) == bool(variable.sub)
                 and (x.letter == variable.letter or x.sub == variable.sub)
@@ -118,21 +128,75 @@ def _misplaced_bars(side: Node) -> Iterator[Slip]:
                 )
 
 
-def slips_in(side: Node, first: Node, is_first: bool) -> Iterator[Slip]:
-    """A variable that the chain's `first` side leaves free may stand anywhere in the others."""
-    own, given = _Variables(side), {} if is_first else _Variables(first).free
-    yield from _misplaced_bars(side)
+def _lost_functions(side: Node) -> Iterator[Slip]:
+    """R + γ(S'), and π(a | s)(s, a)."""
+    for node in walk(side):
+        terms = node.terms if isinstance(node, Sum) else (node,)
+        is_paid = letter_of(factors_of(terms[0])[0]) in ("r", "R")
+        for *before, last in map(factors_of, terms):
+            if not before or not isinstance(last, Group) or last.bracket != "(" or last.given:
+                continue
+            is_weight = len(before) > 1 and letter_of(before[-2]) in ("pi", "p", "P")
+            is_weight = is_weight and bool(getattr(before[-1], "given", ()))
+            is_discount = is_paid and letter_of(before[-1]) == "gamma"
+            if (is_weight or is_discount) and all(letter_of(x) in PLACES for x in last.items):
+                yield Slip(f"the function is missing before {printer.text(last)}", last)
+
+
+def _actions_as_states(first: Node, side: Node) -> Iterator[Slip]:
+    """v(a) beside q(s, a), and S_t = a beside A_t = a."""
+    states, actions = set(), set()
+    for node in (*walk(first), *walk(side)):
+        pairs = [node.sides[:2]] if isinstance(node, Relation) and node.signs == ("=",) else []
+        for head, value in pairs or pairwise(factors_of(node)):
+            items = value.items if isinstance(value, Group) else (value,) * len(pairs)
+            if letter_of(head) in (("S",) if pairs else ("v", "V")):
+                states |= {*items[:1]}
+            elif (
+                letter_of(head) in (("A",) if pairs else ("q", "Q"))
+                and len(items) + len(pairs) == 2
+            ):
+                actions |= {*items[-1:]} if pairs or letter_of(items[0]) == "s" else set()
+    for node in states & actions:
+        if spelled(node) in ("a", "a'"):
+            yield Slip(f"{printer.text(node)} is an action, and stands where a state belongs", node)
+
+
+def _captured(first: Node, side: Node) -> Iterator[Slip]:
+    """v(s, a) = Σ_a ..., where the right has no a but that of the sum."""
+    head, *rest = factors_of(first)
+    if not symbol_of(head) or is_big(head) or len(rest) != 1 or not isinstance(rest[0], Group):
+        return
+    arguments = {spelled(x) for x in rest[0].items if spelled(x) in ("s", "a")}
+    unused = arguments - _Variables(side).free.keys()
+    for operator in (x for x in walk(side) if letter_of(x) == "sum"):
+        for key in unused & {x.key for x in bound_by(operator)}:
+            what = f"{printer.text(operator)} takes up the {key} that the left side has fixed"
+            yield Slip(what, operator)
+
+
+def _of_variables(side: Node, given: Collection[str] | None) -> Iterator[Slip]:
+    own = _Variables(side)
     for key, head in own.escaped.items():
-        if key in own.free and key not in given and not is_first:
-            yield Slip(
-                f"the bracket closes {printer.text(head)} too soon, and leaves {key} free", head
-            )
+        if key in own.free and given is not None and key not in given:
+            what = f"the bracket closes {printer.text(head)} too soon, and leaves {key} free"
+            yield Slip(what, head)
     for head, variable, stray in own.idle:
-        if stray.key not in given:
-            names = printer.text(variable.node), printer.text(stray.node)
-            yield Slip(
-                f"{printer.text(head)} runs over {names[0]}, but its terms have {names[1]}", head
-            )
+        if stray.key not in (given or ()) or variable.letter in COUNTS:
+            name, other = printer.text(variable.node), printer.text(stray.node)
+            yield Slip(f"{printer.text(head)} runs over {name}, but its terms have {other}", head)
+
+
+def slips_in(first: Node, side: Node, is_first: bool) -> Iterator[Slip]:
+    """A variable that the chain's `first` side leaves free may stand anywhere in the others."""
+    yield from _of_variables(side, _Variables(first).free)
+    yield from _actions_as_states(first, side)
+    for node in (side, first) if is_first else (side,):
+        yield from _misplaced_bars(node)
+        yield from _lost_functions(node)
+    if is_first:
+        yield from _of_variables(first, None)
+        yield from _captured(first, side)
 
 
 def free_variables(node: Node) -> list[Symbol]:

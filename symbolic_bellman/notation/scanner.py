@@ -45,6 +45,9 @@ def scan(
     return _Scanner(lex(text, at, declared, plain), macros, declared, plain, tolerant).run()
 
 
+_EXPECTATION = re.compile(r"\\E(?:[a-zE]|xp(?:ect(?:ation)?)?)?")
+
+
 class _Scanner:
     def __init__(
         self,
@@ -98,13 +101,10 @@ class _Scanner:
     def command(self, token: Token) -> None:
         text, at = token.text, token.at
         size, self.size = self.size, ""
-        if text in self.macros:
-            if (
-                self.macros[text] is BUILT_IN.get("\\E")
-                and self.skip("{")
-                and (body := self.group())
-            ):
-                self.push([_raw("[", at), *body, _raw("]", at)])  # as \E{...} is usually defined
+        is_undefined = self.macros.get(text) in (None, BUILT_IN["\\E"])
+        if is_undefined and _EXPECTATION.fullmatch(text) and self.skip("{"):
+            self.expectation(token)
+        elif text in self.macros:
             self.size = size
             self.expand(self.macros[text], token)
         elif text in spellings.SIGNS:
@@ -132,6 +132,15 @@ class _Scanner:
             self.environment(token)
         elif text not in spellings.NOISE:
             self.unknown(token)
+
+    def expectation(self, token: Token) -> None:
+        """\\E{X} and \\Exp{X}{\\pi}, as such macros are usually defined."""
+        at, groups = token.at, [self.group()]
+        groups += [self.group()] if self.skip("{") else []
+        *policy, body = sorted(groups, key=lambda x: [t.text for t in x[:1]] != ["\\pi"])
+        script = [x for own in policy for x in (_raw("_", at), _raw("{", at), *own, _raw("}", at))]
+        self.push([*script, _raw("[", at), *body, _raw("]", at)] if body else script)
+        self.expand(BUILT_IN["\\E"], token)
 
     def unknown(self, token: Token) -> None:
         text, at = token.text, token.at

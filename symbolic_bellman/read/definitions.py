@@ -92,6 +92,7 @@ CUSTOMARY = {
     ("G", "Q"): tuple(re.sub(r"V\(S(.*)\)", r"Q(S\1, A\1)", text) for text in _RETURNS),
 }
 OPERANDS = (*STATE_VALUES, *ACTION_VALUES, *OTHER_VALUES, *FUNCTIONS, *VECTORS)
+STANDARD_CALLS = ("R", "r", "P", "p", "pi")
 Slots = list[tuple[str, Node]]
 
 
@@ -123,9 +124,8 @@ def _matched(cx: Context, definition: Meaning, slots: Slots) -> dict[Term, Term]
             if expected != ("*" if is_star(node) else spelled(node)):
                 return None
         elif expected.sort == WHOLE:
-            if (n := places.whole(cx, node)) is None:
+            if (n := places.whole(cx, node)) is None or values.setdefault(expected, n) != n:
                 return None
-            values[expected] = n
         elif expected.sort == POLICY:
             if not is_policy(node) or (is_star(node) and definition.operand):
                 return None
@@ -136,7 +136,9 @@ def _matched(cx: Context, definition: Meaning, slots: Slots) -> dict[Term, Term]
         ):
             return None
         else:
-            values[expected] = places.place(cx, node, expected.sort)
+            place = places.place(cx, node, expected.sort)
+            if values.setdefault(expected, place) != place:
+                return None
     return values
 
 
@@ -231,13 +233,17 @@ def use(cx: Context, symbol: Symbol, following: list[Node], sort: str = NUMBER) 
     ):
         return None
     definition, values, called = found
+    if not called and following and places.are_places(cx, following[0]):
+        if not vectors.indices(definition.body) and symbol.letter in STANDARD_CALLS:
+            return None  # a bare R has been given a meaning, and R(s, a) keeps its own
     del following[:called]
     cx.notes.definitions[definition.label] = None
     if not definition.is_sequence:
         return substitute(definition.body, values)
-    n, *others = (value for parameter, value in values.items() if parameter.sort == WHOLE)
-    if others:
-        refuse(symbol.node, "is a sequence with several indices")
+    counts = [value for parameter, value in values.items() if parameter.sort == WHOLE]
+    if len(counts) != 1:
+        refuse(symbol.node, "is a sequence that has not just one index")
+    (n,) = counts
     if definition.standard:
         return iterated(
             substitute(definition.standard, values),

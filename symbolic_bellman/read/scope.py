@@ -168,6 +168,11 @@ class Scope:
         return [hypothesis for hypothesis, _ in self.all(Hypothesis)]
 
     @cached_property
+    def fixed(self) -> set[Term]:
+        """The variables that a hypothesis speaks of at just one value."""
+        return {v for h in self.hypotheses for v in h.claim.free - h.general}
+
+    @cached_property
     def choices(self) -> list[Choice]:
         return list({choice.action.args[0]: choice for choice, _ in self.all(Choice)}.values())
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -248,8 +248,13 @@ def _has_bare(nodes: Sequence[Node], letters: Sequence[str]) -> bool:
     return False
 
 
-def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
-    """Vectors are compared entry by entry. Actions are equal if one is as good as the other."""
+def claim_of(
+    cx: Context, left: Term, sign: str, right: Term, fixed: Collection[Term] = ()
+) -> Claim:
+    """Vectors are compared entry by entry. Actions are equal if one is as good as the other.
+
+    The entry is none of those that a hypothesis has `fixed`.
+    """
     if ACTION in (left.sort, right.sort):
         return _about_actions(left, sign, right)
     if ROW in left.free | right.free:
@@ -265,7 +270,7 @@ def claim_of(cx: Context, left: Term, sign: str, right: Term) -> Claim:
             raise UnreadableError(
                 "one side is a vector or a matrix and the other is not; is an argument missing?"
             )
-    taken = left.free | right.free
+    taken = left.free.union(right.free, fixed)
     names = {
         v: var(name if var(name, v.sort) not in taken else f"{name}''", v.sort)
         for v, name in _ENTRIES.items()
@@ -285,6 +290,8 @@ def _at_place_of(value: Term, other: Term) -> Term:
 
 def _about_actions(left: Term, sign: str, right: Term) -> Claim:
     if left.sort != right.sort:
+        if {left.op, right.op} & {"V", "Q"} and "act" in (left.op, right.op) and sign in "<≤>≥":
+            raise IllTypedError("a policy gives an action, where a value belongs")
         if "max" not in (left.op, right.op):
             raise UnreadableError("an action is compared with a number")
         raise IllTypedError("max gives a value, where an action belongs; argmax gives the action")

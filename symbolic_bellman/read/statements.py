@@ -36,6 +36,7 @@ _FILLER = re.compile(
     rf"|(?:for|in|at|pour|para|für|для) (?:{cues.EVERY.pattern})(?: \w+)?(?: ¤)?)\b|[ ,:：，\n]"
 )
 _AND = re.compile(r"(?:and|et|und|y|e|и|且|和|并且|かつ|、)?")
+_OPTIONS = re.compile(r"[?？][*\s]*(?:^[-* (]*(?:[a-eA-E][).]|\[[ x]\]) .*\n\s*){3,}", re.MULTILINE)
 _THEOREMS = ("theorem", "thm", "lemma", "proposition", "prop", "corollary", "claim")
 
 
@@ -106,6 +107,20 @@ class Statement:
         titles = " ".join(part.name for part in self.part.outward())
         return f"{titles}\n{self.before[-350:]} {self.chain.cue} {self.chain.remarks} {self.tail}"
 
+    @property
+    def has_discount(self) -> bool:
+        """Whether γ is in this chain, or in the formulas round it."""
+        at, text = self.chain.formula.end, self.document.text.characters
+        near = text[max(self.part.section.start, at - 1500) : at + 300]
+        return "gamma" in near or "γ" in near
+
+    @property
+    def is_option(self) -> bool:
+        """Whether it is one of the lettered answers to a question of multiple choice."""
+        text, at = self.document.text.characters, self.chain.at
+        start = max(at - 1000, 0)
+        return any(x.start() < at < x.end() for x in _OPTIONS.finditer(text, start, at + 1000))
+
     def is_within(self, *names: str) -> bool:
         return any(x.kind == ENVIRONMENT and x.name.startswith(names) for x in self.part.outward())
 
@@ -152,7 +167,8 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
         or cues.IF_AFTER.match(statement.tail)
         or _is_antecedent(statement, following)
     )
-    if not is_long and (is_condition or _is_after(cues.PERHAPS_IF, clause)):
+    is_perhaps = _is_after(cues.PERHAPS_IF, clause) and clause == lead
+    if not is_long and (is_condition or is_perhaps):
         is_lasting = statement.is_within(*_THEOREMS) or cues.GOAL.search(lead)
         return replace(
             statement, role=Role.ASSUME, is_passing=not is_lasting, is_doubtful=not is_condition

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .. import limits
@@ -66,29 +67,33 @@ class _Draft:
             is_reason = [t.kind for t in self.sides[n] if t.kind not in LAYOUT][1:-1] == ["word"]
             if is_reason and self.signs[n - 1].kind == self.signs[n].kind:
                 del self.sides[n], self.signs[n - 1]
-        is_cut = (
-            self.formula.plain
-            or "right." in self.formula.text
-            or "left." in self.formula.text
-            or not _depth([t for x in self.sides for t in x])
-        )
-        is_cut |= any(
-            t.kind in ("error", "⦃", "{", "matrix") and _depth([x for x in side if x.kind in "⦃⦄"])
-            for side in self.sides
-            for t in side
-        )
         ends = [*self.signs, self.signs[-1]] if self.signs else [Token("", "", self.formula.at)]
+        sides = tuple(_parsed(side, end.at) for side, end in zip(self.sides, ends, strict=True))
         return Chain(
             self.formula,
             self.cue.lower(),
-            tuple(_parsed(side, end.at) for side, end in zip(self.sides, ends, strict=True)),
+            sides,
             tuple(self.signs),
             tuple(_parsed(tokens, tokens[0].at) for tokens in self.provisos),
             self.remarks.lower(),
             self.place,
             self.is_implied,
-            frozenset(n for n, side in enumerate(self.sides) if _depth(side) and not is_cut),
+            frozenset(self.unbalanced(sides)),
         )
+
+    def unbalanced(self, parsed: Sequence[Parsed]) -> Iterator[int]:
+        """Not where we may have cut between two brackets, or the writer has hidden one."""
+        if self.formula.plain or re.search(r"(?:left|right)\.", self.formula.text):
+            return
+        depths = [0, *map(_depth, self.sides), 0]
+        for n, side in enumerate(self.sides):
+            count = Counter(token.kind for token in side)
+            before, own, after = depths[n : n + 3]
+            is_cut = (own > 0 and after == -own) or (own < 0 and before == -own)
+            is_off = count["("] != count[")"] or count["["] != count["]"]
+            is_unclear = is_cut or count["⦃"] != count["⦄"] or count["error"]
+            if (own or (is_off and isinstance(parsed[n], UnreadableError))) and not is_unclear:
+                yield n
 
 
 def _parsed(tokens: list[Token], at: int) -> Parsed:
