@@ -12,7 +12,7 @@ class Case(NamedTuple):
     text: str
     assume: list
     broken: bool
-    slow: bool
+    may_be_questioned: bool = False
 
 
 def cases():
@@ -21,12 +21,15 @@ def cases():
         for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
             lines = block.split("\n")
             assume = [x.removeprefix("assume:").strip() for x in lines if x.startswith("assume:")]
-            text = "\n".join(x for x in lines if not x.startswith(("assume:", "slow:")))
+            text = "\n".join(x for x in lines if not x.startswith(("assume:", "questioned:")))
             text = text.removeprefix("document:") if text.startswith("document:") else f"$${text}$$"
             name, line = f"{path.stem}:{line}", line + len(lines) + 1
-            slow = "slow:" in lines
-            yield Case(name, TWIN.sub(lambda found: found[1], text), assume, False, slow)
+            yield Case(name, TWIN.sub(lambda found: found[1], text), assume, False)
             if TWIN.search(text):
                 yield Case(
-                    f"{name} broken", TWIN.sub(lambda found: found[2], text), assume, True, slow
+                    f"{name} broken",
+                    TWIN.sub(lambda found: found[2], text),
+                    assume,
+                    True,
+                    "questioned:" in lines,
                 )

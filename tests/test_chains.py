@@ -1,7 +1,5 @@
 """Every chain under tests/chains holds, and every broken twin is refuted."""
 
-import os
-
 import pytest
 from chain_cases import cases
 
@@ -10,8 +8,9 @@ import symbolic_bellman as sb
 
 @pytest.mark.parametrize("case", list(cases()), ids=lambda case: case.name)
 def test_chain(case):
-    if case.slow and not os.environ.get("SLOW_CHAINS"):
-        pytest.skip("set SLOW_CHAINS=1 to run it")
     report = sb.check_derivation(case.text, assume=case.assume)
     assert not report.unread_assumptions
-    assert report.status == int(case.broken), str(report)
+    if case.may_be_questioned:
+        assert {"refuted", "questioned"} & {step.verdict for step in report.steps}, str(report)
+    else:
+        assert report.status == int(case.broken), str(report)

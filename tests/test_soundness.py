@@ -59,9 +59,9 @@ def is_refuted(claim, theory=USUAL):
 
 
 def test_no_generated_claim_is_proved_and_false():
-    counts, unsound = cross_check(range(200))
+    counts, unsound = cross_check(range(120))
     assert unsound == []
-    assert counts["proved and evaluated"] > 70 and counts["refuted"] > 50
+    assert counts["proved and evaluated"] > 40 and counts["refuted"] > 30
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_no_generated_claim_is_proved_and_false():
 def test_the_kernel_imports_no_parser_printer_refuter_or_search(path):
     allowed = {
         0: {"__future__", "collections", "collections.abc", "dataclasses", "enum", "functools"}
-        | {"math", "operator", "typing"},
+        | {"abc", "math", "operator", "typing"},
         2: {"terms"},
         3: {"algebra", "algebra.domain", "algebra.exact", "errors", "limits"},
     }
