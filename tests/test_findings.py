@@ -1,0 +1,104 @@
+"""Which false lines are errors, which are questions, and which are neither."""
+
+import pytest
+from checks import FINDINGS, last, verdicts
+
+import symbolic_bellman as sb
+
+Q_LEARNING = r"Q(s,a) ARROW Q(s,a) + \alpha [r + \gamma \max_{a'} Q(s',a') - Q(s,a)]"
+TD = r"V(S_t) ARROW V(S_t) + \alpha [R_{t+1} + \gamma V(S_{t+1}) - V(S_t)]"
+
+
+@pytest.mark.parametrize(
+    ("claim", "condition"),
+    [
+        (r"v_\pi(s) = \max_a q_\pi(s,a)", "optimal"),
+        (r"q_\pi(s,a) = q_*(s,a)", "optimal"),
+        (r"G_t = R_{t+1} + G_{t+1}", "γ = 1"),
+    ],
+)
+def test_a_line_that_is_only_false_in_general_is_questioned(claim, condition):
+    report = sb.check_derivation(f"In the setting of this chapter we have\n$${claim}$$")
+    (step,) = report.steps
+    assert (step.verdict, report.status) == ("questioned", 3)
+    assert condition in step.message.partition("holds if")[2]
+    assert step.counterexample
+    assert verdicts(f"$${claim}$$") == ["refuted"]
+
+
+def test_a_slip_in_a_chain_is_refuted_among_prose():
+    text = r"""Conditioning on the first step gives
+$$q_\pi(s,a) = E_\pi[R_{t+1} + \gamma v_\pi(S_{t+1}) | S_t = s, A_t = a]
+= r(s,a) + \gamma \sum_{s'} p(s'|s,a) v_\pi(s)$$"""
+    assert verdicts(text) == ["proved", "refuted"]
+
+
+def test_a_denied_claim_is_no_finding():
+    text = r"It is not true that $$v_\pi(s) = \max_a q_\pi(s,a)$$ But $$v_\pi(s) \le v_*(s)$$"
+    assert verdicts(text) == ["proved"]
+
+
+@pytest.mark.parametrize("lead", ["The update is", "La mise à jour est", "Päivitys on", "更新为"])
+@pytest.mark.parametrize("rule", [Q_LEARNING, TD], ids=["Q-learning", "TD"])
+def test_an_update_with_an_equals_sign_is_no_error(lead, rule):
+    assert verdicts(f"{lead}\n$${rule.replace('ARROW', '=')}$$") == ["defined"]
+
+
+def test_a_definition_by_argmax_is_no_error():
+    assert verdicts(r"The next policy is $$\pi'(s) = \arg\max_a q_\pi(s,a)$$") == ["defined"]
+
+
+@pytest.mark.parametrize("arrow", [r"\leftarrow", "="])
+@pytest.mark.parametrize(
+    ("rule", "old", "new", "name"),
+    [
+        (Q_LEARNING, "- Q(s,a)", "+ Q(s,a)", "Q-learning"),
+        (Q_LEARNING, "Q(s',a')", "Q(s,a')", "Q-learning"),
+        (TD, "- V(S_t)", "+ V(S_t)", "TD(0)"),
+    ],
+    ids=["sign", "state", "TD sign"],
+)
+def test_an_update_one_edit_from_the_textbook_is_flagged(rule, old, new, name, arrow):
+    text = f"The update is\n$${rule.replace('ARROW', arrow)}$$"
+    assert verdicts(text) == ["defined"]
+    step = last(text.replace(old, new))
+    assert step.verdict in FINDINGS and name in step.message
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (
+            r"q_\pi(s,a) = r(s,a) + \gamma \sum_{s'} p(s'|s,a) v_\pi(s')",
+            r"q_\pi(s,a) = r(s,a) + \gamma p(s'|s,a) v_\pi(s')",
+        ),
+        (
+            r"q_\pi(s,a) = \sum_{s'} p(s'|s,a) [r(s,a,s') + \gamma v_\pi(s')]",
+            r"q_\pi(s,a) = [\sum_{s'} p(s'|s,a) r(s,a,s')] + \gamma v_\pi(s')",
+        ),
+        (
+            r"q_*(s,a) = r(s,a) + \gamma \sum_{s'} p(s'|s,a) \max_{a'} q_*(s',a')",
+            r"q_*(s,a) = r(s,a) + \gamma \sum_{s'} p(s'|s,a) \max_{a} q_*(s',a')",
+        ),
+    ],
+    ids=["free index", "early bracket", "wrong bound variable"],
+)
+def test_a_variable_outside_its_operator_is_refuted_among_prose(right, wrong):
+    assert verdicts(f"Looking one step ahead, we get\n$${right}$$") == ["proved"]
+    step = last(f"Looking one step ahead, we get\n$${wrong}$$")
+    assert step.verdict == "refuted"
+    assert "s'" in step.message or "a'" in step.message
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "E[XY] = E[X]E[Y]",
+        r"0.3 + 0.5 \times 1.4 = \mathbf{6.5}",
+        r"\frac{d}{d\gamma} \gamma^2 = \gamma",
+    ],
+)
+@pytest.mark.parametrize("lead", ["", "It follows that "])
+def test_what_is_false_outside_the_theory_is_not_accepted(lead, claim):
+    (verdict,) = verdicts(f"{lead}$${claim}$$")
+    assert verdict not in ("proved", "defined")
