@@ -137,20 +137,17 @@ def supposed(
 
 def _is_for_all(statement: Statement, claim: Claim) -> bool:
     """Unless the sentence has picked a state, or speaks of some state or of one case."""
-    words = f"{statement.lead} {statement.chain.remarks} {statement.tail[:40]}"
-    if (
-        cues.EVERY.search(words)
-        or "∀" in statement.chain.formula.text
-        or "forall" in statement.chain.formula.text
-    ):
+    own = statement.chain.formula
+    after = f"{statement.chain.remarks} {statement.tail[:40]}"
+    if cues.SOME.search(after):
+        return False
+    if cues.EVERY.search(f"{statement.lead} {after}") or "∀" in own.text or "forall" in own.text:
         return True
     names = {v.name for v in claim.free if v.sort in (STATE, ACTION)}
-    own = statement.chain.formula
-
     picked = statement.document.formulas[
         max(own.number - statement.lead.count(FORMULA), 0) : own.number
     ]
-    return not cues.SOME.search(words) and names.isdisjoint(x.text.strip() for x in picked)
+    return not cues.SOME.search(statement.lead) and names.isdisjoint(x.text.strip() for x in picked)
 
 
 def with_provisos(cx: Context, scope: Scope, statement: Statement, label: str) -> Scope:

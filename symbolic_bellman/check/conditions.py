@@ -34,7 +34,6 @@ from .judging import PROVED
 from .obligations import Obligation
 
 NO_DISCOUNT = "γ = 1"
-ANY_WORD = re.compile(r"\w")
 _s, _a, _r = var("s", STATE), var("a", ACTION), var("r", REWARD)
 
 
@@ -74,7 +73,7 @@ def _candidates(obligation: Obligation) -> Iterator[Condition]:
     for hypothesis in obligation.scope.hypotheses[-2:]:
         if any(v.sort == STATE for v in hypothesis.claim.free - hypothesis.general):
             text = f"{hypothesis.label} is meant for every state"
-            yield Condition(text, (*hypotheses_from(hypothesis.claim, text),), (ANY_WORD,))
+            yield Condition(text, (*hypotheses_from(hypothesis.claim, text),), (cues.EVERY,))
     if all(letter_of(x) != "gamma" for node in obligation.nodes for x in walk(node)):
         yield Condition(NO_DISCOUNT, (Value("gamma", ONE),), (cues.OTHER_SETTING, cues.EPISODIC))
     for old, new in permutations(policies, 2):

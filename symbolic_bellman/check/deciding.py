@@ -12,7 +12,7 @@ from ..algebra.exact import Ratio, symbols_of
 from ..logic.kernel.theorems import FAILURES, System
 from ..logic.kernel.theory import Theory
 from ..logic.signature import is_arithmetic
-from ..logic.terms import mentions, parts
+from ..logic.terms import Claim, mentions, parts
 from ..model.mdp import MDP
 from ..read.scope import Deterministic, Least, Range, at_value
 from ..read.statements import Role, Statement
@@ -21,12 +21,23 @@ from ..search.equalities import prove_equal
 from ..source import cues
 from . import given
 from .examples import Example, after_slip, has_numbers, is_particular
-from .judging import ASSUMED, DEFINED, PROVED, REFUTED, Judgement, judge, proved, quickly_proved
+from .judging import (
+    ASSUMED,
+    DEFINED,
+    PROVED,
+    REFUTED,
+    Effort,
+    Judgement,
+    judge,
+    proved,
+    quickly_proved,
+)
 from .numbers import agree, constant
 from .obligations import Obligation
 from .substitutions import Substitution
 
 NUMBERS, MODEL, EXAMPLE, GENERAL = "numbers", "model", "example", "general"
+LONG_SEARCHES = 2  # that may fail in one document
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Decider:
     example: Example
     model: MDP | None
     forbidden: Collection[str]
+    fruitless: list[Claim]  # the document's claims on which a long search has come to nothing
 
     def kind(self, obligation: Obligation) -> str:
         claim, chain = obligation.claim, self.statement.chain
@@ -144,9 +156,12 @@ class Decider:
             theorem = quickly_proved(claim, theory, facts, self.forbidden)
             return proved(theorem) if theorem else Judgement(ASSUMED)
         model = None if is_arithmetic(claim.gap) else self.model
-        return judge(
-            claim, theory, facts, self.forbidden, model, is_brief=bool(obligation.obstacle)
-        )
+        is_spent = len(self.fruitless) >= LONG_SEARCHES
+        effort = Effort.BRIEF if obligation.obstacle else Effort.MODEST if is_spent else Effort.FULL
+        found = judge(claim, theory, facts, self.forbidden, model, effort)
+        if effort is Effort.FULL and found.verdict not in (PROVED, REFUTED):
+            self.fruitless.append(claim)
+        return found
 
 
 def _narrowings(obligation: Obligation) -> list[str]:

@@ -12,7 +12,17 @@ from ..logic.signature import is_arithmetic
 from ..logic.terms import ACTION, NUMBER, OPAQUE, OPTIMAL, Term, constants_in, index, opaque_in
 from ..notation import printer
 from ..notation.rounding import numeral
-from ..notation.syntax import Fraction, Node, Script, Sum, children, factors_of, walk, with_children
+from ..notation.syntax import (
+    Fraction,
+    Mark,
+    Node,
+    Script,
+    Sum,
+    children,
+    factors_of,
+    walk,
+    with_children,
+)
 from ..read import definitions, places
 from ..read.context import Context, Definition, Notes
 from ..read.scope import Doubt, Entry, Ledger, Recurrence
@@ -26,6 +36,7 @@ from .examples import is_quantity
 from .judging import ASSUMED, DEFINED, QUESTIONED, Judgement
 
 STANDARD = ("s", "S", "E", "P", "p", "Pr", "gamma")
+BEYOND = ("Var", "Cov", "var", "cov", "log", "ln", "exp")  # they have meanings, but not to us
 RATES = ("alpha", "eta", "beta")
 
 
@@ -131,11 +142,9 @@ class Introduction:
         if earlier:
             is_here = earlier[-1].place >= self.statement.part.section.start
             is_read = isinstance(self.other, Term) and not opaque_in(self.other)
-            is_afresh = (
-                self.is_insisted
-                or self.is_standard()
-                or (is_read and not is_here and not self.statement.follows)
-            )
+            is_elsewhere = is_read and not is_here and not self.statement.follows
+            is_elsewhere = is_elsewhere and not cues.SEQUEL.search(self.statement.link)
+            is_afresh = self.is_insisted or self.is_standard() or is_elsewhere
         else:
             has_values = any(letter_of(x) in VALUES for x in walk(right))
             said = self.statement.link[-100:]
@@ -215,6 +224,8 @@ class Introduction:
         assert self.head
         (_, operand, bracket), meaning, right = self.head, self.meaning, self.right
         recurs = _recurs(own, right) if right else None
+        if (own.letter in BEYOND and not self.is_insisted) or own.sup == Mark("⊤"):
+            return False
         if own.key == "gamma" or (recurs == own.key and self.sign != "←") or self.is_datum():
             return False
         found = definitions.find(self.cx, own, bracket, customary=False)
@@ -368,7 +379,8 @@ def _is_update(left: Node, right: Node | None) -> bool:
         or first == own != second[-len(own) :]
         and _is_step_size(second[0])
     )
-    return first[-len(own) :] == own and bool(has_rate)
+    has_target = len(second) > 1 or own[0] in walk(second[0])
+    return first[-len(own) :] == own and bool(has_rate) and has_target and bool(symbol_of(own[0]))
 
 
 def _is_step_size(node: Node) -> bool:

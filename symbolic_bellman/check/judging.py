@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,6 +37,12 @@ QUESTIONED, TESTED, ASSUMED, UNREAD = "questioned", "tested", "assumed", "unread
 ALGEBRA = "algebra"
 QUICK_NODES, PATIENT_NODES = 40, 200
 ENOUGH_CASES = 3
+
+
+class Effort(Enum):
+    BRIEF = "a few small cases and a short search"
+    MODEST = "many cases and a short search"
+    FULL = "all cases and a long search"
 
 
 class Judgement(NamedTuple):
@@ -87,6 +94,10 @@ def _quickly_proved(
     return by_search(claim, theory, facts, forbidden, QUICK_NODES if minimal else QUICK_NODES // 2)
 
 
+def is_plausible(claim: Claim, theory: Theory) -> bool:
+    return not Trial(claim, theory, work=BRIEF_WORK).on(FIRST_LOOK * 2)
+
+
 _quickly_proved_alone = lru_cache(maxsize=1024)(_quickly_proved)
 
 
@@ -96,12 +107,12 @@ def judge(
     facts: Sequence[Fact] = (),
     forbidden: Collection[str] = (),
     model: MDP | None = None,
-    is_brief: bool = False,
+    effort: Effort = Effort.FULL,
 ) -> Judgement:
     """`facts` are earlier results. With a `model`, counterexamples are sought in that one only."""
     if facts or model:
-        return _judged(claim, theory, facts, forbidden, model, is_brief)
-    return _judged_alone(claim, theory, (), frozenset(forbidden), None, is_brief)
+        return _judged(claim, theory, facts, forbidden, model, effort)
+    return _judged_alone(claim, theory, (), frozenset(forbidden), None, effort)
 
 
 def _judged(
@@ -110,19 +121,20 @@ def _judged(
     facts: Sequence[Fact],
     forbidden: Collection[str],
     model: MDP | None,
-    is_brief: bool,
+    effort: Effort,
 ) -> Judgement:
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
         return proved(theorem)
-    trial = Trial(claim, theory, model, BRIEF_WORK if is_brief else WORK)
+    trial = Trial(claim, theory, model, BRIEF_WORK if effort else WORK)
     for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (VARIED + PLAIN + EDGES * 8, PATIENT_NODES)):
         if found := trial.smallest(sizes):
             return Judgement(REFUTED, counterexample=found)
-        if theorem := by_search(claim, theory, facts, forbidden, nodes):
+        is_wanted = effort is Effort.FULL or nodes == QUICK_NODES
+        if is_wanted and (theorem := by_search(claim, theory, facts, forbidden, nodes)):
             return proved(theorem)
-        if is_brief:
+        if effort is Effort.BRIEF:
             return Judgement(UNREAD, message="no proof found")
-    if found := trial.thorough():
+    if effort is Effort.FULL and (found := trial.thorough()):
         return Judgement(REFUTED, counterexample=found)
     failure = _why_unproved(claim, theory, facts, forbidden)
     if trial.passed >= (1 if model else ENOUGH_CASES):

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import UnreadableError
-from ..logic.terms import Claim
+from ..logic.terms import Claim, mentions
 from ..read.context import IllTypedError, Reading
 from ..read.habits import NOTES
-from ..read.scope import Settled, hypotheses_from
+from ..read.scope import EPISODE, Settled, hypotheses_from
 from ..refute.counterexamples import satisfiable
 from ..source import cues
 from .deciding import GENERAL, Decider
@@ -70,6 +70,8 @@ class Links:
             return found, otherwise
         for reading in self.others(link):
             other = self.attempt(link, reading, patient=False)
+            if other.judgement.verdict == PROVED and self.ends_early(other, reading):
+                continue
             if other.judgement.verdict == PROVED and self.is_allowed(reading):
                 self.reading = reading
                 self.held.append(link)
@@ -79,6 +81,13 @@ class Links:
             elif other.obligation and not found.obligation:
                 found = self.attempt(link, reading, True)
         return found, otherwise
+
+    def ends_early(self, found: Decided, reading: Reading) -> bool:
+        """Whether the rewards are renumbered only so that the last one falls after the end."""
+        obligation, judgement = found
+        is_moved = reading.reward_index != self.reading.reward_index
+        is_tied = not obligation or mentions(obligation.claim.gap, "G", "V", "Q", "apply")
+        return is_moved and EPISODE in judgement.hypotheses and not is_tied
 
     def others(self, link: Link) -> Iterator[Reading]:
         choices = self.readings.choices(link, self.reading)
@@ -96,9 +105,9 @@ class Links:
         is_of_policy = cues.POLICY.search(statement.lead) and not cues.OPTIMAL.search(
             statement.nearby
         )
-        if (is_optimal and is_of_policy) or (
-            "discount" in changed and reading.discount in scope.values
-        ):
+        if is_optimal and is_of_policy:
+            return False
+        if "discount" in changed and not scope.may_discount(reading.discount):
             return False
         if self.has_prose and (statement.link or not statement.follows):
             settled.discard("bare_value")  # words may bring in other values

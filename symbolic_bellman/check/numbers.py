@@ -52,7 +52,7 @@ def agree(
     if sign != "=" or not (isinstance(left, fmpq) and isinstance(right, fmpq)):
         return None
     before, after = map(numeral, nodes)
-    is_loose = claim.sign == "≈" or bool(before and after)
+    is_loose = claim.sign == "≈" or bool(before and after and after.has_point)
     shown, exact = (after, left) if after else (before, right)
     if _stands_for(shown, exact, is_loose):
         rounded[:] = [*rounded[-REMEMBERED:], exact]
@@ -73,9 +73,9 @@ def agree(
 
 def _stands_for(shown: Numeral | None, exact: fmpq, is_loose: bool) -> bool:
     """After an equals sign, a rounding has a point and two significant digits."""
-    return bool(
-        shown and (is_loose or (shown.has_point and shown.digits > 1)) and shown.rounds(exact)
-    )
+    if not shown or not (is_loose or (shown.has_point and shown.digits > 1)):
+        return False
+    return shown.rounds(exact) or shown.without_final_zeros().rounds(exact)
 
 
 def _values_within(obligation: Obligation, node: Node) -> list[fmpq]:

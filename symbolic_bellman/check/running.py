@@ -12,7 +12,7 @@ from ..errors import UnreadableError
 from ..logic.kernel.theorems import Theorem, chained
 from ..logic.kernel.theory import Theory
 from ..logic.signature import is_arithmetic
-from ..logic.terms import Term, mentions, num
+from ..logic.terms import Claim, Term, mentions, num
 from ..model.mdp import MDP
 from ..notation.rounding import numeral
 from ..notation.syntax import INFINITY, Sum, walk
@@ -34,6 +34,7 @@ from .examples import Example, after_slip, has_numbers, is_quantity
 from .introductions import Introduction
 from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .links import Decided, Links, Open
+from .misreadings import misreading
 from .numbers import constant
 from .obligations import GAPS, Link, Readings, links_of
 from .slips import slips_in
@@ -50,6 +51,7 @@ class Run:
         self.ledger, self.reading = Ledger(), survey.first
         self.examples: dict[Part | None, Example] = {None: Example()}
         self.seen: set[str] = set()  # the symbols that steps have used
+        self.fruitless: list[Claim] = []
         self.notes: dict[str, None] = {}
         self.last_wrong: Decided | None = None
 
@@ -59,7 +61,7 @@ class Run:
             self.examples[section] = Example(self.example_at(section.continues or section.parent))
         return self.examples[section]
 
-    def context(self, scope: Scope, part: Part | None) -> Context:
+    def context(self, scope: Scope, statement: Statement) -> Context:
         settled = {x.choice: x.value for x, _ in scope.all(Settled)}
         return Context(
             GRAMMAR,
@@ -67,8 +69,9 @@ class Run:
             self.survey.habits,
             scope.definitions,
             self.model,
-            about_functions=scope.has_arbitrary_values,
-            since=part.section.start if part else 0,
+            about_functions=scope.has_arbitrary_values
+            or bool(cues.ANY_FUNCTION.search(statement.lead)),
+            since=statement.part.section.start,
         )
 
     def steps_of(
@@ -119,7 +122,9 @@ class _Statement:
         return step_for(self.statement, n, *decided, self.reading.reward_index)
 
     def steps(self, following: Chain | None) -> list[Step]:
-        statement, cx = self.statement, self.run.context(self.scope(), self.part)
+        statement, cx = self.statement, self.run.context(self.scope(), self.statement)
+        if statement.role is Role.MENTION:
+            return []
         setting = assumptions.setting_in(cx, statement, following, self.label)
         if setting is not None:
             for value in (x for x in setting if isinstance(x, Value)):
@@ -162,9 +167,11 @@ class _Statement:
 
     def links(self) -> Links:
         scope = self.scope()
-        cx = self.run.context(scope, self.part)
+        cx = self.run.context(scope, self.statement)
         scope = assumptions.with_provisos(cx, scope, self.statement, self.label)
-        decider = Decider(self.statement, self.example, self.run.model, self.run.forbidden)
+        decider = Decider(
+            self.statement, self.example, self.run.model, self.run.forbidden, self.run.fruitless
+        )
         readings = Readings(self.statement, cx, scope, self.run.survey)
         return Links(readings, decider, cx.reading, self.run.has_prose)
 
@@ -200,11 +207,13 @@ class _Statement:
         found, otherwise = links.decided(link)
         obligation, judgement = found
         if judgement.verdict == PROVED:
-            return found
+            cause = obligation and misreading(obligation, self.statement)
+            return Decided(None, Judgement(UNREAD, message=cause)) if cause else found
         kind = links.decider.kind(obligation) if obligation else None
         role = self.statement.role
         if role is Role.DENY and judgement.verdict == REFUTED and self.run.has_prose:
-            return Decided(None, Judgement(""))
+            denied = Judgement(UNREAD, message="it is false, but the text may say so itself")
+            return Decided(None, denied if self.statement.is_doubtful else Judgement(""))
         if (
             self.statement.is_doubtful
             and obligation

@@ -88,6 +88,10 @@ class Substitution:
         if all(self.stated(x.node) == x.value for x in new):
             said = [f"{x}, as the text says" for x in new]
             return Judgement(PROVED, (SUBSTITUTION,), hypotheses=(*sorted(used), *said))
+        for put in new:
+            if (stated := self.stated(put.node)) not in (None, put.value):
+                message = f"it takes {put}, where the text seems to say {shown(stated)}"
+                return Judgement(QUESTIONED, message=message)
         taken = ", ".join(dict.fromkeys(map(str, new)))
         if all(not isinstance(x.value, Ratio) and abs(x.value) in self.numbers for x in new):
             return Judgement(DEFINED, message=f"takes {taken} from the example")
@@ -240,7 +244,9 @@ def _factors(node: Node) -> list[Node]:
 def _is_rounding(written: Exact, exact: Exact) -> bool:
     if written == exact or isinstance(written, Ratio) or isinstance(exact, Ratio):
         return written == exact
-    return 100 * abs(written - exact) <= abs(exact)
+    units = (fmpq(1, 10**n) for n in range(12))
+    unit = next((x for x in units if (written / x).q == 1), fmpq(0))  # of its last digit
+    return 2 * abs(written - exact) <= unit and abs(written) >= 10 * unit
 
 
 def is_backup(right: Term, undiscounted: bool) -> bool:

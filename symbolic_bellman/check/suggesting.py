@@ -16,10 +16,10 @@ from ..read.context import Context, Notes
 from ..read.sides import Side, read_side
 from ..refute.counterexamples import TROUBLE
 from . import given, repairs
-from .judging import quickly_proved
+from .judging import is_plausible, quickly_proved
 from .obligations import Obligation
 
-MOST_EDITS = 90
+MOST_EDITS, MOST_PROOFS = 90, 4
 _WEAKER = {"<": "≤", ">": "≥", "≤": "≥", "≥": "≤"}
 
 
@@ -33,6 +33,16 @@ class Repair(NamedTuple):
 
 
 def repair_for(obligation: Obligation) -> Repair | None:
+    for what, own in islice(_plausible(obligation), MOST_PROOFS):
+        with suppress(*TROUBLE):
+            if _is_of_model(own) or quickly_proved(own.claim, own.theory, minimal=False):
+                return Repair(
+                    what, Relation((own.sign,), own.nodes), not opaque_in(add(*own.terms))
+                )
+    return None
+
+
+def _plausible(obligation: Obligation) -> Iterator[tuple[str, Obligation]]:
     """An edit that only makes the two sides the same is one too, unless they are single names."""
 
     @cache
@@ -40,24 +50,28 @@ def repair_for(obligation: Obligation) -> Repair | None:
         cx: Context = replace(obligation.cx, notes=Notes())
         return read_side(cx, node, as_action=obligation.terms[0].sort == "action")
 
+    seen = {(obligation.sign, obligation.terms)}
     for what, left, sign, right in _variants(obligation):
         with suppress(UnreadableError, *TROUBLE):
             a, b = read(left), read(right)
-            if not (isinstance(a, Term) and isinstance(b, Term)) or (
-                a == b and repairs.is_name(left)
-            ):
+            if not (isinstance(a, Term) and isinstance(b, Term)) or (sign, (a, b)) in seen:
                 continue
-            if _is_true(replace(obligation, nodes=(left, right), sign=sign, terms=(a, b))):
-                return Repair(what, Relation((sign,), (left, right)), not opaque_in(add(a, b)))
-    return None
+            seen.add((sign, (a, b)))
+            own = replace(obligation, nodes=(left, right), sign=sign, terms=(a, b))
+            if not (a == b and repairs.is_name(left)) and _holds_on_examples(own):
+                yield what, own
 
 
-def _is_true(obligation: Obligation) -> bool:
+def _is_of_model(obligation: Obligation) -> bool:
+    return bool(obligation.cx.model) and given.is_closed(obligation.claim)
+
+
+def _holds_on_examples(obligation: Obligation) -> bool:
     claim, model = obligation.claim, obligation.cx.model
-    if model and given.is_closed(claim):
+    if model and _is_of_model(obligation):
         rows = given.on_model(claim, model, {})
         return claim.sign == "=" and all(row.left == row.right for row in rows)
-    return quickly_proved(claim, obligation.theory, minimal=False) is not None
+    return is_plausible(claim, obligation.theory)
 
 
 def _variants(obligation: Obligation) -> Iterator[tuple[str, Node, str, Node]]:

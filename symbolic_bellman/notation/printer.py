@@ -63,7 +63,7 @@ _WEB_ESCAPES = {
 }
 _TEX_OPERATORS = {"argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
 _TEXT_NAMES = {**spellings.GREEK, "sum": "Σ", "prod": "Π"}
-_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "underline": "\u0332"}
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
 BREAK = "\x00"  # where a long formula may go on to another line

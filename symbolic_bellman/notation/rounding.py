@@ -41,6 +41,13 @@ class Numeral(NamedTuple):
         """Whether it is the exact value to the digits shown. A tie may go either way."""
         return 2 * abs(exact - self.value) <= self.unit
 
+    def without_final_zeros(self) -> Numeral:
+        """1500 may be to the nearest hundred. A lone digit is taken to have a second."""
+        own = self
+        while not own.has_point and own.digits > 2 and (own.value / own.unit / 10).q == 1:
+            own = own._replace(unit=own.unit * 10, digits=own.digits - 1)
+        return own
+
     def times(self, scale: fmpq) -> Numeral:
         return self._replace(value=self.value * scale, unit=self.unit * abs(scale))
 

@@ -229,7 +229,8 @@ class _Scanner:
 
     def font(self, font: str) -> None:
         body = self.argument()
-        for index, token in enumerate(body):
+        is_emphasis = font == "underline" and (body[1:] or body[:1] and body[0].kind == "number")
+        for index, token in enumerate([] if is_emphasis else body):
             if token.kind in ("name", "number") or token.text in spellings.NAMES:
                 body[index] = token._replace(style=" ".join(sorted({font, *token.style.split()})))
                 if font != "bf":

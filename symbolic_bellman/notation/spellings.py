@@ -133,6 +133,7 @@ FONTS = _table(
         "hat": r"\hat \widehat",
         "bar": r"\bar \overline",
         "tilde": r"\tilde \widetilde",
+        "underline": r"\underline",
     }
 )
 UNICODE_FONTS = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bf"}
@@ -162,7 +163,7 @@ NOISE = frozenset(
 # its first argument if that is optional.
 MACROS: dict[str, tuple[int, str] | tuple[int, str, str]] = {
     **dict.fromkeys(
-        r"\boxed \fbox \mathop \mathrel \mathbin \mathord \ensuremath \underline \mathclap "
+        r"\boxed \fbox \mathop \mathrel \mathbin \mathord \ensuremath \mathclap "
         r"\mathllap \mathrlap \smash \substack \green \red \blue \orange \purple \pink \gray "
         r"\shoveleft \shoveright \lefteqn \mathnormal \cancel \hl \eqalign \eqalignno "
         r"\displaylines \Aboxed \mathpunct \mathinner \cramped \uline".split(),

@@ -89,7 +89,7 @@ Node: TypeAlias = (
 )
 TIMES = (Mark("·"), Mark("×"), Mark("*"))
 OVER, DOTS, INFINITY = Mark("/"), Mark("…"), Mark("∞")
-ACCENTS = ("hat", "bar", "tilde")
+ACCENTS = ("hat", "bar", "tilde", "underline")
 BIG = frozenset("sum prod max min sup inf lim argmax argmin".split())
 
 

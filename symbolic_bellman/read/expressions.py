@@ -77,6 +77,8 @@ from .symbols import (
     symbol_of,
 )
 
+EPISODE_END = "T as the end of the episode"
+
 
 def expression(cx: Context, node: Node) -> Term:
     later: Later = (
@@ -177,9 +179,13 @@ def _is_derivative(node: Fraction) -> bool:
 
 def _prefixed(cx: Context, prefix: Node, following: list[Node], later: Later) -> list[Term]:
     """What it acts on, and the variables in its own scripts."""
+    is_bracketed = isinstance(following[0], Group)
     operand = _operand(cx, following, later)
     if vectors.indices(operand):
         refuse(prefix, "of a vector is not read")
+    is_ambiguous = operand.op == "num" and not is_bracketed and letter_of(prefix) != "Delta"
+    if is_ambiguous and following and following[0] != OVER:
+        refuse(prefix, "may act on one factor or on several")
     own = opaque.opaque(cx, [prefix], refusal(prefix, "is not read")).args[1:]
     return [operand, *(x for x in own if x != cx.path)]
 
@@ -189,8 +195,11 @@ def _is_call(cx: Context, factors: Sequence[Node]) -> bool:
     own, bracket = symbol_of(factors[0]), _bracket(factors)
     if not own or not bracket or own.key in cx.scope or places.are_places(cx, bracket):
         return False
-    if own.letter in SCALARS or own.stem in cx.definitions or is_big(factors[0]):
+    if own.stem in cx.definitions or is_big(factors[0]):
         return False
+    if own.letter in SCALARS:  # nobody brackets a lone letter to multiply by it
+        is_argument = letter_of(bracket.items[0]) in ("t", "k", "n", "theta")
+        return is_argument and bracket.bracket == "("
     if (
         isinstance(bracket.items[0], Number)
         and own.letter in ("P", "p", "G")
@@ -217,6 +226,8 @@ def _extent(cx: Context, factors: Sequence[Node], later: Later) -> int:
     head, own, bracket = factors[0], symbol_of(factors[0]), _bracket(factors)
     if any(isinstance(x, Mark) and x.text in "…⋮" for x in factors):
         return 0
+    if any(_is_transposed(x) for x in factors[: 1 + bool(bracket)]):
+        return len(factors)  # the order of what follows matters
     if not own:
         return int(
             not isinstance(head, Group | Mark | Matrix | Relation | Sum | Product) and not bracket
@@ -235,6 +246,10 @@ def _extent(cx: Context, factors: Sequence[Node], later: Later) -> int:
     return int(
         own.font != "text" or len(factors) == 1 or isinstance(factors[1:2] and factors[1], Mark)
     )
+
+
+def _is_transposed(node: Node) -> bool:
+    return isinstance(node, Script) and quantities.is_transpose(node.sup)
 
 
 def action(cx: Context, node: Node) -> Term | None:
@@ -370,6 +385,7 @@ def _whole_episode(cx: Context, term: Term) -> Term:
         and [v.name for t in times for v in t.args] == ["T"]
         and offset(times.pop()) >= -1
     ):
+        cx.notes.definitions[EPISODE_END] = None
         return Term("series", [body, low, INFINITY], bound=term.bound)
     return term
 

@@ -79,6 +79,12 @@ def whole(cx: Context, node: Node | None) -> Term | None:
     return None
 
 
+def moves(cx: Context, symbol: Symbol) -> bool:
+    """Whether a script holds a variable that is bound, so that the name is no one thing."""
+    inner = (symbol_of(x) for script in (symbol.sub, symbol.sup) if script for x in walk(script))
+    return any(x and x.key in cx.scope for x in inner)
+
+
 def policy(cx: Context, node: Node) -> Term:
     symbol = symbol_of(node)
     scripts = [x for x in (symbol.sub, symbol.sup) if x and spelled(x) != "D"] if symbol else []
@@ -189,7 +195,7 @@ def place(cx: Context, node: Node, sort: str) -> Term:
             ):
                 return atom(LETTERS[sort], cx.path, t)
         elif not symbol.sub or whole(cx, symbol.sub):
-            if symbol.sup and not whole(cx, symbol.sup):
+            if (symbol.sup and not whole(cx, symbol.sup)) or moves(cx, symbol):
                 refuse(node, "is not defined")
             return var(symbol.key, sort)
     is_name = isinstance(node, Name | Number | Script | Group | Mark) or all(

@@ -37,7 +37,6 @@ from ..notation.syntax import (
     call,
     spelled,
     unwrapped,
-    walk,
 )
 from . import definitions, distributions, operators, places, vectors
 from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, refusal, refuse
@@ -59,6 +58,7 @@ from .symbols import (
 )
 
 RESERVED = "s S a A E G I P Pr pi 1 log ln exp sqrt abs arg delta ∫ ∘".split()  # never constants
+_SIZE = re.compile(r"(?:\W*(?:[SANnmd]|times)\W*)+|\d+")
 
 
 def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> Term:
@@ -146,7 +146,7 @@ def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> 
         letter.lower() in VECTORS and (cx.about_functions or "bf" in symbol.font)
     ):
         return _arbitrary(cx, var(symbol.key, FUNCTION), symbol, bracket, following)
-    if "bf" in symbol.font and not bracket and not _moves(cx, symbol):
+    if "bf" in symbol.font and not bracket and not places.moves(cx, symbol):
         name = var(symbol.key, OPAQUE)
         cx.notes.causes.setdefault(symbol.key, refusal(node, "is not defined"))
         return atom("apply", name, ROW, *[COLUMN] * letter.istitle())
@@ -163,12 +163,6 @@ def _has_places(cx: Context, script: Node | None) -> bool:
     return len(parts) > 1 or any(is_policy(x) or not places.whole(cx, x) for x in parts)
 
 
-def _moves(cx: Context, symbol: Symbol) -> bool:
-    """Whether a script holds a variable that is bound, so that the name is no one thing."""
-    inner = (symbol_of(x) for script in (symbol.sub, symbol.sup) if script for x in walk(script))
-    return any(x and x.key in cx.scope for x in inner)
-
-
 def indicator(cx: Context, event: Relation) -> Term:
     sort = places.sort_of(cx, event)
     if not sort or event.signs != ("=",):
@@ -179,6 +173,8 @@ def indicator(cx: Context, event: Relation) -> Term:
 def _unit(cx: Context, symbol: Symbol) -> Term | None:
     """The identity matrix, the vector of ones, or e_s."""
     if symbol.sup or symbol.font == "text":
+        return None
+    if symbol.letter in ("I", "1") and symbol.sub and not _SIZE.fullmatch(spelled(symbol.sub)):
         return None
     if symbol.letter == "I":
         return vectors.PAIR_IDENTITY if cx.on_pairs else vectors.IDENTITY
@@ -192,7 +188,7 @@ def _unit(cx: Context, symbol: Symbol) -> Term | None:
 
 def _is_decoration(cx: Context, symbol: Symbol) -> bool:
     """Whether a superscript is part of the name, and not a power or a transpose."""
-    if _is_transpose(symbol.sup) and symbol.letter in (
+    if is_transpose(symbol.sup) and symbol.letter in (
         *STATE_VALUES,
         *OTHER_VALUES,
         "P",
@@ -210,14 +206,16 @@ def _is_decoration(cx: Context, symbol: Symbol) -> bool:
     )
 
 
-def _is_transpose(sup: Node | None) -> bool:
+def is_transpose(sup: Node | None) -> bool:
     return sup == Mark("⊤") or (isinstance(sup, Name) and sup.text == "T")
 
 
 def raised(cx: Context, base: Term, sup: Node, node: Node) -> Term:
-    if _is_transpose(sup) and vectors.indices(base):
+    if is_transpose(sup) and vectors.indices(base):
         is_row = vectors.indices(base) == [COLUMN]  # P(·|s,a) is read as a row already
         return base if is_row else vectors.transposed(base)
+    if is_transpose(sup) and base.op == "apply":
+        refuse(node, "is the transpose of something that is not known as a vector")
     return vectors.power(
         cx, base, places.whole(cx, sup) or refuse(sup, "is not a whole power"), node
     )
@@ -336,7 +334,7 @@ def _value(
         towards = BEST if cx.choose("best_operator") else cx.ambient
         return operators.backed_up(towards, places.whole(cx, slots[0]) or index(0), start, node)
     if policy is None:
-        if _moves(cx, symbol) or any(is_policy(x) for x in slots[1:]):
+        if places.moves(cx, symbol) or any(is_policy(x) for x in slots[1:]):
             refuse(node, "is not defined")
         if slots and not all(spelled(x).isdigit() for x in slots):
             cx.notes.guesses.add(f"{printer.text(node)} as any function")
@@ -360,7 +358,7 @@ def _counts_iterations(cx: Context, symbol: Symbol, script: Node) -> bool:
 def _arbitrary(
     cx: Context, function: Term, symbol: Symbol, bracket: Group | None, following: list[Node]
 ) -> Term:
-    if _moves(cx, symbol) and symbol.key not in cx.scope and function.name == symbol.key:
+    if places.moves(cx, symbol) and symbol.key not in cx.scope and function.name == symbol.key:
         refuse(symbol.node, "is not defined")
     if bracket and symbol.letter not in (*STATE_VALUES, *ACTION_VALUES):
         sorts = [places.sort_of(cx, item) or STATE for item in bracket.items]
@@ -387,7 +385,7 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         or "bf" in symbol.font
         or not labelled
         or (symbol.letter in RESERVED and symbol.key != "delta")
-        or _moves(cx, symbol)
+        or places.moves(cx, symbol)
     ):
         refuse(node, "is not defined")
     if (
@@ -397,9 +395,11 @@ def _constant(cx: Context, node: Node, symbol: Symbol, bracket: Group | None) ->
         or (symbol.sub and places.sort_of(cx, symbol.sub))
     ):
         refuse(node, "is not defined")
-    is_scalar = symbol.letter in (*SCALARS, "R", "r") or (symbol.sub and not symbol.accent)
-    if not is_scalar and (cx.path != FREE_PATH or cx.drawing or symbol.letter.isupper()):
-        refuse(node, "is not defined")  # it may be a random variable, or a matrix
+    is_labelled = symbol.sub and not symbol.accent
+    may_be_random = cx.path != FREE_PATH or cx.drawing
+    may_be_matrix = symbol.letter.isupper() and not is_labelled
+    if symbol.letter not in (*SCALARS, "R", "r") and (may_be_random or may_be_matrix):
+        refuse(node, "is not defined")
     name = symbol.key.replace("'", "_prime").replace(" ", "_")
     if not re.fullmatch(r"\w+", name, re.ASCII):
         refuse(node, "is not defined")

@@ -85,6 +85,12 @@ class Doubt(NamedTuple):
     names: frozenset[str]
 
 
+class Arbitrary(NamedTuple):
+    """ "Let π be any policy" ends all that was supposed of π."""
+
+    policy: Term
+
+
 class Settled(NamedTuple):
     """A choice of reading that a line has made."""
 
@@ -111,6 +117,11 @@ class Ledger:
         self._last: Scope | None = None
 
     def add(self, entry: Entry) -> None:
+        if isinstance(fresh := entry.content, Arbitrary):
+            self.entries = [
+                x for x in self.entries if not (x.part and _ties(x.content, fresh.policy))
+            ]
+            return
         if isinstance(entry.content, Theorem):
             results = [x for x in self.entries if isinstance(x.content, Theorem)]
             for old in results[: 1 - REMEMBERED_RESULTS]:
@@ -136,6 +147,15 @@ class Ledger:
         if not (last and last.everywhere is self.definitions and _same(last.entries, entries)):
             last = self._last = Scope(tuple(entries), self.definitions)
         return last
+
+
+def _ties(content: object, policy: Term) -> bool:
+    match content:
+        case Choice():
+            return content.action.args[0] == policy
+        case Deterministic(own) | Alias(own, _):
+            return own == policy
+    return isinstance(content, Hypothesis) and policy in content.claim.free
 
 
 def _same(a: Sequence[Entry], b: Sequence[Entry]) -> bool:
@@ -178,7 +198,9 @@ class Scope:
 
     @cached_property
     def values(self) -> dict[str, tuple[Value, str]]:
-        return {value.name: (value, label) for value, label in self.all(Value)}
+        """A range that leaves a value out ends it."""
+        latest = {value.name: (value, label) for value, label in self.all(Value)}
+        return {x: own for x, own in latest.items() if not self.domain.violated({x: own[0].value})}
 
     @cached_property
     def has_arbitrary_values(self) -> bool:
@@ -197,6 +219,12 @@ class Scope:
                 if _domain(constraints).violated({content.name: content.value}):
                     constraints = _narrowed(constraints, at_value(content))
         return _domain(constraints)
+
+    def may_discount(self, name: str) -> bool:
+        """Not if it has been given a value, or a range that goes above 1."""
+        stated = (c.value for x, _ in self.all(Range) for c in x.constraints)
+        is_low = name not in symbols_of(*stated) or self.domain.nonnegative(1 - symbol(name))
+        return is_low and name not in self.values
 
     def theory_for(
         self, terms: Iterable[Term], chain: Iterable[Term] = (), reward_on: str = ""
@@ -253,12 +281,16 @@ def _domain(constraints: tuple[Constraint, ...]) -> Domain:
 
 
 def _narrowed(old: tuple[Constraint, ...], new: tuple[Constraint, ...]) -> tuple[Constraint, ...]:
+    """x ≤ 0 after x ≥ 0 is the next case, and does not say that x = 0."""
     names = symbols_of(*(c.value for c in new))
+    others = tuple(c for c in old if set(names).isdisjoint(symbols_of(c.value)))
     for kept in (old, USUAL_RANGES):
-        kept = (*(c for c in old if set(names).isdisjoint(symbols_of(c.value))), *kept)
-        if all(_domain(joined := tuple(dict.fromkeys(kept + new))).pieces(x) for x in names):
+        joined = tuple(dict.fromkeys(others + kept + new))
+        ranges = [_domain(joined).pieces(x) for x in names]
+        is_point = any(x.low is not None and x.low == x.high for own in ranges for x in own)
+        if all(ranges) and not (is_point and kept is old):
             return joined
-    return (*(c for c in old if set(names).isdisjoint(symbols_of(c.value))), *new)
+    return others + new
 
 
 def at_value(value: Value) -> tuple[Constraint, ...]:

@@ -48,7 +48,17 @@ from ..source.chains import Chain, Parsed
 from ..source.document import FORMULA
 from . import definitions, places, vectors
 from .context import CHOICE, ROW, Context, Notes
-from .scope import USUAL_DOMAIN, Alias, Deterministic, Doubt, Least, Range, Value, hypotheses_from
+from .scope import (
+    USUAL_DOMAIN,
+    Alias,
+    Arbitrary,
+    Deterministic,
+    Doubt,
+    Least,
+    Range,
+    Value,
+    hypotheses_from,
+)
 from .sides import Side, is_action, read_side
 from .statements import Statement
 from .symbols import is_policy, letter_of, symbol_of
@@ -204,7 +214,8 @@ def _reward_bounds(
     r, (least, most) = var("r", REWARD), (_read(cx, x) for x in (low, high))
     if not (isinstance(least, Term) and isinstance(most, Term) and least.op == most.op == "num"):
         return None
-    if cues.NOT.search(statement.lead) or not USUAL_DOMAIN.nonnegative(most.value - least.value):
+    is_other = cues.NOT.search(statement.lead) or cues.QUANTITIES["discount"].search(statement.link)
+    if is_other or not USUAL_DOMAIN.nonnegative(most.value - least.value):
         return None
     bounds = [Claim(least, "≤", r), Claim(r, "≤", most)]
     if USUAL_DOMAIN.nonnegative(most.value + least.value):
@@ -226,10 +237,12 @@ def _described(
     policy, said = places.policy(cx, node), _beside(statement)
     if policy == OPTIMAL or cues.NOT.search(said):
         return None
-    found: list[object] = [Deterministic(policy)] * bool(cues.DETERMINISTIC.search(said))
+    is_any = cues.ANY_POLICY.search(said) and cues.SUPPOSE.search(statement.lead)
+    found: list[object] = [Arbitrary(policy)] * bool(is_any)
+    found += [Deterministic(policy)] * bool(cues.DETERMINISTIC.search(said))
     if cues.GREEDY.search(said) or cues.OPTIMAL.search(said):
         is_soft = re.search(
-            r"(?:-|¤ -? ?)(?:greed|glout|贪)",
+            r"(?:-|¤ -? ?|(?:eps\w*|[εϵ]|almost|nearly|soft) ?)(?:greed|glout|贪)",
             f"{said} {statement.tail[:30]}".replace("¤ greed", ""),
         )
         is_plainly = cues.GREEDY.search(said) and not is_soft

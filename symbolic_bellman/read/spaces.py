@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 
 from ..errors import UnreadableError
-from ..logic.terms import ACTION, STATE, SUBSET, Term
+from ..logic.terms import ACTION, POLICY, STATE, SUBSET, Term
 from ..notation import printer
 from ..notation.syntax import Group, Node, factors_of, place, spelled
 from . import opaque, places
 from .context import Context, refuse
-from .symbols import SETS, is_command, letter_of, symbol_of
+from .symbols import SETS, is_command, letter_of, script_parts, symbol_of
 
 _NAMED = {
     STATE: re.compile(r"(?i)\\?(?:[a-z]*states?\w*|(?:cal|m?c|s)?[sx](?:cal|set|space|p)?)"),
     ACTION: re.compile(r"(?i)\\?(?:[a-z]*actions?\w*|(?:cal|m?c|s)?[au](?:cal|set|space|p)?)"),
 }
 NOT_TERMINAL = "N"
+_POLICIES = re.compile(r"(?i)[HMS]?[DRS]?|det\w*|stat\w*|markov\w*")  # each has an optimal one
 
 
 def sort_of_members(space: Node) -> str | None:
@@ -44,8 +45,11 @@ def membership(cx: Context, x: Term, space: Node, body: Term) -> Term | None:
         is_whole = is_known and is_plain and (has_end or not symbol.sup)
         if x.sort == STATE and cx.habits.has_end and not has_end:  # then S is S⁺ less its end
             is_whole = is_whole and _vanishes_at_the_end(body, x)
-    if is_whole or x.sort not in (STATE, ACTION):
+    scripts = [y for script in (symbol.sub, symbol.sup) for y in script_parts(script)]
+    if is_whole or (x.sort == POLICY and _POLICIES.fullmatch("".join(map(spelled, scripts)))):
         return None
+    if x.sort not in (STATE, ACTION):
+        refuse(space, "may hold only some of the values")
     shown = printer.text(space)
     cause = UnreadableError(f"nothing says which {x.sort}s are in {shown}", place(space))
     named = opaque.opaque(cx, [space], cause).args[1:] if rest else ()

@@ -35,6 +35,7 @@ _FILLER = re.compile(
     r"\b(?:that|also|now|further|moreover|first|we have|it holds|que|dass|что|the|an?|some"
     rf"|(?:for|in|at|pour|para|für|для) (?:{cues.EVERY.pattern})(?: \w+)?(?: ¤)?)\b|[ ,:：，\n]"
 )
+_CONCLUDES = re.compile(r", *(?:we|one) (?:also )?(?:have|has)")
 _AND = re.compile(r"(?:and|et|und|y|e|и|且|和|并且|かつ|、)?")
 _OPTIONS = re.compile(r"[?？][*\s]*(?:^[-* (]*(?:[a-eA-E][).]|\[[ x]\]) .*\n\s*){3,}", re.MULTILINE)
 _THEOREMS = ("theorem", "thm", "lemma", "proposition", "prop", "corollary", "claim")
@@ -150,18 +151,17 @@ def _explains(statement: Statement, following: Chain | None) -> bool:
 def _with_role(statement: Statement, last: Statement | None, following: Chain | None) -> Statement:
     chain, lead = statement.chain, statement.lead
     clause = _after_last(cues.THEN, lead)
-    gap = _FILLER.sub("", statement.link)
     is_long = chain.formula.display and len(chain.signs) > 1 and chain.signs[0].kind in "=≐"
     if statement.tail.startswith(("中的", "の中")):  # the formula is only named
         return statement
-    if last and last.role is Role.ASSUME and FORMULA in lead and _AND.fullmatch(gap):
-        is_listed = statement.link or chain.place or not chain.formula.display
-        if not chain.is_implied and is_listed and not is_long:
-            return replace(statement, role=Role.ASSUME, is_passing=last.is_passing)
-
-    is_defined = cues.DEFINE.search(clause[-100:]) and not cues.BY_DEFINITION.search(lead)
+    if last and last.role is Role.ASSUME and not is_long and _is_listed_with(last, statement):
+        return replace(statement, role=Role.ASSUME, is_passing=last.is_passing)
     if statement.is_within("assum", "hypoth") or _supposes(clause):
-        return replace(statement, role=Role.DEFINE if is_long else Role.ASSUME)
+        if _negates(cues.SUPPOSE, clause):
+            return replace(statement, role=Role.MENTION)
+        is_indirect = FORMULA in _after_last(cues.SUPPOSE, clause) and chain.formula.display
+        role = Role.DEFINE if is_long else Role.ASSUME
+        return replace(statement, role=role, is_doubtful=is_indirect)
     is_condition = (
         _is_after(cues.IF, clause)
         or cues.IF_AFTER.match(statement.tail)
@@ -174,12 +174,34 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
             statement, role=Role.ASSUME, is_passing=not is_lasting, is_doubtful=not is_condition
         )
     if cues.DENY.search(f"{lead[-80:]} {statement.tail[:80]}"):
-        return replace(statement, role=Role.DENY)
+        is_plain = cues.DENY.search(f"{re.split('[,，]', clause)[-1]} {statement.tail[:80]}")
+        return replace(statement, role=Role.DENY, is_doubtful=not is_plain)
+    is_defined = cues.DEFINE.search(clause[-100:]) and not cues.BY_DEFINITION.search(lead)
     if is_defined or statement.is_within("def") or cues.WHERE.fullmatch(statement.link):
         return replace(statement, role=Role.DEFINE)
     if any(sign.kind in "≐≕" for sign in chain.signs[:1]):
         return replace(statement, role=Role.DEFINE)
     return replace(statement, role=Role.GOAL) if cues.GOAL.search(lead) else statement
+
+
+def _is_listed_with(last: Statement, statement: Statement) -> bool:
+    """The B of "suppose A and B" and of "if A, B, then C", but not of "if A, B."."""
+    chain, link = statement.chain, statement.link
+    joint = _FILLER.sub("", link)
+    if FORMULA not in statement.lead or not _AND.fullmatch(joint) or chain.is_implied:
+        return False
+    if joint or chain.place:
+        return True
+    goes_on = cues.THEN.search(statement.tail) or statement.tail.lstrip(" ,").startswith(
+        (FORMULA, "and")
+    )
+    return not chain.formula.display and not link and (bool(goes_on) or not last.is_passing)
+
+
+def _negates(cue: re.Pattern[str], clause: str) -> bool:
+    """As in "we do not assume"."""
+    start = max((found.start() for found in cue.finditer(clause)), default=0)
+    return bool(cues.NOT.search(clause[max(start - 12, 0) : start]))
 
 
 def _after_last(cue: re.Pattern[str], words: str) -> str:
@@ -191,7 +213,8 @@ def _supposes(clause: str) -> bool:
     if not cues.SUPPOSE.search(clause):
         return False
     rest = _after_last(cues.SUPPOSE, clause)
-    is_spent = FORMULA in rest and not rest.rpartition(FORMULA)[2].strip(" ,.:")
+    is_spent = FORMULA in rest and not _FILLER.sub("", rest.rpartition(FORMULA)[2])
+    is_spent |= rest.strip() in (",", "，") or bool(_CONCLUDES.search(rest))
     if is_spent or cues.GOAL.search(rest) or re.match(r"'s\b|’s\b| us\b| me\b", rest):
         return False
     return not _FILLER.sub("", rest) or (len(rest) < 90 and not re.search(r"[,，]\s*[^ ¤]", rest))
@@ -199,7 +222,9 @@ def _supposes(clause: str) -> bool:
 
 def _is_after(cue: re.Pattern[str], clause: str) -> bool:
     rest = _FILLER.sub("", _after_last(cue, clause))
-    return bool(cue.search(clause)) and (not rest or (not rest.isascii() and len(rest) < 9))
+    return bool(cue.search(clause)) and (
+        not rest or (not rest.isascii() and len(rest) < 9 and FORMULA not in rest)
+    )
 
 
 def _is_antecedent(statement: Statement, following: Chain | None) -> bool:
@@ -218,7 +243,7 @@ def is_mention(chain: Chain) -> bool:
     if chain.formula.plain and not any(map(_is_mathematics, chain.nodes)):
         return True
     if chain.formula.plain and len(chain.nodes) == 2 and all(map(symbol_of, chain.nodes)):
-        return True
+        return not all(isinstance(x, Script) and letter_of(x) in VALUES for x in chain.nodes)
     if (
         len(chain.nodes) == 2
         and isinstance(left, Name)
@@ -246,7 +271,8 @@ def is_mention(chain: Chain) -> bool:
     if SORTS.get(symbol.letter) in (STATE, ACTION, WHOLE) and not (
         symbol.letter in "AT" and (symbol.sup or "pi" in symbol.key)
     ):
-        return not any(map(is_big, walk(right))) and sum(map(_is_number, walk(right))) < 2
+        has_values = any(is_big(x) or letter_of(x) in ("V", "Q", "v", "q") for x in walk(right))
+        return not has_values and sum(map(_is_number, walk(right))) < 2
     if symbol_of(right):
         return letter_of(right) not in ("G", "R", "r", *VALUES)
     has_names = any(isinstance(x, Name) for x in walk(right))

@@ -86,6 +86,8 @@ def respelt(chains: Sequence[Chain]) -> list[Chain]:
     }
     letters = {own.letter for own in symbols}
     labels = {"gamma"} if "gamma" in letters else {"lambda", "beta"}
+    if any(own.letter in OPERATORS and is_policy(own.sup) and not own.sub for own in symbols):
+        labels -= {"lambda"}  # then T_λ is another operator
     rules.insert(0, lambda factors: [_unlabelled(x, labels) for x in factors])
     if {own.key for own in symbols if own.letter == "pi"} <= {"pi", "pi_theta"}:
         rules.append(_without_parameter)  # one policy, with and without its parameter
@@ -157,7 +159,7 @@ def _unlabelled(node: Node, discounts: Collection[str]) -> Node:
         or is_entry
     ):
         own = own._replace(sub=None)
-    if own.letter in ("E", *PROBABILITIES) and letter_of(own.sub) == "theta":
+    if own.letter == "E" and letter_of(own.sub) == "theta":
         own = own._replace(sub=Script(Name("pi"), own.sub))
     return _node(own) if own != symbol_of(node) else node
 
@@ -355,7 +357,22 @@ def _measure(own: Symbol, bracket: Group) -> Node | None:
     return None
 
 
-_CALL_RULES = (_called_word, _parameter, _kind_of_kernel, _policy_argument, _arrow, _measure)
+def _law_of_policy(own: Symbol, bracket: Group) -> Node | None:
+    """p_θ is the law under π_θ, except in p_θ(s' | s, a), which is a model that is learnt."""
+    if own.letter not in PROBABILITIES or letter_of(own.sub) != "theta" or bracket.given[1:]:
+        return None
+    return product(own._replace(sub=Script(Name("pi"), own.sub)).node, bracket)
+
+
+_CALL_RULES = (
+    _law_of_policy,
+    _called_word,
+    _parameter,
+    _kind_of_kernel,
+    _policy_argument,
+    _arrow,
+    _measure,
+)
 
 
 def _distance(own: Symbol, bracket: Group) -> Node | None:

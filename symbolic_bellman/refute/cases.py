@@ -59,7 +59,7 @@ class Function(dict[tuple[int, ...], Exact]):
     def __missing__(self, place: tuple[int, ...]) -> Exact:
         world = self.case.world
         base: Exact = ZERO
-        if self.near and len(place) < 3:
+        if self.near and 0 < len(place) < 3:
             V = world.values(self.case.meaning(self.near))
             s, *action = place
             base = backup(world.choice(s, action[0]), world.gamma, V) if action else V[s]

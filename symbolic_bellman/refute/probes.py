@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from ..algebra.exact import ZERO, Exact, Ratio
@@ -10,7 +10,7 @@ from ..logic.kernel.theory import Theory
 from ..logic.terms import Claim, Term, num
 from .cases import Case
 from .counterexamples import TROUBLE, relevant
-from .evaluator import WORK
+from .evaluator import BRIEF_WORK
 from .worlds import Size, world_for
 
 SIZES: list[Size] = [
@@ -22,19 +22,24 @@ SIZES: list[Size] = [
     ("edge", 3, 2),
 ]
 WANTED, MOST_TRIES = 24, 60
+STEPS_A_UNIT = 4  # of the evaluator, which take as long as one unit of rewriting
 
 
 class Probes:
-    def __init__(self, claim: Claim, theory: Theory) -> None:
+    def __init__(self, claim: Claim, theory: Theory, spend: Callable[[int], None]) -> None:
+        """`spend` is told of the work done, and may end the search."""
+        self.spend = spend
         self.theory = relevant(theory, claim)
         self.cases: list[tuple[Case, dict[str, Exact | None]]] = []
         for seed in range(MOST_TRIES):
             size = SIZES[seed % len(SIZES)]
             world = world_for(theory, size, seed)
             case = Case(world, self.theory, claim, seed)
+            case.value.work = BRIEF_WORK
             with suppress(*TROUBLE):
                 if world.gamma and case.meets_hypotheses():
                     self.cases.append((case, {}))
+            spend((BRIEF_WORK - case.value.work) // STEPS_A_UNIT)
             if len(self.cases) == WANTED:
                 break
 
@@ -56,8 +61,9 @@ class Probes:
 
     def _value(self, case: Case, known: dict[str, Exact | None], term: Term) -> Exact | None:
         if term.key not in known:
-            case.value.work, known[term.key] = WORK // 100, None
+            case.value.work, known[term.key] = BRIEF_WORK, None
             with suppress(*TROUBLE):  # in a normal form, whole variables count from 0
                 env = {k.key: case.meaning(k) - least for k, least in self.theory.least}
                 known[term.key] = case.value(term, env)
+            self.spend((BRIEF_WORK - case.value.work) // STEPS_A_UNIT)
         return known[term.key]

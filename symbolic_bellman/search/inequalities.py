@@ -100,7 +100,7 @@ class Search:
         if not self.probes:
             if proof := self.solve(goal, 0, MOST_DEPTH, coinduct):
                 return proof
-            self.probes, self._failed = Probes(self.claim, self.nf.theory), {}
+            self.probes, self._failed = Probes(self.claim, self.nf.theory, self.nf.spend), {}
         for detours in range(MOST_DETOURS + 1):
             if proof := self.solve(goal, detours, MOST_DEPTH, coinduct):
                 return proof

@@ -23,7 +23,7 @@ Parsed = Node | UnreadableError
 _OPERATORS = {"+", "-", "·", "×", "*", "/"}
 _STOPS = {",", ";", ".", "⇒", ":"}
 _LINKING = re.compile(
-    rf"[\s,;(]*(?:with|and|or|which gives|et|und|y|и|{cues.THEN.pattern}|{cues.WHERE.pattern})[\s,:]*"
+    rf"[\s,;(]*(?:and )?(?:with|and|or|which gives|et|und|y|и|{cues.THEN.pattern}|{cues.WHERE.pattern})[\s,:]*"
 )
 
 
@@ -132,6 +132,9 @@ def _tokens(formula: Formula, declared: frozenset[str]) -> list[Token]:
 
 def _respelt(tokens: list[Token]) -> list[Token]:
     """In <S, A> the angles are brackets, and to lie in an argmax is to be one."""
+    kinds = [token.kind for token in tokens]
+    if kinds[:1] == ["⦃"] and "⦄" not in kinds:  # a brace that only gathers the lines
+        del tokens[0]
     opening = None
     for n, (before, token, after) in enumerate(zip([None, *tokens], tokens, [*tokens[1:], None])):  # noqa: B905
         if token.kind == "<" and (before is None or before.kind in spellings.RELATIONS):

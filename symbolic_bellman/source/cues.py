@@ -91,8 +91,10 @@ IN_GENERAL = _cue(
     r"en_g[eé]n[eé]ral em_geral allgemein* в_общем всегда",
     "一般 任意的 일반적",
 )
+ANY_POLICY = _cue(r"(?:any|arbitrary)_(?:\w+_)?polic* quelconque beliebig* произвольн*", "任意")
+ANY_FUNCTION = _cue(r"(?:any|every|all|arbitrary)_(?:two_)?(?:vector|function)*")
 SOME = _cue(
-    r"some exists? a_state an_action without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
+    r"some exists? (?:one|this|that|particular|certain|single)_(?:state|action) a_state an_action without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
     r"некотор*",
     "存在 某 ある 어떤",
 )
@@ -116,6 +118,9 @@ OTHER_SETTING = _cue(
     r"soft entropy regulari[sz]* coût* costo* custo* kosten горизонт* энтропи*",
     "有限时域 平均奖励 熵 平均報酬 ホライ エントロピー コスト 평균.보상",
 )
+OTHER_NORM = _cue(r"\w?[12]-?.?norm* euclid* weighted_norm* span_seminorm*", "二范数 ユークリッド")
+MATRIX = _cue(r"matri* матриц*", "矩阵 行列 행렬")
+ENDLESS = _cue(r"truncat* continuing", "截断 打ち切")
 EPISODIC = _cue(r"[eé]pisod* ends terminal* эпизод*", "回合 幕 エピソード 에피소드")
 EXAMPLE = _cue(
     r"example* e\.g\. exemple* ejemplo* exemplo* esempio beispiel* пример* grid* maze diagram "

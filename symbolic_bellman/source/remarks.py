@@ -11,6 +11,7 @@ from . import cues
 
 Row = list[tuple[Token, int]]  # each token with its depth in brackets
 LAYOUT = {"&", "gap"}
+FUNCTION_WORDS = ("Var", "Cov", "var", "std", "sign", "sgn", "clip", "mean", "tr", "diag")
 _KEYWORD = re.compile(
     r"(for|by|since|because|from|using|as|all|def|otherwise|where|with|and|so|if|when)\b", re.I
 )
@@ -31,6 +32,9 @@ def leads(row: Row) -> bool:
     if ahead[0].kind != "word" or len(ahead) == 1:
         return False
     word = ahead[0].text
+    if word.strip() in FUNCTION_WORDS:
+        return False
+
     if ahead[1].kind in ("word", ":", ",") or not word.isascii():
         return ahead[1].kind not in spellings.RELATIONS and ahead[1].kind != "("
     is_prose = _is_spaced(word) or word.lower() in spellings.PROSE or word.endswith(":")
@@ -89,8 +93,25 @@ def remark_end(row: Row, start: int) -> int:
         is_closed = row[start][0].kind in "([" or row[n - 1][0].text.strip()[-1:] in (")", "]")
         if is_closed or row[n - 1][0].kind in LAYOUT:
             return n
+    if claim := _next_claim(row, start):
+        return claim
     aligned = (k for k in range(n, len(row)) if row[k - 1][0].kind == "&" and not row[k][1])
     return next((k for k in aligned if row[k][0].kind in spellings.RELATIONS), len(row))
+
+
+def _next_claim(row: Row, start: int) -> int | None:
+    """The gap after "∀ s," if a formula follows that is too long to be a condition."""
+    gap = None
+    for n, (token, depth) in enumerate(row[start:], start):
+        text = token.text.strip().lower()
+        if token.kind == "word" and any(x.search(text) for x in (cues.IF, cues.BECAUSE)):
+            return None
+        if not depth and token.kind in ("gap", "word"):
+            gap = n if token.kind == "gap" else None
+        elif not depth and token.kind in spellings.RELATIONS and gap:
+            kinds = [t.kind for t, _ in row[gap:n]]
+            return gap if "(" in kinds and len(kinds) > 5 and "∈" not in kinds else None
+    return None
 
 
 def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> bool:
@@ -100,6 +121,8 @@ def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> boo
     if first.kind == "word":
         runs_on = plain and bool(rest) and rest[0].kind not in (",", ")", "]")
         return runs_on or " " in first.text
+    if first.kind == "number" and rest and rest[0].kind in ("+", "-") and len(rest) < 4:
+        return False  # (1 − done)
     says_something = any(t.kind == "word" or t.kind in spellings.RELATIONS for t in inside)
     return set_off and says_something and inside[-1].kind in (")", "]", ".")
 
