@@ -34,31 +34,31 @@ def setting_in(
     cx: Context, statement: Statement, following: Chain | None, label: str
 ) -> list[object] | None:
     """What a chain sets, if it sets a range, a value or a policy and so makes no claim."""
-    chain, is_supposed = statement.chain, statement.role is Role.ASSUME
-    is_taken = is_supposed or bool(
-        cues.TAKE.search(statement.link[-12:]) or cues.EVERY.search(statement.link[-12:])
+    chain, words = statement.chain, statement.link[-12:]
+    signs = [sign.kind for sign in chain.signs]
+    is_taken = statement.role is Role.ASSUME or any(
+        x.search(words) for x in (cues.TAKE, cues.EVERY)
     )
     with suppress(UnreadableError):
-        if not chain.signs:
+        if not signs:
             if (bounds := settings.as_bounds(chain)) and statement.role is not Role.DENY:
                 return [x for claim in _claims(cx, bounds) for x in hypotheses_from(claim, label)]
             return settings.declared(cx, statement, following, label)
-        signs = [sign.kind for sign in chain.signs]
         if signs in (["="], ["≐"]):
-            left, right = chain.sides
-            found = settings.equation_in(cx, left, right, is_taken)
-            is_claimed = statement.follows and statement.link and chain.formula.display
-            is_claimed = (
-                is_claimed and found and isinstance(found[0], Value) and found[0].name != "gamma"
-            )
-            return (
-                None
-                if is_claimed
-                else found or ([] if is_supposed and _is_one_name(chain) else None)
-            )
+            return _set_by_equation(cx, statement, is_taken)
         if is_taken or (is_mention(chain) and cues.WHERE.search(statement.link)):
             return settings.range_in(cx, chain.sides, signs)
     return None
+
+
+def _set_by_equation(cx: Context, statement: Statement, is_taken: bool) -> list[object] | None:
+    """A displayed "so c = 2" is a claim."""
+    chain = statement.chain
+    found = settings.equation_in(cx, chain.sides[0], chain.sides[1], is_taken)
+    if not found:
+        return [] if statement.role is Role.ASSUME and _is_one_name(chain) else None
+    is_drawn = statement.follows and statement.link and chain.formula.display
+    return None if is_drawn and isinstance(found[0], Value) and found[0].name != "gamma" else found
 
 
 def _is_one_name(chain: Chain) -> bool:

@@ -12,10 +12,12 @@ from ..errors import BellmanError, located
 from ..memory import seldom_collected
 from ..model.building import load
 from ..model.mdp import MDP
+from ..notation.syntax import walk
 from ..progress import tracked
 from ..read.habits import Survey
 from ..read.scope import Doubt, Entry
 from ..read.statements import Role, Statement, statements_in
+from ..read.symbols import is_command
 from ..read.synonyms import respelt
 from ..source.chains import Chain, chains_in
 from ..source.configurations import macros_of
@@ -109,6 +111,9 @@ def _is_assumed(run: Run, text: str, document: Document, chains: Sequence[Chain]
         steps = run.steps_of(statement, following, f"assumed: {text}")
         is_understood &= all(step.verdict in (PROVED, DEFINED, ASSUMED) for step in steps)
         is_understood &= bool(steps) or "determin" in text or "greedy" in text
+    is_understood &= not any(
+        is_command(x) for chain in chains for node in chain.nodes for x in walk(node)
+    )
     if not is_understood:
         run.ledger.add(
             Entry(Doubt(frozenset()), f'the assumption "{text}" could not be used', None)

@@ -37,7 +37,6 @@ from .obligations import Obligation
 from .substitutions import Substitution
 
 NUMBERS, MODEL, EXAMPLE, GENERAL = "numbers", "model", "example", "general"
-LONG_SEARCHES = 2  # that may fail in one document
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,10 @@ class Decider:
     model: MDP | None
     forbidden: Collection[str]
     fruitless: list[Claim]  # the document's claims on which a long search has come to nothing
+
+    @property
+    def is_supposed(self) -> bool:
+        return self.statement.role is Role.ASSUME and not self.statement.is_doubtful
 
     def kind(self, obligation: Obligation) -> str:
         claim, chain = obligation.claim, self.statement.chain
@@ -156,7 +159,7 @@ class Decider:
             theorem = quickly_proved(claim, theory, facts, self.forbidden)
             return proved(theorem) if theorem else Judgement(ASSUMED)
         model = None if is_arithmetic(claim.gap) else self.model
-        is_spent = len(self.fruitless) >= LONG_SEARCHES
+        is_spent = bool(self.fruitless) or self.is_supposed
         effort = Effort.BRIEF if obligation.obstacle else Effort.MODEST if is_spent else Effort.FULL
         found = judge(claim, theory, facts, self.forbidden, model, effort)
         if effort is Effort.FULL and found.verdict not in (PROVED, REFUTED):

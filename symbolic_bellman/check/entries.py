@@ -29,8 +29,10 @@ def by_entries(links: Links, link: Link) -> Decided:
 def _of_entries(links: Links, link: Link) -> list[Judgement]:
     cx, chain = links.readings.cx, links.readings.statement.chain
     left, right = chain.sides[link.low], chain.sides[link.high]
-    if isinstance(left, UnreadableError) or isinstance(right, UnreadableError):
-        raise left if isinstance(left, UnreadableError) else right
+    if isinstance(left, UnreadableError):
+        raise left
+    if isinstance(right, UnreadableError):
+        raise right
     own = symbol_of(left)
     if not link.low and own and (not cx.model or own.letter not in "VvrRP"):
         verdict = ASSUMED if own.letter in "VvQqrRP" else DEFINED

@@ -91,7 +91,7 @@ class Evidence:
         return self.excuse() or (self.in_prose() if self.has_prose else self.verdict(REFUTED))
 
     def with_opaque(self, obstacle: UnreadableError) -> Judgement:
-        """A value that we made up for a piece refutes nothing, unless an edit does away with the piece."""
+        """A value that we made up for a piece refutes nothing, unless an edit removes the piece."""
         left, right = ({*opaque_in(side)} for side in self.obligation.terms)
         if len(left ^ right) < 2 and self.is_edit and self.repair:
             if self.repair.is_read:
@@ -117,11 +117,7 @@ class Evidence:
 
     @property
     def is_edit(self) -> bool:
-        """Whether one edit repairs it. Any bound between two policies holds if they are one."""
-        repair = self.repair
-        if not repair or repair.is_of_sign(self.obligation):
-            return False
-        return self.obligation.claim.sign == "=" or "wrong policy" not in repair.what
+        return bool(self.repair and not self.repair.is_of_sign(self.obligation))
 
     def of_numbers(self) -> Judgement:
         found = self.failure.counterexample
@@ -163,24 +159,26 @@ class Evidence:
                 return Judgement(UNREAD, message=f"it is false in general, but {label}")
         return None
 
+    @cached_property
+    def known(self) -> set[str]:
+        """The constants and functions of which something has been said."""
+        obligation, model = self.obligation, self.obligation.cx.model
+        said = (x for h in obligation.theory.hypotheses for x in _names(h.claim.gap))
+        return {*said, *RANGED, *(model.names if model else ()), *obligation.scope.values}
+
     def lone_constants(self) -> set[str]:
         """Those of a bound that nothing else speaks of, such as the ε in ‖u − v‖ ≤ ε."""
-        claim, model = self.obligation.claim, self.obligation.cx.model
+        claim = self.obligation.claim
         if claim.sign == "=":
             return set()
-        known = {x for h in self.obligation.theory.hypotheses for x in constants_in(h.claim.gap)}
-        known |= {*RANGED, *(model.names if model else ()), *self.obligation.scope.values}
-        left, right = ({*constants_in(side)} - known for side in (claim.left, claim.right))
+        left, right = ({*constants_in(side)} - self.known for side in (claim.left, claim.right))
         lone = right - left if not is_arithmetic(claim.left) else set()
         return lone | (left - right if self.has_prose and not is_arithmetic(claim.right) else set())
 
     def lone_names(self) -> set[str]:
         """Constants and functions that have no standard meaning, and stand on one side only."""
-        left, right = (
-            {*constants_in(x), *(v.name for v in x.free if v.sort == FUNCTION)}
-            for x in (self.obligation.claim.left, self.obligation.claim.right)
-        )
-        return {x for x in (left ^ right) - RANGED if x not in VALUES}
+        left, right = _names(self.obligation.claim.left), _names(self.obligation.claim.right)
+        return {x for x in (left ^ right) - self.known if x not in VALUES}
 
     def in_prose(self) -> Judgement:
         statement, obligation, is_edit = self.statement, self.obligation, self.is_edit
@@ -247,7 +245,7 @@ class Evidence:
         return any(not cues.NOT.search(words[max(x.start() - 14, 0) : x.start()]) for x in found)
 
     def is_of_described_policy(self) -> bool:
-        """Whether it needs the weights of a policy, and the text has been speaking of greedy ones."""
+        """Whether it needs a policy's weights, and the text has been speaking of greedy ones."""
         has_policy = (
             mentions(self.obligation.claim.gap, "pi", "act")
             and "epsilon" in self.obligation.constants
@@ -275,6 +273,10 @@ class Evidence:
         claim = self.obligation.claim
         loose = (v for v in claim.left.free ^ claim.right.free if v.sort in (STATE, REWARD))
         return any(loose) or mentions(claim.gap, "S", "R")
+
+
+def _names(term: Term) -> set[str]:
+    return {*constants_in(term), *(v.name for v in term.free if v.sort == FUNCTION)}
 
 
 def _unread(cause: str) -> Judgement:

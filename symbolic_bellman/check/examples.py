@@ -199,9 +199,9 @@ class Example:
         is_comparable = claim.sign != "≈" or numeral(obligation.nodes[1])
         if differs and is_comparable and self.is_consequence(obligation, used, is_drawn, has_prose):
             left, right = (shown(self.value(side)[0]) for side in (claim.left, claim.right))
-            message = (
-                f"given {', '.join(sorted(used))}, the left is {left} and the right is {right}"
-            )
+            values = f"the left is {left} and the right is {right}"
+            values = f"its sides differ by {shown(gap)}" if "#" in values else values
+            message = f"given {', '.join(sorted(used))}, {values}"
             return Judgement(REFUTED, message=message, hypotheses=tuple(sorted(used)))
         return Judgement(ASSUMED, message=ONE_MODEL)
 
@@ -212,7 +212,7 @@ class Example:
     def is_consequence(
         self, obligation: Obligation, used: frozenset[str], is_drawn: bool, has_prose: bool
     ) -> bool:
-        """A line may give a quantity a new value, unless a word such as "so" draws it from the last."""
+        """A line may give a quantity a new value, unless "so" draws it from the last line."""
         claim, stated = obligation.claim, used - self.labels
         if not stated <= self.run:
             return False

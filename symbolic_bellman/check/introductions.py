@@ -13,10 +13,8 @@ from ..logic.terms import ACTION, NUMBER, OPAQUE, OPTIMAL, Term, constants_in, i
 from ..notation import printer
 from ..notation.rounding import numeral
 from ..notation.syntax import (
-    Fraction,
     Mark,
     Node,
-    Script,
     Sum,
     children,
     factors_of,
@@ -34,10 +32,10 @@ from ..source import cues
 from . import textbook
 from .examples import is_quantity
 from .judging import ASSUMED, DEFINED, QUESTIONED, Judgement
+from .updates import is_update, kin_in
 
 STANDARD = ("s", "S", "E", "P", "p", "Pr", "gamma")
 BEYOND = ("Var", "Cov", "var", "cov", "log", "ln", "exp")  # they have meanings, but not to us
-RATES = ("alpha", "eta", "beta")
 
 
 @dataclass
@@ -78,8 +76,8 @@ class Introduction:
             return self.best_choice(left, right)
         if self.sign == "←" and right is None:
             return None
-        if self.sign == "←" or (right and _is_update(left, right)):
-            if self.head and self.is_new(self.head[0]) and not _is_update(left, right):
+        if self.sign == "←" or (right and is_update(left, right)):
+            if self.head and self.is_new(self.head[0]) and not is_update(left, right):
                 self.define()
             return self.defined("an update rule")
         is_phrase = self.head and self.head[0].font == "text" and self.statement.chain.formula.plain
@@ -93,7 +91,7 @@ class Introduction:
         if (
             self.is_insisted
             or ((own.stem not in self.seen or self.is_recurrent) and right)
-            or (is_first and (is_read or _recurs(own, right or left) and bool(right)))
+            or (is_first and (is_read or kin_in(own, right or left) and bool(right)))
             or self.is_rule
             or self.is_standard()
         ):
@@ -106,13 +104,13 @@ class Introduction:
         own = self.head[0] if self.head else None
         earlier = self.cx.definitions.get(own.stem, ()) if own else ()
         is_start = all(x.right and numeral(x.right) for x in earlier)
-        return bool(own and earlier and is_start and self.right and _recurs(own, self.right))
+        return bool(own and earlier and is_start and self.right and kin_in(own, self.right))
 
     @property
     def is_rule(self) -> bool:
         """Whether it gives a value function at one count from the same at another."""
         own = self.head[0] if self.head else None
-        return bool(own and self.right and own.letter in VALUES and _recurs(own, self.right))
+        return bool(own and self.right and own.letter in VALUES and kin_in(own, self.right))
 
     @property
     def was_defined(self) -> bool:
@@ -157,11 +155,11 @@ class Introduction:
                 bool(is_cued)
                 and is_false
                 and not (
-                    self.head[1] or _recurs(own, right) or (own.letter in VALUES and has_values)
+                    self.head[1] or kin_in(own, right) or (own.letter in VALUES and has_values)
                 )
             )
         is_fixed_point = self.head[1] and symbol_of(right)
-        if not is_afresh or is_fixed_point or _recurs(own, right) == own.key:
+        if not is_afresh or is_fixed_point or kin_in(own, right) == own.key:
             return None
         if not self.define(is_local=not earlier):
             return None
@@ -220,10 +218,10 @@ class Introduction:
         return found
 
     def is_new(self, own: Symbol) -> bool:
-        """Whether the left is a name that has no meaning yet or, if insisted, none that is standard."""
+        """Whether the left is a name with no meaning yet or, if insisted, no standard one."""
         assert self.head
         (_, operand, bracket), meaning, right = self.head, self.meaning, self.right
-        recurs = _recurs(own, right) if right else None
+        recurs = kin_in(own, right) if right else None
         if (own.letter in BEYOND and not self.is_insisted) or own.sup == Mark("⊤"):
             return False
         if own.key == "gamma" or (recurs == own.key and self.sign != "←") or self.is_datum():
@@ -244,9 +242,7 @@ class Introduction:
         if found and not found[0].is_sequence and not _is_opaque(found[0].body):
             return self.is_given
         if operand:
-            is_operator = (
-                own.letter not in ("P", "p", "E", "I", "r", "R", "alpha") and not own.letter == "pi"
-            )
+            is_operator = own.letter not in ("P", "p", "E", "I", "r", "R", "alpha", "pi")
             is_standard = own.letter in ("T", "L", "B") and (
                 any(map(is_policy, (own.sub, own.sup))) or own.stem in self.seen
             )
@@ -303,7 +299,7 @@ class Introduction:
         own, right = self.head[0], self.right
         is_recurrence = (
             right
-            and _recurs(own, right)
+            and kin_in(own, right)
             and own.letter not in definitions.OPERANDS
             and self.head[1] is None
             and (own.sub or own.sup)
@@ -353,38 +349,6 @@ def _is_opaque(term: Side) -> bool:
     while isinstance(term, Term) and term.op == "sum" and len(term.args) == 1:
         term = term.args[0]
     return isinstance(term, Term) and term.op == "apply" and term.args[0].sort == OPAQUE
-
-
-def _recurs(own: Symbol, right: Node) -> str | None:
-    """The name's key if it stands on the right just as it is, or else any of its kin there."""
-    bases = {id(x.base) for x in walk(right) if isinstance(x, Script)}
-    kin = [
-        x.key
-        for part in walk(right)
-        if id(part) not in bases
-        and (x := symbol_of(part))
-        and (x.stem, x.font) == (own.stem, own.font)
-        if bool(x.sub or x.sup) == bool(own.sub or own.sup)
-    ]
-    return own.key if own.key in kin else next(iter(kin), None)
-
-
-def _is_update(left: Node, right: Node | None) -> bool:
-    """x = x + α(...), or x = (1 − α) x + α(...)."""
-    if not isinstance(right, Sum) or len(right.terms) != 2:
-        return False
-    own, first, second = factors_of(left), *map(factors_of, right.terms)
-    has_rate = (
-        any(letter_of(x) in RATES for x in walk(second[0]))
-        or first == own != second[-len(own) :]
-        and _is_step_size(second[0])
-    )
-    has_target = len(second) > 1 or own[0] in walk(second[0])
-    return first[-len(own) :] == own and bool(has_rate) and has_target and bool(symbol_of(own[0]))
-
-
-def _is_step_size(node: Node) -> bool:
-    return isinstance(node, Fraction) and any(map(symbol_of, walk(node)))
 
 
 def _moved(cx: Context, node: Node, step: int) -> Node:

@@ -60,11 +60,8 @@ class Judgement(NamedTuple):
 
 
 def proved(theorem: Theorem) -> Judgement:
-    assumed = (
-        *theorem.theory.hypotheses,
-        *(x for x in theorem.theory.choices if x.action.op == "act"),
-    )
-    labels = tuple(dict.fromkeys(x.label for x in assumed))
+    greedy = (x.label for x in theorem.theory.choices if x.action.op == "act")
+    labels = tuple(dict.fromkeys([*(x.label for x in theorem.theory.hypotheses), *greedy]))
     return Judgement(PROVED, reasons_for(theorem) or (ALGEBRA,), theorem=theorem, hypotheses=labels)
 
 
@@ -85,11 +82,11 @@ def _quickly_proved(
     claim: Claim, theory: Theory, facts: Sequence[Fact], forbidden: frozenset[str], minimal: bool
 ) -> Theorem | None:
     trial = Trial(claim, theory, work=BRIEF_WORK)
-    if claim.sign == "≈" or trial.on(FIRST_LOOK[:1]):
+    if claim.sign == "≈" or trial.on(FIRST_LOOK[:3]):
         return None
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden, minimal)):
         return theorem
-    if trial.on(FIRST_LOOK * 3) or not trial.passed:
+    if trial.on(FIRST_LOOK * 2) or not trial.passed:
         return None
     return by_search(claim, theory, facts, forbidden, QUICK_NODES if minimal else QUICK_NODES // 2)
 
@@ -125,7 +122,7 @@ def _judged(
 ) -> Judgement:
     if claim.sign != "<" and (theorem := prove_equal(claim, theory, forbidden)):
         return proved(theorem)
-    trial = Trial(claim, theory, model, BRIEF_WORK if effort else WORK)
+    trial = Trial(claim, theory, model, WORK if effort is Effort.FULL else BRIEF_WORK)
     for sizes, nodes in ((FIRST_LOOK, QUICK_NODES), (VARIED + PLAIN + EDGES * 8, PATIENT_NODES)):
         if found := trial.smallest(sizes):
             return Judgement(REFUTED, counterexample=found)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import UnreadableError
@@ -18,6 +19,7 @@ from .evidence import Evidence
 from .judging import ASSUMED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .obligations import Link, Obligation, Readings
 
+FEW_READINGS = 4  # for a link that has an opaque piece
 LOOSE = ("own_policy", "iterates", "bare_reward", "optimal_ambient")  # no line settles these
 
 
@@ -68,7 +70,8 @@ class Links:
             self.held.append(link)
         if found.judgement.verdict in (PROVED, TESTED):
             return found, otherwise
-        for reading in self.others(link):
+        is_opaque = found.obligation and found.obligation.obstacle
+        for reading in islice(self.others(link), FEW_READINGS if is_opaque else None):
             other = self.attempt(link, reading, patient=False)
             if other.judgement.verdict == PROVED and self.ends_early(other, reading):
                 continue

@@ -11,26 +11,25 @@ from ..algebra.exact import symbol
 from ..errors import UnreadableError
 from ..logic.kernel.theorems import Theorem, chained
 from ..logic.kernel.theory import Theory
-from ..logic.signature import is_arithmetic
 from ..logic.terms import Claim, Term, mentions, num
 from ..model.mdp import MDP
-from ..notation.rounding import numeral
-from ..notation.syntax import INFINITY, Sum, walk
+from ..notation.syntax import INFINITY, walk
 from ..read import grids
 from ..read.context import Context
 from ..read.expressions import GRAMMAR
 from ..read.habits import NOTES, Survey
 from ..read.scope import USUAL_DOMAIN, Entry, Ledger, Scope, Settled, Value
 from ..read.sides import read_side
-from ..read.statements import Role, Statement, is_mention
+from ..read.statements import THEOREMS, Role, Statement, is_mention
 from ..read.symbols import symbol_of
 from ..source import cues
 from ..source.chains import Chain
-from ..source.document import Document, Part
+from ..source.document import ENVIRONMENT, SECTION, Document, Part
 from . import assumptions
+from .calculations import names_a_calculation
 from .deciding import EXAMPLE, GENERAL, MODEL, NUMBERS, Decider
 from .entries import by_entries
-from .examples import Example, after_slip, has_numbers, is_quantity
+from .examples import ONE_MODEL, Example, after_slip, is_quantity
 from .introductions import Introduction
 from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .links import Decided, Links, Open
@@ -39,7 +38,6 @@ from .numbers import constant
 from .obligations import GAPS, Link, Readings, links_of
 from .slips import slips_in
 from .steps import Cited, Step, step_for
-from .substitutions import is_backup
 
 
 class Run:
@@ -56,10 +54,12 @@ class Run:
         self.last_wrong: Decided | None = None
 
     def example_at(self, part: Part | None) -> Example:
-        section = part and part.section
-        if section and section not in self.examples:
-            self.examples[section] = Example(self.example_at(section.continues or section.parent))
-        return self.examples[section]
+        """Each section has its own, and so has each theorem, with its proof."""
+        owners = (x for x in (part.outward() if part else ()) if _owns_example(x))
+        owner = next(owners, None)
+        if owner and owner not in self.examples:
+            self.examples[owner] = Example(self.example_at(owner.continues or owner.parent))
+        return self.examples[owner]
 
     def context(self, scope: Scope, statement: Statement) -> Context:
         settled = {x.choice: x.value for x, _ in scope.all(Settled)}
@@ -83,16 +83,9 @@ class Run:
         own = _Statement(self, statement, given)
         try:
             return own.steps(following)
-        except Exception as error:  # a fault of ours costs this chain, and never the document
-            cause = (
-                error
-                if isinstance(error, UnreadableError)
-                else UnreadableError(f"a fault of ours: {error!r}")
-            )
-            failed = Decided(None, Judgement(UNREAD, obstacle=cause))
-            return own.found + [
-                own.step(n, failed) for n in range(len(own.found), len(statement.chain.signs))
-            ]
+        except Exception as error:
+            rest = range(len(own.found), len(statement.chain.signs))
+            return own.found + [own.step(n, _failed(error)) for n in rest]
 
 
 class _Statement:
@@ -177,31 +170,32 @@ class _Statement:
 
     def judge(self) -> None:
         links = self.links()
-        is_concrete = any(map(grids.is_concrete, self.chain.nodes))
         for n, link in enumerate(links_of(self.statement)):
-            if link.sign == "<" and self.chain.sides[link.high] == INFINITY:
-                decided = Decided(None, Judgement(""))
-            elif is_concrete:
-                decided = by_entries(links, link)
-            elif n:
-                decided = self.decided(links, link, None)
-            else:
-                sides = links.readings.sides(links.reading)
-                introduction = Introduction(
-                    self.statement, sides, self.ledger, self.run.seen, self.label, bool(self.given)
-                )
-                taken = introduction.taken()
-                decided = Decided(None, taken) if taken else self.decided(links, link, introduction)
-                if (
-                    decided.judgement.verdict in (DEFINED, QUESTIONED, ASSUMED)
-                    and self.chain.signs[1:]
-                    and self.scope() is not links.readings.scope
-                ):
-                    links = self.links()
+            try:
+                decided = self.with_slips(self.link_decided(links, link, n == 0), link)
+            except Exception as error:
+                decided = _failed(error)
+            if n == 0 and self.chain.signs[1:] and self.scope() is not links.readings.scope:
+                is_new = decided.judgement.verdict in (DEFINED, QUESTIONED, ASSUMED)
+                links = self.links() if is_new else links
             self.reading = links.reading
-            self.found.append(self.step(n, self.with_slips(decided, link)))
+            self.found.append(self.step(n, decided))
             self.record(links, decided, self.label_at(self.chain.signs[n].at))
         self.conclude(links)
+
+    def link_decided(self, links: Links, link: Link, is_first: bool) -> Decided:
+        if link.sign == "<" and self.chain.sides[link.high] == INFINITY:
+            return Decided(None, Judgement(""))
+        if any(map(grids.is_concrete, self.chain.nodes)):
+            return by_entries(links, link)
+        if not is_first:
+            return self.decided(links, link, None)
+        sides, is_given = links.readings.sides(links.reading), bool(self.given)
+        introduction = Introduction(
+            self.statement, sides, self.ledger, self.run.seen, self.label, is_given
+        )
+        taken = introduction.taken()
+        return Decided(None, taken) if taken else self.decided(links, link, introduction)
 
     def decided(self, links: Links, link: Link, introduction: Introduction | None) -> Decided:
         found, otherwise = links.decided(link)
@@ -229,7 +223,7 @@ class _Statement:
             )
             self.add(contents)
             return Decided(obligation, taken)
-        if introduction and self.names_a_calculation(links, found):
+        if introduction and not self.run.model and names_a_calculation(links, found):
             return Decided(
                 obligation,
                 Judgement(
@@ -243,7 +237,7 @@ class _Statement:
             ):
                 return Decided(obligation, after_slip(wrong.judgement.hypotheses))
             judgement = links.weighed(link, found, otherwise)
-        elif obligation and obligation.obstacle and judgement.verdict in (UNREAD, TESTED):
+        elif obligation and obligation.obstacle and _is_undecided(found):
             judgement = Judgement(UNREAD, obstacle=obligation.obstacle)
         if (
             introduction
@@ -256,36 +250,6 @@ class _Statement:
                 None if is_slip else introduction.afresh(found.judgement.verdict == REFUTED)
             ) or judgement
         return Decided(obligation, judgement)
-
-    def names_a_calculation(self, links: Links, found: Decided) -> bool:
-        """The head of `V(B) = 0 + 0.9 × 10 = 9` says what is being worked out."""
-        (obligation, judgement), chain, run = found, self.chain, self.run
-        if run.model or not run.has_prose or len(chain.signs) < 2 or chain.signs[0].kind != "=":
-            return False
-        if judgement.verdict not in (ASSUMED, UNREAD) or judgement.hypotheses:
-            return False
-        terms = links.readings.sides(links.reading).terms
-        is_number = [isinstance(x, Term) and is_arithmetic(x) and not x.free for x in terms]
-        second = chain.sides[1]
-        if not is_number[-1] or isinstance(second, UnreadableError) or numeral(second):
-            return False
-        if is_number[1] or not isinstance(terms[1], Term):
-            return (
-                is_number[1]
-                and not isinstance(chain.sides[0], Sum)
-                and not (is_number[0] and not obligation)
-            )
-        is_particular = (
-            mentions(terms[1], "label")
-            or has_numbers(second)
-            or (obligation and links.decider.kind(obligation) == EXAMPLE)
-        )
-        undiscounted = self.example.values.get("gamma", int(not self.statement.has_discount)) == 1
-        return (
-            bool(is_particular)
-            and not isinstance(chain.sides[0], Sum)
-            and is_backup(terms[1], undiscounted)
-        )
 
     def with_slips(self, decided: Decided, link: Link) -> Decided:
         """A variable with no sum, or a bracket with no partner, is a slip whatever else holds."""
@@ -369,6 +333,28 @@ class _Statement:
                     and (head.op != "num" or isinstance(value, fmpq))
                 ):
                     self.example.assign(head, value, self.label)
+
+
+def _owns_example(part: Part) -> bool:
+    is_theorem = (part.continues or part).name.startswith(THEOREMS)
+    return part.kind == SECTION or (part.kind == ENVIRONMENT and is_theorem)
+
+
+def _is_undecided(found: Decided) -> bool:
+    """With no named state in it, a line that has an opaque piece need not be about an example."""
+    obligation, judgement = found
+    is_particular = obligation and mentions(obligation.claim.gap, "label")
+    return judgement.verdict in (UNREAD, TESTED) or (
+        judgement.message == ONE_MODEL and not is_particular
+    )
+
+
+def _failed(error: Exception) -> Decided:
+    """A fault of ours costs one step, and never the document."""
+    ours = UnreadableError(f"a fault of ours: {error!r}")
+    return Decided(
+        None, Judgement(UNREAD, obstacle=error if isinstance(error, UnreadableError) else ours)
+    )
 
 
 def _end_to_end(steps: Sequence[Step]) -> Theorem | None:

@@ -67,7 +67,7 @@ class _Variables:
                 k: self.closed[k] for k in inner if k in self.closed and k not in bound
             }
             found |= inner
-            if isinstance(factor, Group) and n + 1 < len(factors):
+            if isinstance(factor, Group):
                 heads = (
                     head for x in factor.items for head in factors_of(x) if letter_of(head) == "sum"
                 )

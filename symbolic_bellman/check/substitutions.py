@@ -12,7 +12,7 @@ from flint import fmpq
 
 from ..algebra.exact import Exact, Ratio
 from ..algebra.forms import decimal
-from ..logic.terms import GAMMA, Term, parts
+from ..logic.terms import Term
 from ..notation import printer
 from ..notation.syntax import (
     TIMES,
@@ -93,7 +93,12 @@ class Substitution:
                 message = f"it takes {put}, where the text seems to say {shown(stated)}"
                 return Judgement(QUESTIONED, message=message)
         taken = ", ".join(dict.fromkeys(map(str, new)))
-        if all(not isinstance(x.value, Ratio) and abs(x.value) in self.numbers for x in new):
+        is_general = all(x.quantity.op == "num" for x in self.puts) and bool(
+            self.obligation.claim.right.free
+        )
+        if not is_general and all(
+            not isinstance(x.value, Ratio) and abs(x.value) in self.numbers for x in new
+        ):
             return Judgement(DEFINED, message=f"takes {taken} from the example")
         return Judgement(ASSUMED, message=f"it takes {taken}, which the text has not given")
 
@@ -247,11 +252,3 @@ def _is_rounding(written: Exact, exact: Exact) -> bool:
     units = (fmpq(1, 10**n) for n in range(12))
     unit = next((x for x in units if (written / x).q == 1), fmpq(0))  # of its last digit
     return 2 * abs(written - exact) <= unit and abs(written) >= 10 * unit
-
-
-def is_backup(right: Term, undiscounted: bool) -> bool:
-    """Whether each later value on the right has a weight, as it must unless γ = 1."""
-
-    terms = right.args if right.op == "add" else ()
-    is_bare = any(x.op in ("V", "Q", "G", "max") for x in terms)
-    return undiscounted or not is_bare or GAMMA in parts(right)

@@ -10,16 +10,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..errors import UnreadableError
-from ..logic.terms import Term, add, opaque_in
-from ..notation.syntax import Node, Relation
+from ..logic.kernel.rewriting import Rewriter
+from ..logic.kernel.theorems import FAILURES
+from ..logic.terms import Term, add, mentions, opaque_in
+from ..notation.syntax import Node, Relation, walk
 from ..read.context import Context, Notes
 from ..read.sides import Side, read_side
 from ..refute.counterexamples import TROUBLE
+from ..search.equalities import LEAPS
 from . import given, repairs
 from .judging import is_plausible, quickly_proved
 from .obligations import Obligation
 
 MOST_EDITS, MOST_PROOFS = 90, 4
+MOST_READING = 8000  # nodes, over all the edits of one step
 _WEAKER = {"<": "≤", ">": "≥", "≤": "≥", "≥": "≤"}
 
 
@@ -52,14 +56,22 @@ def _plausible(obligation: Obligation) -> Iterator[tuple[str, Obligation]]:
 
     seen = {(obligation.sign, obligation.terms)}
     for what, left, sign, right in _variants(obligation):
-        with suppress(UnreadableError, *TROUBLE):
+        with suppress(UnreadableError, *TROUBLE, *FAILURES):
             a, b = read(left), read(right)
             if not (isinstance(a, Term) and isinstance(b, Term)) or (sign, (a, b)) in seen:
                 continue
             seen.add((sign, (a, b)))
             own = replace(obligation, nodes=(left, right), sign=sign, terms=(a, b))
-            if not (a == b and repairs.is_name(left)) and _holds_on_examples(own):
+            if (a == b and repairs.is_name(left)) or not _holds_on_examples(own):
+                continue
+            if not (sign != "=" and "wrong policy" in what and _is_vacuous(own)):
                 yield what, own
+
+
+def _is_vacuous(obligation: Obligation) -> bool:
+    """Any bound on the gap between two policies' values holds if they are made one."""
+    gap = Rewriter(obligation.theory, LEAPS)(obligation.claim.gap)
+    return not any(mentions(product, "EV", "V", "Q") for product in gap)
 
 
 def _is_of_model(obligation: Obligation) -> bool:
@@ -83,9 +95,10 @@ def _variants(obligation: Obligation) -> Iterator[tuple[str, Node, str, Node]]:
             else "the inequality is the wrong way round"
         )
         yield what, left, _WEAKER[sign], right
-    for what, node in islice(repairs.edits(right, left), MOST_EDITS):
+    most = min(MOST_EDITS, MOST_READING // sum(1 for side in (left, right) for _ in walk(side)))
+    for what, node in islice(repairs.edits(right, left), most):
         yield what, left, sign, node
-    for what, node in islice(repairs.edits(left, right), MOST_EDITS // 2):
+    for what, node in islice(repairs.edits(left, right), most // 2):
         yield what, node, sign, right
     if sign == "=":
         yield from (("this is a bound, not an equality", left, bound, right) for bound in "≤≥")

@@ -32,7 +32,8 @@ _TEX_SIGNS = {
         "top cup langle rangle".split(),
         strict=True,
     )},
-    "∇": r"\nabla", "∂": r"\partial", "↑": r"\uparrow", "↓": r"\downarrow", "∫": r"\int", "∘": r"\circ",
+    "∇": r"\nabla", "∂": r"\partial", "↑": r"\uparrow", "↓": r"\downarrow",
+    "∫": r"\int", "∘": r"\circ",
     "%": r"\%", "{": r"\{", "}": r"\}",
 }  # fmt: skip
 _TEX_FONTS = {"bb": "mathbb", "cal": "mathcal", "bf": "boldsymbol"}

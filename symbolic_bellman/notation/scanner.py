@@ -294,10 +294,12 @@ class _Scanner:
         """A system of equations is just its rows. After max or min, the rows are a list."""
         cell = takewhile(lambda t: t.text not in ("\\\\", "\\end"), reversed(self.pending))
         row = "".join(spellings.SIGNS.get(t.text, t.text) for t in cell).strip()
+        head = re.split(r"[=≐≤≥<>≈≠]", re.sub(r"\([^()]*\)", "", row))
+        is_system = len(head) > 1 and not re.search(r"if|for|,|.&.", head[0].strip())
         if self.out and self.out[-1].text in ("max", "min"):
             self.open("⦃", "⦄", at)
             self.out[-1] = self.out[-1]._replace(style="rows")
-        elif re.match(r"&?[^&,=≐≤≥<>]+&? *[=≐≤≥<>]", row) and not re.match(r"[^=]*(if|for)", row):
+        elif is_system or not self.out:
             self.environments.append("")
         else:
             self.out.append(Token("error", "a value by cases is not read", at))

@@ -144,7 +144,8 @@ MATRICES = "matrix pmatrix bmatrix Bmatrix smallmatrix".split()
 CASES = "cases dcases rcases numcases subnumcases".split()
 # These are no operands, so a formula with one cannot be read even in part.
 NOT_READ = frozenset(
-    r"\pm \mp \otimes \oplus \ominus \odot \setminus \backslash \subset \subseteq \supset \supseteq "
+    r"\pm \mp \otimes \oplus \ominus \odot \setminus \backslash \subset \subseteq \supset "
+    r"\supseteq "
     r"\notin \ni \not \neg \vee \lor \propto \ll \gg \prec \succ \lesssim \gtrsim \perp \exists "
     r"\lfloor \rfloor \lceil \rceil \bigcup \bigcap \emptyset \varnothing \mod \bmod \pmod \choose "
     r"\xrightarrow \leftrightarrow \dot \ddot \check \dagger \Uparrow".split()
@@ -154,7 +155,8 @@ NOISE = frozenset(
     r"\, \; \: \! \> \/ $ \( \) \[ \] \displaystyle \textstyle \scriptstyle \limits \nolimits "
     r"\nonumber \notag \large \Large \LARGE \small \footnotesize \normalsize \tiny \huge \Huge "
     r"\scriptsize \rm \bf \it \sf \cal \thinspace \enspace \space \qed \qedhere \square \Box "
-    r"\span \noindent \centering \negthinspace \medspace \thickspace \enskip \scriptscriptstyle \boldmath \protect "
+    r"\span \noindent \centering \negthinspace \medspace \thickspace \enskip "
+    r"\scriptscriptstyle \boldmath \protect "
     r"\blacksquare \checkmark \allowbreak \displaybreak \hline \strut \mathstrut \relax \xspace "
     "\u200b \u2061 \u2062 \ufeff ∎ □ ✓".split()
 )

@@ -59,8 +59,8 @@ def big(cx: Context, head: Node, factors: Sequence[Node], later: Later) -> Term:
             refuse(head, "is read only as k → ∞")
         k = var(spelled(symbol.sub.sides[0]), WHOLE)
         return binder("limit", k, _body(cx, {k.name: k}, factors, later))
-    if symbol.letter == "sum" and not symbol.sub and (k := _exponent(cx, factors)):
-        symbol = symbol._replace(sub=k)
+    if symbol.letter == "sum" and not symbol.sub and (power := _exponent(cx, factors)):
+        symbol = symbol._replace(sub=power)
     variables, limits, ranges = _variables(cx, symbol, factors)
     if symbol.letter != "sum" and any(node in cx.apart for _, node in later):
         later = []

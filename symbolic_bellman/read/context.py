@@ -59,7 +59,7 @@ class Meaning(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Definition:
-    """As it is written, since what it means depends on the reading. With no `right`, it is opaque."""
+    """As it is written, since its meaning depends on the reading. With no `right`, it is opaque."""
 
     left: Node
     right: Node | None

@@ -233,9 +233,9 @@ def use(cx: Context, symbol: Symbol, following: list[Node], sort: str = NUMBER) 
     ):
         return None
     definition, values, called = found
-    if not called and following and places.are_places(cx, following[0]):
-        if not vectors.indices(definition.body) and symbol.letter in STANDARD_CALLS:
-            return None  # a bare R has been given a meaning, and R(s, a) keeps its own
+    has_arguments = not called and following and places.are_places(cx, following[0])
+    if has_arguments and symbol.letter in STANDARD_CALLS and not vectors.indices(definition.body):
+        return None  # a bare R has been given a meaning, and R(s, a) keeps its own
     del following[:called]
     cx.notes.definitions[definition.label] = None
     if not definition.is_sequence:

@@ -38,7 +38,6 @@ from ..notation.syntax import (
     Name,
     Node,
     Number,
-    Product,
     Relation,
     Script,
     Sum,
@@ -63,15 +62,12 @@ from .context import (
 )
 from .ellipses import filled
 from .expectations import expectation
+from .extents import extent, is_call, is_derivative, is_prefix
 from .grids import general_matrix
 from .symbols import (
     EXPECTATIONS,
-    FUNCTIONS,
-    PREFIXES,
-    SCALARS,
     SETS,
     is_command,
-    is_policy,
     letter_of,
     script_parts,
     symbol_of,
@@ -132,17 +128,17 @@ def multiplied(cx: Context, factors: Sequence[Node], later: Later) -> Term:
 def _operand(cx: Context, following: list[Node], later: Later) -> Term:
     """The next factor at its arguments. If it is not understood, it is opaque."""
     before, terms = following[:], later[:]
-    if _is_prefix(cx, before):
+    if is_prefix(cx, before):
         name, cause = f"{printer.text(following.pop(0))}({GAP})", refusal(before[0], "is not read")
         return opaque.applied(cx, name, _prefixed(cx, before[0], following, later), cause)
     try:
-        if _is_call(cx, before):
+        if is_call(cx, before):
             refuse(product(*before[:2]), "is not defined")
         return _called(cx, _factor(cx, following, later), following, before[0])
     except (IllTypedError, TooLargeError):
         raise
     except UnreadableError as cause:
-        if not (length := _extent(cx, before, terms)):
+        if not (length := extent(cx, before, terms)):
             raise
         following[:], later[:] = before[length:], terms
         is_macro = is_command(before[0])
@@ -153,28 +149,6 @@ def _operand(cx: Context, following: list[Node], later: Later) -> Term:
         if not own or (length == 1 and (own.letter.istitle() or is_macro or "bf" in own.font)):
             cx.notes.unshaped.add(term.args[0])
         return term
-
-
-def _is_prefix(cx: Context, factors: Sequence[Node]) -> bool:
-    """∇, log, d/dx and their kin."""
-    head = factors[0]
-    if len(factors) < 2 or isinstance(factors[1], Mark):
-        return False
-    if isinstance(head, Fraction):
-        return letter_of(head.top) in ("d", "∂") and _is_derivative(head)
-    own = symbol_of(head)
-    if not own or own.letter not in PREFIXES or own.stem in cx.definitions or own.key in cx.scope:
-        return False
-    return own.letter not in ("d", "Delta") or not (
-        own.sub or own.sup or isinstance(factors[1], Group)
-    )
-
-
-def _is_derivative(node: Fraction) -> bool:
-    heads = (symbol_of(factors_of(x)[0]) for x in (node.top, node.bottom))
-    return all(
-        own and own.letter in ("d", "∂") and not (own.sub or is_policy(own.sup)) for own in heads
-    )
 
 
 def _prefixed(cx: Context, prefix: Node, following: list[Node], later: Later) -> list[Term]:
@@ -188,68 +162,6 @@ def _prefixed(cx: Context, prefix: Node, following: list[Node], later: Later) ->
         refuse(prefix, "may act on one factor or on several")
     own = opaque.opaque(cx, [prefix], refusal(prefix, "is not read")).args[1:]
     return [operand, *(x for x in own if x != cx.path)]
-
-
-def _is_call(cx: Context, factors: Sequence[Node]) -> bool:
-    """Whether a letter that would be a constant has an argument, as in f(x + y) and J(θ)."""
-    own, bracket = symbol_of(factors[0]), _bracket(factors)
-    if not own or not bracket or own.key in cx.scope or places.are_places(cx, bracket):
-        return False
-    if own.stem in cx.definitions or is_big(factors[0]):
-        return False
-    if own.letter in SCALARS:  # nobody brackets a lone letter to multiply by it
-        is_argument = letter_of(bracket.items[0]) in ("t", "k", "n", "theta")
-        return is_argument and bracket.bracket == "("
-    if (
-        isinstance(bracket.items[0], Number)
-        and own.letter in ("P", "p", "G")
-        and (own.sub or own.sup)
-    ):
-        return True
-    if isinstance(bracket.items[0], Sum | Fraction) or bracket.bracket != "(":
-        return own.letter in FUNCTIONS and own.letter != "h"
-    try:
-        return quantities.quantity(cx, factors[0], own, []).op == "num" and not cx.model
-    except UnreadableError:
-        return False
-
-
-def _bracket(factors: Sequence[Node]) -> Group | None:
-    """The one that follows the first factor, perhaps with a power on it."""
-    node = factors[1] if factors[1:] else None
-    node = node.base if isinstance(node, Script) else node
-    return node if isinstance(node, Group) and node.bracket else None
-
-
-def _extent(cx: Context, factors: Sequence[Node], later: Later) -> int:
-    """How many factors make one opaque piece; 0 if it is not even clear where that ends."""
-    head, own, bracket = factors[0], symbol_of(factors[0]), _bracket(factors)
-    if any(isinstance(x, Mark) and x.text in "…⋮" for x in factors):
-        return 0
-    if any(_is_transposed(x) for x in factors[: 1 + bool(bracket)]):
-        return len(factors)  # the order of what follows matters
-    if not own:
-        return int(
-            not isinstance(head, Group | Mark | Matrix | Relation | Sum | Product) and not bracket
-        )
-    if (
-        is_big(head)
-        or own.letter in ("∫", "limsup", "liminf")
-        or (own.letter == "E" and not bracket)
-    ):
-        return 0 if binders.reaches(head, later) else len(factors)
-    if bracket:
-        is_factor = isinstance(bracket.items[0], Sum) and len(bracket.items + bracket.given) == 1
-        is_scalar = own.letter.islower() and own.font != "text" and own.letter not in FUNCTIONS
-        return 1 if is_factor and is_scalar and own.letter not in ("v", "q") else 2
-    # A word or a macro beside other factors may be a bracket, an operator, or just a remark.
-    return int(
-        own.font != "text" or len(factors) == 1 or isinstance(factors[1:2] and factors[1], Mark)
-    )
-
-
-def _is_transposed(node: Node) -> bool:
-    return isinstance(node, Script) and quantities.is_transpose(node.sup)
 
 
 def action(cx: Context, node: Node) -> Term | None:
@@ -413,7 +325,7 @@ def _compound(cx: Context, node: Node) -> Term:
             return vectors.times(
                 cx, row if COLUMN in row.free else vectors.transposed(row), expression(cx, right)
             )
-        case Fraction() if _is_derivative(node) and factors_of(node.bottom)[1:]:
+        case Fraction() if is_derivative(node) and factors_of(node.bottom)[1:]:
             refuse(node, "is a derivative, which is not read")
         case Fraction(top, bottom):
             return vectors.times(

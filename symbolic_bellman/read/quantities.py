@@ -37,6 +37,7 @@ from ..notation.syntax import (
     call,
     spelled,
     unwrapped,
+    walk,
 )
 from . import definitions, distributions, operators, places, vectors
 from .context import CHOICE, COLUMN, FREE_PATH, ROW, Context, refusal, refuse
@@ -58,7 +59,7 @@ from .symbols import (
 )
 
 RESERVED = "s S a A E G I P Pr pi 1 log ln exp sqrt abs arg delta ∫ ∘".split()  # never constants
-_SIZE = re.compile(r"(?:\W*(?:[SANnmd]|times)\W*)+|\d+")
+SIZES = {"", *"SANnmd"}  # what the subscript of a unit matrix may hold
 
 
 def quantity(cx: Context, node: Node, symbol: Symbol, following: list[Node]) -> Term:
@@ -174,7 +175,11 @@ def _unit(cx: Context, symbol: Symbol) -> Term | None:
     """The identity matrix, the vector of ones, or e_s."""
     if symbol.sup or symbol.font == "text":
         return None
-    if symbol.letter in ("I", "1") and symbol.sub and not _SIZE.fullmatch(spelled(symbol.sub)):
+    if (
+        symbol.letter in ("I", "1")
+        and symbol.sub
+        and not {*map(letter_of, walk(symbol.sub))} <= SIZES
+    ):
         return None
     if symbol.letter == "I":
         return vectors.PAIR_IDENTITY if cx.on_pairs else vectors.IDENTITY

@@ -215,9 +215,8 @@ class Scope:
         for content in (entry.content for entry in self.entries):
             if isinstance(content, Range):
                 constraints = _narrowed(constraints, content.constraints)
-            elif isinstance(content, Value):
-                if _domain(constraints).violated({content.name: content.value}):
-                    constraints = _narrowed(constraints, at_value(content))
+            elif isinstance(content, Value) and _domain(constraints).violated(dict([content])):
+                constraints = _narrowed(constraints, at_value(content))
         return _domain(constraints)
 
     def may_discount(self, name: str) -> bool:

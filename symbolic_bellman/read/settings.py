@@ -225,8 +225,7 @@ def _reward_bounds(
 
 def _beside(statement: Statement) -> str:
     """The few words on either side of a symbol."""
-    before = statement.lead.rpartition(FORMULA)[2]
-    before = re.split(r"[,，:]", before)[-1].split()[-4:]
+    before = re.split(r"[,，:]", statement.lead.rpartition(FORMULA)[2])[-1].split()[-4:]
     after = re.split(r"[,，:]|\b(?:and|but|while|then)\b", statement.tail.partition(FORMULA)[0])[0]
     return f"{' '.join(before)[-40:]} {FORMULA} {after[:48]}"
 

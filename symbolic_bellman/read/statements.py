@@ -38,7 +38,7 @@ _FILLER = re.compile(
 _CONCLUDES = re.compile(r", *(?:we|one) (?:also )?(?:have|has)")
 _AND = re.compile(r"(?:and|et|und|y|e|и|且|和|并且|かつ|、)?")
 _OPTIONS = re.compile(r"[?？][*\s]*(?:^[-* (]*(?:[a-eA-E][).]|\[[ x]\]) .*\n\s*){3,}", re.MULTILINE)
-_THEOREMS = ("theorem", "thm", "lemma", "proposition", "prop", "corollary", "claim")
+THEOREMS = ("theorem", "thm", "lem", "prop", "prp", "cor", "claim")
 
 
 class Role(Enum):
@@ -112,7 +112,7 @@ class Statement:
     def has_discount(self) -> bool:
         """Whether γ is in this chain, or in the formulas round it."""
         at, text = self.chain.formula.end, self.document.text.characters
-        near = text[max(self.part.section.start, at - 1500) : at + 300]
+        near = text[max(at - 1500, 0) : at + 300]
         return "gamma" in near or "γ" in near
 
     @property
@@ -169,7 +169,7 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
     )
     is_perhaps = _is_after(cues.PERHAPS_IF, clause) and clause == lead
     if not is_long and (is_condition or is_perhaps):
-        is_lasting = statement.is_within(*_THEOREMS) or cues.GOAL.search(lead)
+        is_lasting = statement.is_within(*THEOREMS) or cues.GOAL.search(lead)
         return replace(
             statement, role=Role.ASSUME, is_passing=not is_lasting, is_doubtful=not is_condition
         )
@@ -262,7 +262,7 @@ def is_mention(chain: Chain) -> bool:
             return letter_of(named[0]) != "R" or letter_of(left) not in ("R", "r")
     symbol = symbol_of(left)
     if symbol and symbol.key in ("u", "w") and len(others) == 1:
-        return len(nodes) == 2 and bool(symbol_of(nodes[1]))
+        return len(nodes) == 2 and bool(symbol_of(nodes[1])) and chain.signs[0].kind == "="
     if not symbol or symbol.letter in VALUES or len(others) > 1:
         return False
     (right,) = others

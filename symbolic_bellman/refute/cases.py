@@ -72,7 +72,8 @@ class Trajectory(dict[tuple[str, int], Any]):
 
     def __init__(self, case: Case) -> None:
         self.case, self.length = case, 0
-        self["S", 0] = case.random.choice(case.world.states)
+        self.is_longest = case.world.gamma == 1 and case.random.random() < 0.5  # of episodes
+        self["S", 0] = 0 if self.is_longest else case.random.choice(case.world.states)
         self.looked_at: set[tuple[str, int]] = set()
 
     def __getitem__(self, event: tuple[str, int]) -> Any:
@@ -102,7 +103,7 @@ class Trajectory(dict[tuple[str, int], Any]):
         if OWN_POLICY in case.theory.deterministic:
             a = case.meaning(OWN_POLICY)[s].index(1)
         outcomes = case.world.choice(s, a).outcomes
-        after, _, reward = outcomes[pick(range(len(outcomes)))]
+        after, _, reward = outcomes[0 if self.is_longest else pick(range(len(outcomes)))]
         ended = END in case.wholes and t >= case.meaning(END)
         self["A", t], self["R", t], self["S", t + 1] = a, ZERO if ended else reward, after
         self.length += 1

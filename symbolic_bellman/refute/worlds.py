@@ -140,7 +140,7 @@ def world_for(theory: Theory, size: Size, seed: int) -> World:
     if not theory.domain.violated({"gamma": world.gamma}):
         return world
     gamma = theory.domain.range("gamma").sample().low
-    size = size if gamma < 1 else ("acyclic", size[1] + 1, size[2])
+    size = size if gamma < 1 else ("acyclic", size[1] + 1 + seed % 3, size[2])
     return random_world(size, seed % WORLDS_OF_A_SIZE, theory.reward_on, gamma)
 
 

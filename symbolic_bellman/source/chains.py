@@ -12,18 +12,18 @@ from ..errors import UnreadableError
 from ..notation import spellings
 from ..notation.lexer import Token
 from ..notation.parser import parse
-from ..notation.scanner import scan
 from ..notation.syntax import Node
 from . import cues
 from .document import Document, Formula
-from .numerals import with_plain_numbers
 from .remarks import LAYOUT, Row, is_remark, leads, remark_end, unquantified, words_at
+from .tokens import tokens_of, unclosed_in
 
 Parsed = Node | UnreadableError
 _OPERATORS = {"+", "-", "·", "×", "*", "/"}
 _STOPS = {",", ";", ".", "⇒", ":"}
 _LINKING = re.compile(
-    rf"[\s,;(]*(?:and )?(?:with|and|or|which gives|et|und|y|и|{cues.THEN.pattern}|{cues.WHERE.pattern})[\s,:]*"
+    rf"[\s,;(]*(?:and )?(?:with|and|or|which gives|et|und|y|и"
+    rf"|{cues.THEN.pattern}|{cues.WHERE.pattern})[\s,:]*"
 )
 
 
@@ -112,64 +112,11 @@ def chains_in(
     drafts: list[_Draft] = []
     signs: list[int] = []
     for formula in document.formulas:
-        cutter = _Cutter(document, formula, _tokens(formula, declared), drafts)
+        cutter = _Cutter(document, formula, tokens_of(formula, declared), drafts)
         for row in cutter.rows():
             signs += [t.at for t, depth in row if t.kind in spellings.RELATIONS and not depth]
             cutter.take(row)
     return [draft.finished() for draft in drafts if draft.sides[0] or draft.signs], signs
-
-
-def _tokens(formula: Formula, declared: frozenset[str]) -> list[Token]:
-    if formula.fault:
-        return _only_signs(formula, formula.fault)
-    text, is_plain = with_plain_numbers(formula.text), formula.plain and "\\" not in formula.text
-    try:
-        tokens = scan(text, formula.macros, declared, is_plain, formula.at, tolerant=True)
-    except UnreadableError as error:
-        return _only_signs(formula, error.cause)
-    return _respelt(_with_rows(tokens, formula) if formula.plain else tokens)
-
-
-def _respelt(tokens: list[Token]) -> list[Token]:
-    """In <S, A> the angles are brackets, and to lie in an argmax is to be one."""
-    kinds = [token.kind for token in tokens]
-    if kinds[:1] == ["⦃"] and "⦄" not in kinds:  # a brace that only gathers the lines
-        del tokens[0]
-    opening = None
-    for n, (before, token, after) in enumerate(zip([None, *tokens], tokens, [*tokens[1:], None])):  # noqa: B905
-        if token.kind == "<" and (before is None or before.kind in spellings.RELATIONS):
-            opening = n
-        elif token.kind == ">" and opening is not None:
-            tokens[opening], tokens[n] = (
-                tokens[opening]._replace(kind="⟨"),
-                token._replace(kind="⟩"),
-            )
-            opening = None
-        elif token.kind == "∈" and after and after.text in ("arg", "argmax", "argmin"):
-            tokens[n] = token._replace(kind="=")
-    return tokens
-
-
-def _with_rows(tokens: list[Token], formula: Formula) -> list[Token]:
-    """In plain text a line break ends a row, and a wide space sets off a remark."""
-    breaks = [
-        (formula.at + m.start(), "row" if m[0] == "\n" else "gap")
-        for m in re.finditer(r"\n|(?<=\S)(?: {3,}|\t+)", formula.text)
-    ]
-    result = []
-    for token in tokens:
-        while breaks and breaks[0][0] < token.at:
-            at, kind = breaks.pop(0)
-            result.append(Token(kind, "", at))
-        result.append(token)
-    return result
-
-
-def _only_signs(formula: Formula, cause: str) -> list[Token]:
-    """For a formula that cannot even be scanned: one unread step."""
-    found = re.search(r"[=<>≤≥≈]|\\(?:[lg]e|approx|doteq)", formula.text)
-    fault, at = Token("error", cause, formula.at), formula.at + (found.start() if found else 0)
-    return [fault, Token("=", "=", at), fault] if found or formula.display else []
 
 
 class _Cutter:
@@ -195,6 +142,8 @@ class _Cutter:
         """Each token with its depth in brackets. A row that starts with a sign is at depth 0."""
         row: Row = []
         closers: list[str] = []
+        unclosed = unclosed_in(self.tokens)
+
         for n, token in enumerate(self.tokens):
             if token.kind in closers:
                 del closers[len(closers) - 1 - closers[::-1].index(token.kind) :]
@@ -213,7 +162,11 @@ class _Cutter:
             ):
                 closers = []
             row.append((token, len(closers)))
-            if token.kind in spellings.BRACKETS and len(closers) <= limits.NESTING:
+            if (
+                token.kind in spellings.BRACKETS
+                and len(closers) <= limits.NESTING
+                and n not in unclosed
+            ):
                 closers.append(spellings.BRACKETS[token.kind])
         yield row
 
@@ -329,6 +282,9 @@ class _Cutter:
         if words and _LINKING.fullmatch(words.lower()) and signs:
             self.start(f" {words} ")
             return n + len(words_at(rest))
+        after = rest[len(words_at(rest)) :]
+        if words and not self.own[-1].signs and after and after[0].kind in spellings.RELATIONS:
+            return n if marks else None  # the words are part of the left side
         is_argument = (
             rest[0].kind == "("
             and not marks
@@ -337,7 +293,7 @@ class _Cutter:
         )
         if points_back or (not is_argument and is_remark(rest, bool(marks), self.formula.plain)):
             end = remark_end(row, n)
-            self.remark(row[n:end], words.lower(), points_back or rest[0].kind in "([∵")
+            self.remark(row[n:end], words.lower(), bool(points_back) or rest[0].kind in "([∵")
             return end
         separate = marks & _STOPS or (
             marks

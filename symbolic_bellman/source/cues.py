@@ -57,7 +57,8 @@ AFRESH = _cue(
     r"target new modified shaped nouve* nuev* nov[oa] neue* нов*", "新的 目标 新しい 새로운"
 )
 BY_DEFINITION = _cue(
-    r"(?:can|may|could)_write (?:by|from|using|use|with|of)_(?:the_|its_)?definitions? par_d[eé]finition por_defini* "
+    r"(?:can|may|could)_write (?:by|from|using|use|with|of)_(?:the_|its_)?definitions? "
+    r"par_d[eé]finition por_defini* "
     r"nach_definition по_определению",
     "根据定义 由定义 定義より 정의에",
 )
@@ -94,7 +95,8 @@ IN_GENERAL = _cue(
 ANY_POLICY = _cue(r"(?:any|arbitrary)_(?:\w+_)?polic* quelconque beliebig* произвольн*", "任意")
 ANY_FUNCTION = _cue(r"(?:any|every|all|arbitrary)_(?:two_)?(?:vector|function)*")
 SOME = _cue(
-    r"some exists? (?:one|this|that|particular|certain|single)_(?:state|action) a_state an_action without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
+    r"some exists? (?:one|this|that|particular|certain|single)_(?:state|action) a_state an_action "
+    r"without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
     r"некотор*",
     "存在 某 ある 어떤",
 )
@@ -114,7 +116,8 @@ CONVERGED = _cue(
 DETERMINISTIC = _cue(r"d[eé]termin[ií]st* детерминир*", "确定性 決定的 決定論 결정론 결정적")
 ARBITRARY = _cue(r"arbitra* any estimat* random quelconque beliebig* произвольн*", "任意 估计 임의")
 OTHER_SETTING = _cue(
-    r"(?<!infinite.)horizons? undiscounted not_discounted no_discount* average.reward average.cost costs? "
+    r"(?<!infinite.)horizons? undiscounted not_discounted no_discount* "
+    r"average.reward average.cost costs? "
     r"soft entropy regulari[sz]* coût* costo* custo* kosten горизонт* энтропи*",
     "有限时域 平均奖励 熵 平均報酬 ホライ エントロピー コスト 평균.보상",
 )

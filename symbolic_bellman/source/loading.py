@@ -14,7 +14,7 @@ from .delimited import SIGN, delimited
 from .document import FORMULA, Document, Formula, Found, Table
 from .outline import Outline
 from .tables import tables_in
-from .typed import typed, without_markup
+from .typed import settings_in, typed, without_markup
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:|#).*?\n---$", re.DOTALL | re.MULTILINE)
 _ROWS = re.compile(r"\\\\|&\s*(?:=|\\[lg]e)")
@@ -38,11 +38,9 @@ def read_document(
     found = delimited(text, is_tex, known)
     if not found and not ending.endswith("md") and _ROWS.search(text) and SIGN.search(text):
         found = [Found(0, len(text), True)]  # rows of LaTeX, pasted with no delimiters
-    prose, plain = _masked(text, found), ""
-    if not is_tex:
-        plain = without_markup(prose)
-        found = sorted(found + list(typed(plain)))
-        prose = _masked(text, found)
+    plain = _masked(text, found) if is_tex else without_markup(_masked(text, found))
+    found = sorted([*found, *(settings_in(plain) if is_tex else typed(plain))])
+    prose = _masked(text, found)
 
     outline, escapes = Outline(prose, is_tex), not is_tex and markup.has_escapes(text)
     formulas: list[Formula] = []

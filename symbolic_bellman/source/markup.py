@@ -28,13 +28,21 @@ _WRITING = re.compile(
 _REST_CODE = re.compile(
     r"^( *)\.\. (?:code|code-block|sourcecode|ipython|plot)::.*(?:\n(?:\1[ \t].*|[ \t]*$))*", re.M
 )
-# Quotation marks, comments, and the options of a directive.
+# Comments, and the options of a directive.
 _MARKDOWN = re.compile(
-    r"(?m)^(?: *>(?= |$))+|(?<!\S)%%.*|^ *% .*|^ *:(?!math:)[\w-]+:(?: .*|$)|(?<=[ $])\{#[^{}\n]*\}"
+    r"(?m)(?<!\S)%%(?:(?s:.{0,5000}?)%%(?!\S)|.*)|^ *% .*|^ *:(?!math:)[\w-]+:(?: .*|$)"
+    r"|(?<=[ $])(?<!:: )\{#[^{}\n]*\}"
 )
+# A line that starts with > is a quotation, unless it carries on a formula.
+_DISPLAY = r"(?:(?!\n *\n)[\s\S]){0,5000}?"
+_QUOTATION = re.compile(
+    rf"(?m)(?P<quoted>(?:^ *>(?= |$).*\n?)+)|\$\${_DISPLAY}\$\$|\\\[{_DISPLAY}\\\]"
+    rf"|\\begin\b{_DISPLAY}\\end\b|```\{{?math{_DISPLAY}```"
+)
+_QUOTATION_MARKS = re.compile(r"(?m)^(?: *>(?= |$))+")
 _OVERLAY = re.compile(
     r"\\(?:onslide|uncover|visible|alert|action)\b[+*]?(?: *<[^<>\n]*>)?|\\only *<[^<>\n]*->"
-    r"|\\pause\b|(?<=\\item)<[^<>\n]*>"
+    r"|\\pause\b|(?:(?<=\\item|\\only)|(?<=\\alt)|(?<=\\temporal))<[^<>\n]*>"
 )
 # Jekyll and Hugo pass formulas through Markdown, so their authors double what it would eat.
 _ESCAPING = re.compile(r"[\w}]\\_\{|\\\\;")
@@ -50,6 +58,7 @@ def cleaned(text: str, ending: str) -> str:
     text = _blanked(_HIDDEN, text if tex else _without_code(text))
     if tex:
         return _blanked(_OVERLAY, _blanked(_FALSE_BRANCH, without_comments(text)))
+    text = _QUOTATION.sub(lambda x: _blanked(_QUOTATION_MARKS, x[0]) if x["quoted"] else x[0], text)
     return _blanked(_MARKDOWN, _blanked(_REST_CODE, text))
 
 

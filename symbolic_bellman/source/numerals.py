@@ -15,7 +15,7 @@ _BRACKET = re.compile(
 
 
 def with_plain_numbers(formula: str) -> str:
-    """Every place stays where it was. In a call or a pair, as in V(1,2), a comma parts two numbers."""
+    """Every place stays where it was. In a call such as V(1,2), a comma parts two numbers."""
     if not re.search(r"\d(?:[, \u00a0\u202f]|\{,\}|\\[, ])\d", formula):
         return formula
     listed = [found.span() for found in _BRACKET.finditer(formula) if found[0] != "{,}"]

@@ -20,7 +20,7 @@ _EXERCISES = rf"^[ *_]*(?:\\\w+ *\{{?)*(?P<exercise>(?i:{cues.EXERCISE.pattern})
 _MARKDOWN = re.compile(
     r"^ {0,3}(?P<hashes>#{1,6}) (?P<title>.*)"
     r"|^(?=\S.*\n(?P<rule>[=~^\"'-])(?P=rule){3,} *$)(?P<underlined>[^¤\n]+)$"
-    r"|^ *(?P<fence>(?:```+|:::+) *\{?)(?:[.#]|prf:)?(?P<begin>[A-Za-z]+)"
+    r"|^ *(?P<fence>(?:```+|:::+) *\{?)(?:[.#]|prf:)?(?!(?:math|latex|tex)\b)(?P<begin>[A-Za-z]+)"
     r"|^ *(?P<closing>```+|:::+) *$"
     r"|^(?P<indent> *)(?:\*\*)?(?:(?P<item>\d{1,2})[.)]|\(?(?P<letter>[a-h])[.)])[ *]"
     r"|(?<=\n\n)(?P<paragraph>)(?=[^\s¤])",

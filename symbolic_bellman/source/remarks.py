@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from ..notation import spellings
 from ..notation.lexer import Token
@@ -121,9 +121,12 @@ def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> boo
     if first.kind == "word":
         runs_on = plain and bool(rest) and rest[0].kind not in (",", ")", "]")
         return runs_on or " " in first.text
-    if first.kind == "number" and rest and rest[0].kind in ("+", "-") and len(rest) < 4:
+
+    if [t.text for t in inside[:2]] == ["1", "-"]:
         return False  # (1 − done)
-    says_something = any(t.kind == "word" or t.kind in spellings.RELATIONS for t in inside)
+    depths = accumulate((t.kind in ("(", "[")) - (t.kind in (")", "]")) for t in inside)
+    own = [t for t, _ in takewhile(lambda x: x[1] >= 0, zip(inside, depths, strict=True))]
+    says_something = any(t.kind == "word" or t.kind in spellings.RELATIONS for t in own)
     return set_off and says_something and inside[-1].kind in (")", "]", ".")
 
 

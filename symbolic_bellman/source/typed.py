@@ -21,6 +21,8 @@ _NOT_WRITING = re.compile(
     r"|\{[^{}\n]*\w=[\"\d][^{}\n]*[\"%mnx]\}|\{%.*?%\}|\{\{.*?\}\}"
 )
 _TABLE_ROW = re.compile(r"^ *\| .* \| *$", re.MULTILINE)
+_SETTING = re.compile(r"[γαλε] *= *\d*\.?\d+")
+_NEXT_LINE_GOES_ON = re.compile(r"\n *= ")
 _ARROW = re.compile(r"[-=]+>")
 _PIECE = re.compile(r"[^\s¤\u2e80-\ud7af，；：。、（）—«»“”\"]+|\S")
 _RUN = re.compile(r"(?<![\\_^\w])[^\W\d_]{2,}")
@@ -47,18 +49,24 @@ def typed(text: str) -> Iterator[Found]:
     last: Found | None = None
     for line in re.finditer(r".+", text):
         goes_on = last and not text[last.end : line.start()].replace("\n", "", 1).strip()
-        if not goes_on and not SIGN.search(line[0]):
+        is_head = _NEXT_LINE_GOES_ON.match(text, line.end())
+        if not (goes_on or is_head or SIGN.search(line[0])):
             continue
         indent = line.end() - len(line[0].lstrip())
         for start, end in _runs(list(_chunks(line))):
             is_linked = last and (text[start] in _LINKS + "⋮(" or text[last.end - 1] in _LINKS)
             if last and goes_on and start == indent and is_linked:
                 last = last._replace(end=end)
-            elif SIGN.search(_ARROW.sub("", text[start:end])):
+            elif SIGN.search(_ARROW.sub("", text[start:end])) or (is_head and end == line.end()):
                 yield from [last] if last else []
                 is_alone = start == indent and not re.match(r" ?\w", text[end : line.end()])
                 last = Found(start, end, is_alone, plain=True)
     yield from [last] if last else []
+
+
+def settings_in(text: str) -> Iterator[Found]:
+    """In the words of a LaTeX file, only the likes of γ = 0.9 are formulas."""
+    return (Found(*x.span(), False, plain=True) for x in _SETTING.finditer(text))
 
 
 def _chunks(line: re.Match[str]) -> Iterator[_Chunk]:
@@ -92,7 +100,11 @@ def _kind(text: str) -> str:
     if _ARROW.fullmatch(text) or (len(text) == 1 and "\u2e80" <= text <= "\ud7af"):
         return "stop"
     if text[0] in "([":
-        return "stop" if _has_word(text) and not re.search(r"[+*·×\\]|\w\(", text) else "symbols"
+        return (
+            "stop"
+            if _has_word(text) and not re.search(r"[+*·×\\]|\w\(|^\(1 *[-−]", text)
+            else "symbols"
+        )
     is_wordy = re.fullmatch(r"[\w'’.()/-]+", text) and not re.search(r"\w[(_]\w", text)
     return "word" if is_wordy and _has_word(text) else "symbols"
 

@@ -139,7 +139,9 @@ def as_fact(theory: Theory, theorem: Theorem, names: Iterable[str], general: boo
     require(theory.entails(theorem.theory, theorem.claim.free))
     free = theorem.claim.free - theorem.theory.fixed
     places = [v for v in free if v.sort in (STATE, ACTION) and general]
-    assumed = (x.label for x in (*theorem.theory.hypotheses, *theorem.theory.choices))
+    assumed = [h.label for h in theorem.theory.hypotheses] + [
+        c.label for c in theorem.theory.choices
+    ]
     fact = stated(theory, theorem.claim, places, [*names, *assumed])
     return replace(fact, origin=replace(theorem.theory, least=theory.least))
 
