@@ -42,7 +42,8 @@ def single_steps():
     for case in cases():
         steps = sb.check_derivation(case.text, assume=case.assume).steps
         verdicts = {step.verdict for step in steps}
-        if not ("refuted" in verdicts if case.broken else verdicts <= {"proved", "defined"}):
+        findings = {"refuted", "questioned"} if case.may_be_questioned else {"refuted"}
+        if not (verdicts & findings if case.broken else verdicts <= {"proved", "defined"}):
             wrong.append(case.name)
             continue
         for step in steps:

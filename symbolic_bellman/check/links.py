@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ..logic.terms import Claim, mentions
 from ..read.context import IllTypedError, Reading
 from ..read.habits import NOTES
 from ..read.scope import EPISODE, Settled, hypotheses_from
+from ..read.statements import Role
 from ..refute.counterexamples import satisfiable
 from ..source import cues
 from .deciding import GENERAL, Decider
@@ -41,7 +42,9 @@ class Links:
     decider: Decider
     reading: Reading
     has_prose: bool
+    earlier: Sequence[Links]  # the last chains in which a link held
     held: list[Link] = field(default_factory=list)
+    _needed: dict[str, bool] = field(default_factory=dict)
 
     def attempt(self, link: Link, reading: Reading, patient: bool) -> Decided:
         try:
@@ -103,7 +106,7 @@ class Links:
         """A rereading must not undo what an earlier line, or link, has shown of the notation."""
         statement, scope = self.readings.statement, self.readings.scope
         changed = {x for x in Reading._fields if getattr(reading, x) != getattr(self.reading, x)}
-        settled = {x.choice for x, _ in scope.all(Settled)}
+
         is_optimal = reading.optimal_ambient or reading.bare_value == "optimal"
         is_of_policy = cues.POLICY.search(statement.lead) and not cues.OPTIMAL.search(
             statement.nearby
@@ -112,11 +115,13 @@ class Links:
             return False
         if "discount" in changed and not scope.may_discount(reading.discount):
             return False
-        if self.has_prose and (statement.link or not statement.follows):
-            settled.discard("bare_value")  # words may bring in other values
-        if changed & settled or (
-            "optimal_ambient" in changed and self.consulted("optimal_ambient")
-        ):
+        has_words = self.has_prose and (statement.link or not statement.follows)
+        open_to_change = {"bare_value"} if has_words else set()  # words may bring in other values
+        settled = {x.choice for x, _ in scope.all(Settled)}
+        for choice in changed - open_to_change:
+            if choice in settled or any(x.binds(choice, self) for x in self.earlier):
+                return False
+        if "optimal_ambient" in changed and self.consulted("optimal_ambient"):
             return False
         earlier = (x for x in self.held[-6:] if changed & self.readings.choices(x, self.reading))
         return all(self.attempt(x, reading, False).judgement.verdict == PROVED for x in earlier)
@@ -125,16 +130,37 @@ class Links:
         return any(choice in self.readings.choices(x, self.reading) for x in self.held)
 
     def settled(self) -> Iterator[Settled]:
-        """The choices without which a link that holds would not."""
-        known = {x for x, _ in self.readings.scope.all(Settled)}
-        for name, options in self.readings.survey.options.items():
-            value = getattr(self.reading, name)
-            if name in LOOSE or len(options) < 2 or Settled(name, value) in known:
-                continue
-            other = self.reading._replace(**{name: next(x for x in options if x != value)})
-            links = (x for x in self.held[:4] if name in self.readings.choices(x, self.reading))
-            if any(self.attempt(x, other, False).judgement.verdict != PROVED for x in links):
-                yield Settled(name, value)
+        """The rereadings that its links have called for."""
+        for name, old, new in zip(
+            Reading._fields, self.readings.cx.reading, self.reading, strict=True
+        ):
+            if old != new and self.needs(name):
+                yield Settled(name, new)
+
+    def needs(self, choice: str) -> bool:
+        """Whether a link that holds would not, were that choice made otherwise."""
+        if choice not in self._needed:
+            options = self.readings.survey.options[choice]
+            others = [x for x in options if x != getattr(self.reading, choice)][:1]
+            self._needed[choice] = choice not in LOOSE and any(
+                self.attempt(link, self.reading._replace(**{choice: x}), False).judgement.verdict
+                != PROVED
+                for x in others
+                for link in self.held[:4]
+                if choice in self.readings.choices(link, self.reading)
+            )
+        return self._needed[choice]
+
+    def binds(self, choice: str, later: Links) -> bool:
+        """A definition settles the notation for good, and any other line for its section."""
+        statement = self.readings.statement
+        is_same = getattr(self.reading, choice) == getattr(later.reading, choice)
+        is_near = statement.part.section in later.readings.statement.part.outward()
+        return is_same and (is_near or self.is_lasting(choice)) and self.needs(choice)
+
+    def is_lasting(self, choice: str) -> bool:
+        is_stated = self.readings.statement.role is Role.DEFINE and choice != "bare_value"
+        return is_stated or not self.has_prose
 
     def weighed(self, link: Link, found: Decided, otherwise: list[str]) -> Judgement:
         """For a link that has a counterexample."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 
 from flint import fmpq
 
@@ -19,7 +19,7 @@ from ..read.context import Context
 from ..read.expressions import GRAMMAR
 from ..read.habits import NOTES, Survey
 from ..read.scope import USUAL_DOMAIN, Entry, Ledger, Scope, Settled, Value
-from ..read.sides import read_side
+from ..read.sides import Side, read_side
 from ..read.statements import THEOREMS, Role, Statement, is_mention
 from ..read.symbols import symbol_of
 from ..source import cues
@@ -34,10 +34,12 @@ from .introductions import Introduction
 from .judging import ASSUMED, DEFINED, PROVED, QUESTIONED, REFUTED, TESTED, UNREAD, Judgement
 from .links import Decided, Links, Open
 from .misreadings import misreading
-from .numbers import constant
+from .numbers import ARITHMETIC, constant
 from .obligations import GAPS, Link, Readings, links_of
 from .slips import slips_in
 from .steps import Cited, Step, step_for
+
+REMEMBERED_CHAINS = 60
 
 
 class Run:
@@ -49,6 +51,7 @@ class Run:
         self.ledger, self.reading = Ledger(), survey.first
         self.examples: dict[Part | None, Example] = {None: Example()}
         self.seen: set[str] = set()  # the symbols that steps have used
+        self.earlier: deque[Links] = deque(maxlen=REMEMBERED_CHAINS)
         self.fruitless: list[Claim] = []
         self.notes: dict[str, None] = {}
         self.last_wrong: Decided | None = None
@@ -137,7 +140,7 @@ class _Statement:
         if not self.chain.signs:
             return []
         if not self.given and is_mention(self.chain):
-            self.learn(cx)
+            self.learn(read_side(cx, self.chain.sides[0]), read_side(cx, self.chain.sides[-1]))
             if statement.role is Role.ASSUME:
                 self.add(
                     assumptions.doubts(self.chain),
@@ -166,7 +169,7 @@ class _Statement:
             self.statement, self.example, self.run.model, self.run.forbidden, self.run.fruitless
         )
         readings = Readings(self.statement, cx, scope, self.run.survey)
-        return Links(readings, decider, cx.reading, self.run.has_prose)
+        return Links(readings, decider, cx.reading, self.run.has_prose, self.run.earlier)
 
     def judge(self) -> None:
         links = self.links()
@@ -297,12 +300,11 @@ class _Statement:
     def conclude(self, links: Links) -> None:
         """What the chain has shown: of the notation, of its example, and from end to end."""
         run, part = self.run, self.part
-        is_stated = self.statement.role is Role.DEFINE or not run.has_prose
+        if links.held:
+            run.earlier.append(links)
         for settled in links.settled():
-            is_lasting = is_stated and (settled.choice != "bare_value" or not run.has_prose)
-            self.ledger.add(
-                Entry(settled, self.label, None if is_lasting or not part else part.section)
-            )
+            reach = None if links.is_lasting(settled.choice) or not part else part.section
+            self.ledger.add(Entry(settled, self.label, reach))
             if settled.choice in ("reward_index", "discount"):
                 run.reading = run.reading._replace(**{settled.choice: settled.value})
         for name in sorted(
@@ -312,27 +314,21 @@ class _Statement:
                 note := NOTES[name].get(getattr(links.reading, name))
             ):
                 run.notes[note] = None
-        self.learn(links.readings.sides(links.reading).cx)
+        terms = links.readings.sides(links.reading).terms
+        self.learn(terms[0], terms[-1])
         if theorem := _end_to_end(self.found):
             self.ledger.add(Entry(theorem, self.label, part and part.section))
 
-    def learn(self, cx: Context) -> None:
+    def learn(self, head: Side, last: Side) -> None:
         """A chain that leads from a quantity to a number gives it that value."""
         if self.run.model or any(x.kind not in "=≐←" for x in self.chain.signs):
             return
-        with suppress(UnreadableError):
-            head, last = (read_side(cx, self.chain.sides[n]) for n in (0, -1))
-            if isinstance(head, Term) and isinstance(last, Term) and is_quantity(head):
-                value = constant(last, Theory(USUAL_DOMAIN))
-                is_general = self.found and all(
-                    x.theorem or x.rules == ("arithmetic",) for x in self.found
-                )
-                if (
-                    value is not None
-                    and not is_general
-                    and (head.op != "num" or isinstance(value, fmpq))
-                ):
-                    self.example.assign(head, value, self.label)
+        if not (isinstance(head, Term) and isinstance(last, Term) and is_quantity(head)):
+            return
+        value = constant(last, Theory(USUAL_DOMAIN))
+        is_general = self.found and all(x.theorem or x.rules == (ARITHMETIC,) for x in self.found)
+        if value is not None and not is_general and (head.op != "num" or isinstance(value, fmpq)):
+            self.example.assign(head, value, self.label)
 
 
 def _owns_example(part: Part) -> bool:

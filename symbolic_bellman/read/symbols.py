@@ -61,19 +61,19 @@ class Symbol(NamedTuple):
 
     @property
     def accent(self) -> str:
-        return "".join(accent for accent in ACCENTS if accent in self.font)
+        return self.font and "".join(accent for accent in ACCENTS if accent in self.font)
 
     @property
     def stem(self) -> str:
         """The letter, accent and primes. Bold, script and blackboard letters are the plain ones."""
+        if not (self.font or self.primes):
+            return self.letter
         return f"{self.accent} {self.letter}".strip() + "'" * self.primes
 
     @property
     def key(self) -> str:
-        scripts = (
-            f"{mark}{spelled(part)}" for mark, part in (("_", self.sub), ("^", self.sup)) if part
-        )
-        return self.stem + "".join(scripts)
+        sub = f"_{spelled(self.sub)}" if self.sub else ""
+        return self.stem + sub + (f"^{spelled(self.sup)}" if self.sup else "")
 
     @property
     def is_plain(self) -> bool:

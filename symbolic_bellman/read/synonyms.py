@@ -93,13 +93,11 @@ def respelt(chains: Sequence[Chain]) -> list[Chain]:
         replace(
             chain,
             sides=tuple(
-                x
-                if isinstance(x, UnreadableError)
-                else _respelt(x, [*rules, *_timed_scripts(chain)])
-                for x in chain.sides
+                x if isinstance(x, UnreadableError) else _respelt(x, own) for x in chain.sides
             ),
         )
         for chain in chains
+        for own in [rules + _timed_scripts(chain)]
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import Theorem, by_normal_form
 from ..logic.kernel.theory import Rule, Theory
-from ..logic.terms import Claim
+from ..logic.terms import Claim, parts
 
 BELLMAN = "Bellman equation"
 LEAPS = (Rule.AVERAGE, Rule.LOOKAHEAD, Rule.OPTIMALITY, Rule.RECURSION)
@@ -22,8 +22,14 @@ LIGHTER = (
 )
 
 
+OPENED: dict[str, str] = {Rule.DEFINITION_OF_V: "V", Rule.DEFINITION_OF_Q: "Q"}
 # Each rewrites its subject into a form from which only a forbidden rule may lead back.
 UNFOLDING = (Rule.DEFINITION_OF_G, Rule.EXPANSION)
+
+
+def _is_needed(rule: str, claim: Claim) -> bool:
+    """What stands just once in a claim cannot cancel until it is opened."""
+    return rule in OPENED and sum(x.op == OPENED[rule] for x in parts(claim.gap)) == 1
 
 
 def ways_round(forbidden: Collection[str]) -> list[set[str]]:
@@ -57,6 +63,6 @@ def _without(forbidden: set[str], claim: Claim, theory: Theory, minimal: bool) -
     if forbidden and theorem is None:
         theorem = next(filter(None, (attempt({*LEAPS, rule}) for rule in UNFOLDING)), None)
     for rule in (*Rule, *(choice.label for choice in theory.choices)) if minimal else ():
-        if theorem and rule in theorem.reasons:
+        if theorem and rule in theorem.reasons and not _is_needed(rule, claim):
             theorem = attempt({*theorem.off, rule}) or theorem
     return theorem
