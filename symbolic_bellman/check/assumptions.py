@@ -14,7 +14,7 @@ from ..logic.terms import ACTION, RETURN, REWARD, STATE, WHOLE, Claim, Term
 from ..notation.syntax import Relation, walk
 from ..read import settings
 from ..read.context import Context
-from ..read.scope import Alias, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
+from ..read.scope import Alias, AnyValues, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
 from ..read.sides import claim_of, read_chain
 from ..read.statements import Role, Statement, is_mention
 from ..read.symbols import SORTS, letter_of, symbol_of
@@ -99,6 +99,7 @@ def entries(
         if isinstance(content, Doubt) and "not read" not in label:
             own = f"{label} describes {', '.join(sorted(content.names))} only in words"
             until = statement.chain.at + 2 * NEAR
+        until = statement.chain.at + NEAR if isinstance(content, AnyValues) else until
         yield Entry(content, own, part, until, statement.is_passing)
 
 

@@ -75,7 +75,11 @@ def _candidates(obligation: Obligation) -> Iterator[Condition]:
             text = f"{hypothesis.label} is meant for every state"
             yield Condition(text, (*hypotheses_from(hypothesis.claim, text),), (cues.EVERY,))
     if all(letter_of(x) != "gamma" for node in obligation.nodes for x in walk(node)):
-        yield Condition(NO_DISCOUNT, (Value("gamma", ONE),), (cues.OTHER_SETTING, cues.EPISODIC))
+        yield Condition(
+            NO_DISCOUNT,
+            (Value("gamma", ONE),),
+            (cues.OTHER_SETTING, cues.UNDISCOUNTED, cues.EPISODIC),
+        )
     for old, new in permutations(policies, 2):
         text = f"{_name(new)} is greedy for {_name(old)}"
         choice = Choice(atom("act", new, _s), _a, atom("Q", old, _s, _a), _s, text)

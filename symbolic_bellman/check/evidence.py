@@ -20,8 +20,9 @@ from ..logic.terms import (
     constants_in,
     mentions,
     opaque_in,
+    parts,
 )
-from ..notation.syntax import walk
+from ..notation.syntax import Mark, walk
 from ..read.scope import Doubt
 from ..read.statements import Role, Statement
 from ..read.symbols import VALUES, letter_of
@@ -29,13 +30,14 @@ from ..refute.counterexamples import symbols_in
 from ..source import cues
 from .conditions import NO_DISCOUNT, Condition, conditions_for
 from .deciding import EXAMPLE, MODEL, NUMBERS, Decider
-from .examples import is_quantity
+from .examples import ONE_MODEL, is_quantity
 from .judging import ASSUMED, QUESTIONED, REFUTED, UNREAD, Judgement
 from .numbers import is_near
 from .obligations import Obligation
 from .suggesting import Repair, repair_for
 
 COSTS = ("c", "C", "g", "l", "ell")
+QUANTITIES = ("R", "G", "V", "Q", "reward", "pi", "P")
 RANGED = {"gamma", "alpha", "lambda"}
 
 
@@ -128,6 +130,8 @@ class Evidence:
             return self.verdict(
                 QUESTIONED, "it is close, but no rounding of these numbers gives it"
             )
+        if left == 100 * right and Mark("%") in walk(self.obligation.nodes[1]):
+            return Judgement(UNREAD, message="its left side may be in percent too")
         formula = self.statement.chain.formula
         is_last = self.obligation.nodes[1] is self.statement.chain.sides[-1]
         is_cut = formula.plain and not formula.display and (self.obligation.is_first or is_last)
@@ -149,6 +153,7 @@ class Evidence:
             )
         letters = {letter_of(x) for node in self.statement.chain.nodes for x in walk(node)}
         is_cost = "min" in letters and not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
+        is_cost |= "min" in letters and bool(cues.LEAST.search(self.statement.nearby))
         if is_cost and mentions(claim.gap, "V", "Q"):
             return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
         names = {x.name if isinstance(x, Term) else x for x in symbols_in(claim.gap) | claim.free}
@@ -185,9 +190,12 @@ class Evidence:
         formula = statement.chain.formula
         if statement.is_option:
             return _unread("it is false, but it is only one of the answers to choose from")
+        if self.has_numbered_names:
+            return Judgement(ASSUMED, message=ONE_MODEL)
         if self.otherwise:
             return self.verdict(QUESTIONED, f"it holds if {' and '.join(self.otherwise)}")
-        if self.is_in_another_setting and not (is_edit and statement.has_discount):
+        is_discounted = statement.has_discount and not cues.UNDISCOUNTED.search(statement.lead)
+        if self.is_in_another_setting and not (is_edit and is_discounted):
             return _unread(
                 "it is false with discounted rewards, but the text may be in another setting"
             )
@@ -205,11 +213,7 @@ class Evidence:
             return Judgement(ASSUMED, message="a condition on the constants", is_open=True)
         for condition in self.conditions if not (self.is_long and not self.before_holds) else ():
             is_far_fetched = self.before_holds and not self.may_have_said(condition)
-            if (
-                (is_far_fetched or condition.text == NO_DISCOUNT)
-                and is_edit
-                and statement.has_discount
-            ):
+            if (is_far_fetched or condition.text == NO_DISCOUNT) and is_edit and is_discounted:
                 continue
             if is_far_fetched and obligation.sign == "=" and "converged" in condition.text:
                 continue
@@ -226,16 +230,30 @@ class Evidence:
             return _unread("it is false in general, but the words round it may be part of it")
         if guesses:
             return self.verdict(QUESTIONED, f"it was read with {guesses[0]}")
+        if self.may_be_special_case:
+            return self.verdict(QUESTIONED, "it may hold in the case that the text describes")
         is_link = self.before_holds and obligation.sign == "="
-        is_strict = obligation.sign in "<>" and self.repair and self.repair.is_of_sign(obligation)
-        if (
-            (is_edit or is_link or is_strict)
-            and not is_in_words
-            and not self.is_of_described_policy()
-        ):
+        is_strict = obligation.sign in "<>" and self.repair and not cues.IF.search(statement.lead)
+        is_sure = is_edit or is_link or is_strict
+        if is_sure and not is_in_words and not self.is_of_described_policy():
             return self.verdict(REFUTED)
         remark = "it is false in general, and may be a hypothesis or a fact about an example"
         return self.verdict(QUESTIONED, remark)._replace(is_open=not is_edit)
+
+    @property
+    def has_numbered_names(self) -> bool:
+        """With no reward or return in sight, a_1 and a_2 are two actions, and not two times."""
+        gap = self.obligation.claim.gap
+        times = [x.args[1] for x in parts(gap) if x.op in ("S", "A")]
+        return bool(times) and not any(t.args for t in times) and not mentions(gap, "R", "G", "E")
+
+    @property
+    def may_be_special_case(self) -> bool:
+        """Whether a kind of quantity drops out, after words such as "terminal" or "uniform"."""
+        left, right = ({x.op for x in parts(side)} for side in self.obligation.terms)
+        is_lost = not (left - right).isdisjoint(QUANTITIES)
+        is_said = cues.SPECIAL.search(self.statement.link[-200:])
+        return self.before_holds and bool(is_said) and (is_lost or not self.is_edit)
 
     def may_have_said(self, condition: Condition) -> bool:
         words = self.statement.nearby

@@ -148,7 +148,8 @@ class Introduction:
             said = self.statement.link[-100:]
             is_cued = (
                 self.sign in "≐≕"
-                or cues.AFRESH.search(said)
+                or cues.MODIFIED.search(said)
+                or (cues.AFRESH.search(said[-40:]) and not any(map(is_policy, (own.sub, own.sup))))
                 or (self.statement.role is Role.DEFINE and cues.DEFINE.search(said))
             )
             is_afresh = (
@@ -179,6 +180,10 @@ class Introduction:
             isinstance(meaning, Term) and meaning.op == "act" and meaning.args[0] == OPTIMAL
         ):
             return None
+        letters = {letter_of(x) for x in walk(right)}
+        is_greedy = cues.GREEDY.search(self.statement.link) and not letters.isdisjoint("Qq")
+        if is_greedy and "argmin" in letters and not cues.LEAST.search(self.statement.before):
+            return Judgement(QUESTIONED, message="a greedy policy takes the argmax of the values")
         if choices := self.greedy(left, right, f"{name} is greedy ({self.label})"):
             policy = choices[0].action.args[0]
             if (

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..logic.terms import END, mentions, parts
-from ..notation.syntax import Enclosed, walk
+from ..logic.terms import END, WHOLE, mentions, parts
+from ..notation.syntax import Enclosed, Name, factors_of, walk
+from ..read.context import PI
 from ..read.expressions import EPISODE_END
 from ..read.statements import Statement
 from ..source import cues
@@ -20,7 +21,26 @@ def misreading(obligation: Obligation, statement: Statement) -> str | None:
         return f"{' and '.join(sorted(capitals))} may be matrices"
     if cues.ENDLESS.search(words) and any(EPISODE_END in x.definitions for x in obligation.notes):
         return "T is read as the end of the episode, and the text speaks of none"
+    is_acting = any(x.op == "act" and x.args[0] == PI for x in parts(gap))
+    if is_acting and cues.STOCHASTIC.search(words) and not cues.DETERMINISTIC.search(words):
+        return "π(s) is one action, and the text says that π is stochastic"
+    heads = (x for node in obligation.nodes for part in walk(node) for x in factors_of(part)[:-1])
+    is_unnamed = any(isinstance(x, Name) and x.text == "E" for x in heads)
+    if is_unnamed and cues.BEHAVIOUR.search(words):
+        return "the expectation may be under the behaviour policy"
+    if (name := _varying(obligation, statement)) and mentions(gap, "E", "P", "pi"):
+        return f"{name} is read as a constant, and the text says that it varies"
     means = (x for x in parts(gap) if x.op == "E" and not mentions(x, "series"))
     if any(x.op == "pow" and END in x.free for mean in means for x in parts(mean)):
         return "T may be random"
     return None
+
+
+def _varying(obligation: Obligation, statement: Statement) -> str | None:
+    """The N of "let N be the random number of visits", just before the formula."""
+    number = statement.chain.formula.number
+    if not number or not cues.VARYING.search(statement.link[:60]):
+        return None
+    name = statement.document.formulas[number - 1].text.strip().lstrip("\\")
+    wholes = {v.name for v in obligation.claim.free if v.sort == WHOLE}
+    return name if name in (obligation.constants | wholes) - {"gamma", "t"} else None

@@ -95,5 +95,7 @@ def is_near(obligation: Obligation, left: fmpq, right: fmpq) -> bool:
         return True
     if last and last.has_point and abs(left - right) < last.unit:
         return True
+    if last and last.digits > 1 and last.rounds(left):
+        return True
     is_rounded = any(x.has_point and x.digits > 2 for x in shown)
     return is_rounded and 300 * abs(left - right) <= abs(right)

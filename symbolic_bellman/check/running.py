@@ -209,8 +209,11 @@ class _Statement:
         kind = links.decider.kind(obligation) if obligation else None
         role = self.statement.role
         if role is Role.DENY and judgement.verdict == REFUTED and self.run.has_prose:
-            denied = Judgement(UNREAD, message="it is false, but the text may say so itself")
-            return Decided(None, denied if self.statement.is_doubtful else Judgement(""))
+            if not self.statement.is_doubtful:
+                return Decided(None, Judgement(""))
+            weighed = links.weighed(link, found, otherwise) if obligation else judgement
+            verdict = QUESTIONED if weighed.verdict == REFUTED else weighed.verdict
+            return Decided(obligation, weighed._replace(verdict=verdict))
         if (
             self.statement.is_doubtful
             and obligation

@@ -59,6 +59,7 @@ STANDARD = {
         if x != "g"
     ],
 }
+STANDARD["a"] = [("the advantage", "Q(s, a) - V(s)")]
 STANDARD["V"] += [
     ("value iteration", r"\max_a " + _BACKUP.replace("@", "V(s')")),
     ("policy evaluation", r"\sum_a \pi(a | s) " + _BACKUP.replace("@", "V(s')")),

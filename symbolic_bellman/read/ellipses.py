@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from flint import fmpq
+
 from ..algebra.exact import ONE, Exact, Ratio, factors, size
 from ..errors import UnreadableError
 from ..logic.terms import (
@@ -153,6 +155,9 @@ def _from_one(a: Shape, last: Shape | None) -> Pattern | None:
 
 def filled(before: Sequence[Term], after: Sequence[Term]) -> list[Term]:
     """The terms of `before + ... + after`, with a series for the dots and the terms that fit it."""
+    is_zero = [not Shape.of(term).coefficient for term in before]
+    if is_zero[-2:] == [True, True] or (is_zero[-1:] == [True] and sum(is_zero) == 1):
+        return [*before, *after]  # unlike in 1 + 0 + γ² + 0 + ..., the rest are zeros
     before = [term for term in before if Shape.of(term).coefficient]
     shapes, last = [Shape.of(term) for term in before], Shape.of(after[0]) if after else None
     if shapes and last and (over_states := _over_states(before, after[0])):
@@ -175,6 +180,9 @@ def filled(before: Sequence[Term], after: Sequence[Term]) -> list[Term]:
 def _is_convincing(pattern: Pattern, earlier: list[Shape]) -> bool:
     """Two numbers always have a ratio, so a third must bear it out, unlike in 1 + 2 + 3."""
     scale = factors(pattern.ratio)[0]
+    if not earlier and isinstance(pattern.ratio, fmpq) and pattern.ratio.q > 10:
+        return (1 - pattern.ratio).p == 1 or pattern.first.coefficient == 1  # like a discount
+
     if (
         abs(scale) == 1
         and size(pattern.ratio) < 6

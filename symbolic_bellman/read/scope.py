@@ -91,6 +91,10 @@ class Arbitrary(NamedTuple):
     policy: Term
 
 
+class AnyValues(NamedTuple):
+    """ "Let V be any function": an undecorated V or Q is no policy's."""
+
+
 class Settled(NamedTuple):
     """A choice of reading that a line has made."""
 
@@ -206,7 +210,8 @@ class Scope:
     def has_arbitrary_values(self) -> bool:
         """An undecorated V that a hypothesis has made an arbitrary function stays one."""
         said = [*(h.claim.gap for h in self.hypotheses), *(c.value for c in self.choices)]
-        return any(v.sort == FUNCTION and v.name in "VvQq" for term in said for v in term.free)
+        is_used = any(v.sort == FUNCTION and v.name in "VvQq" for term in said for v in term.free)
+        return is_used or bool(self.all(AnyValues))
 
     @cached_property
     def domain(self) -> Domain:

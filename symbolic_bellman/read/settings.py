@@ -51,6 +51,7 @@ from .context import CHOICE, ROW, Context, Notes
 from .scope import (
     USUAL_DOMAIN,
     Alias,
+    AnyValues,
     Arbitrary,
     Deterministic,
     Doubt,
@@ -198,6 +199,8 @@ def declared(
             return _reward_bounds(cx, statement, low, high, label)
         case Name() | Script() if letter_of(node) in ("pi", "mu"):
             return _described(cx, statement, node, following, label)
+        case Name("V" | "v" | "Q" | "q") if cues.NOT_EXACT.search(statement.tail[:48]):
+            return [AnyValues()]
         case Name() | Script() if letter_of(node) in definitions.OPERANDS and (
             own := symbol_of(node)
         ):

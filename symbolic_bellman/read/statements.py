@@ -36,6 +36,9 @@ _FILLER = re.compile(
     rf"|(?:for|in|at|pour|para|für|для) (?:{cues.EVERY.pattern})(?: \w+)?(?: ¤)?)\b|[ ,:：，\n]"
 )
 _CONCLUDES = re.compile(r", *(?:we|one) (?:also )?(?:have|has)")
+_NOT_SUPPOSED = re.compile(
+    rf"(?:\bnot|n.t|without|never|不) ?(?:\w+ ){{0,2}}(?:{cues.SUPPOSE.pattern})"
+)
 _AND = re.compile(r"(?:and|et|und|y|e|и|且|和|并且|かつ|、)?")
 _OPTIONS = re.compile(r"[?？][*\s]*(?:^[-* (]*(?:[a-eA-E][).]|\[[ x]\]) .*\n\s*){3,}", re.MULTILINE)
 THEOREMS = ("theorem", "thm", "lem", "prop", "prp", "cor", "claim")
@@ -157,9 +160,11 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
     if last and last.role is Role.ASSUME and not is_long and _is_listed_with(last, statement):
         return replace(statement, role=Role.ASSUME, is_passing=last.is_passing)
     if statement.is_within("assum", "hypoth") or _supposes(clause):
-        if _negates(cues.SUPPOSE, clause):
+        if _NOT_SUPPOSED.search(clause):
             return replace(statement, role=Role.MENTION)
-        is_indirect = FORMULA in _after_last(cues.SUPPOSE, clause) and chain.formula.display
+        is_indirect = (
+            chain.formula.display and _supposes(clause) and not _is_after(cues.SUPPOSE, clause)
+        )
         role = Role.DEFINE if is_long else Role.ASSUME
         return replace(statement, role=role, is_doubtful=is_indirect)
     is_condition = (
@@ -173,9 +178,12 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
         return replace(
             statement, role=Role.ASSUME, is_passing=not is_lasting, is_doubtful=not is_condition
         )
-    if cues.DENY.search(f"{lead[-80:]} {statement.tail[:80]}"):
-        is_plain = cues.DENY.search(f"{re.split('[,，]', clause)[-1]} {statement.tail[:80]}")
-        return replace(statement, role=Role.DENY, is_doubtful=not is_plain)
+    if cues.DENY.search(f"{re.split('[,，]', clause)[-1][-80:]} {statement.tail[:80]}"):
+        return replace(statement, role=Role.DENY)
+    if cues.DENY.search(lead[-80:]) or cues.PERHAPS_DENY.search(
+        f"{statement.link[-100:]} {statement.tail[:80]}"
+    ):
+        return replace(statement, role=Role.DENY, is_doubtful=True)
     is_defined = cues.DEFINE.search(clause[-100:]) and not cues.BY_DEFINITION.search(lead)
     if is_defined or statement.is_within("def") or cues.WHERE.fullmatch(statement.link):
         return replace(statement, role=Role.DEFINE)
@@ -198,12 +206,6 @@ def _is_listed_with(last: Statement, statement: Statement) -> bool:
     return not chain.formula.display and not link and (bool(goes_on) or not last.is_passing)
 
 
-def _negates(cue: re.Pattern[str], clause: str) -> bool:
-    """As in "we do not assume"."""
-    start = max((found.start() for found in cue.finditer(clause)), default=0)
-    return bool(cues.NOT.search(clause[max(start - 12, 0) : start]))
-
-
 def _after_last(cue: re.Pattern[str], words: str) -> str:
     return words[max((found.end() for found in cue.finditer(words)), default=0) :]
 
@@ -221,10 +223,10 @@ def _supposes(clause: str) -> bool:
 
 
 def _is_after(cue: re.Pattern[str], clause: str) -> bool:
+    """Whether the cue leads straight to the formula, but for a few characters of Chinese."""
     rest = _FILLER.sub("", _after_last(cue, clause))
-    return bool(cue.search(clause)) and (
-        not rest or (not rest.isascii() and len(rest) < 9 and FORMULA not in rest)
-    )
+    is_brief = not rest.isascii() and len(rest) < 9 and not re.search("[¤时時]", rest)
+    return bool(cue.search(clause)) and (not rest or is_brief)
 
 
 def _is_antecedent(statement: Statement, following: Chain | None) -> bool:

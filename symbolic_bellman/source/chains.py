@@ -82,17 +82,18 @@ class _Draft:
         )
 
     def unbalanced(self, parsed: Sequence[Parsed]) -> Iterator[int]:
-        """Not where we may have cut between two brackets, or the writer has hidden one."""
+        """Not where we may have cut the formula short, or the writer has hidden a bracket."""
         if self.formula.plain or re.search(r"(?:left|right)\.", self.formula.text):
             return
-        depths = [0, *map(_depth, self.sides), 0]
+
         for n, side in enumerate(self.sides):
             count = Counter(token.kind for token in side)
-            before, own, after = depths[n : n + 3]
-            is_cut = (own > 0 and after == -own) or (own < 0 and before == -own)
+
             is_off = count["("] != count[")"] or count["["] != count["]"]
-            is_unclear = is_cut or count["⦃"] != count["⦄"] or count["error"]
-            if (own or (is_off and isinstance(parsed[n], UnreadableError))) and not is_unclear:
+            is_unclear = count["⦃"] != count["⦄"] or count["error"]
+            if (
+                _depth(side) or (is_off and isinstance(parsed[n], UnreadableError))
+            ) and not is_unclear:
                 yield n
 
 

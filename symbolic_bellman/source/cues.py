@@ -17,17 +17,17 @@ def _cue(spaced: str, unspaced: str = "") -> re.Pattern[str]:
 
 # A hypothesis that lasts for its part of the document.
 SUPPOSE = _cue(
-    r"suppos* assum* hypothes* premise let imagine wlog without_loss soit soient admettons "
-    r"hypoth[eè]se* supon* seja* sea sean hip[oó]tes* sia siano sei seien angenommen annahme "
+    r"suppos* assum* hypothes* premise let imagine wlog without_loss (?<![,¤]_)soit(?!_encore) soient admettons "
+    r"hypoth[eè]se* supon* (?<!ou_)seja* (?<!o_)sea sean hip[oó]tes* sia siano sei seien angenommen annahme "
     r"nehmen предполож* пусть допустим",
     "假设 假定 假設 设 仮定 가정",
 )
 # One that lasts for its sentence or, in a theorem, for the proof.
 IF = _cue(
     r"if iff when whenever unless provided such_that s\.t\. satisfying "
-    r"si lorsque quand tel*_que se caso quando cuando tal_que wenn falls "
+    r"si lorsque quand tel*_que se (?<!te_|se_|to_)caso quando cuando tal_que wenn falls "
     r"sodass если когда при",
-    "如果 若 当 使得 もし ならば 만약 만일",
+    "如果 若(?!干) (?<![相应适恰正])当(?![前然中作做时下今]) 使得 もし ならば 만약 만일",
 )
 # These lead into a claim as often as into a condition.
 PERHAPS_IF = _cue(
@@ -48,14 +48,13 @@ THEN = _cue(
     "那么 则 所以 因此 故 可得 得到 推出 于是 よって したがって ゆえに 그러면 따라서 그러므로",
 )
 DEFINE = _cue(
-    r"defin* denot* let put call* write "
+    r"defin* denot* let(?!_us|.s) put call* write convention* "
     r"d[eé]fini* not[eo]ns? posons appel* denotamos chama* llama* bezeichn* "
     r"определ* обознач* назов*",
     "定义 定義 记为 记作 称为 令 とおく と書く 정의",
 )
-AFRESH = _cue(
-    r"target new modified shaped nouve* nuev* nov[oa] neue* нов*", "新的 目标 新しい 새로운"
-)
+AFRESH = _cue(r"target new nouve* nuev* nov[oa] neue* нов*", "新的 目标 新しい 새로운")
+MODIFIED = _cue(r"modifi* shaped convention*")
 BY_DEFINITION = _cue(
     r"(?:can|may|could)_write (?:by|from|using|use|with|of)_(?:the_|its_)?definitions? "
     r"par_d[eé]finition por_defini* "
@@ -73,10 +72,14 @@ GOAL = _cue(
     "证明 求证 示せ 示します 증명",
 )
 DENY = _cue(
-    r"absurd* contradict* impossible wrong* incorrect* mistake* false not_true not_hold "
-    r"not_the_case cannot_write never tempting erroneous* naive* faux fausse erreur falso falsa "
+    r"absurd* contradict* impossible(?!_to) wrong* incorrect* mistake* false not_true not_hold "
+    r"not_the_case cannot_write tempting erroneous* faux fausse erreur falso falsa "
     r"errado contradi* falsch widerspruch неверн* противореч* ошиб*",
-    "矛盾 错误 不成立 不对 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
+    "矛盾 错误 不成立 不对(?![^\W的]) 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
+)
+PERHAPS_DENY = _cue(
+    r"never naive* typos? mistakes? pitfalls? error(?:es)?_com[uú]n* erreurs?_(?:cour|fr[eé]q|class)*",
+    "間違 常见错误",
 )
 NOT = _cue(
     r"not no non unlike neither without pas não nicht kein* не",
@@ -94,6 +97,7 @@ IN_GENERAL = _cue(
 )
 ANY_POLICY = _cue(r"(?:any|arbitrary)_(?:\w+_)?polic* quelconque beliebig* произвольн*", "任意")
 ANY_FUNCTION = _cue(r"(?:any|every|all|arbitrary)_(?:two_)?(?:vector|function)*")
+NOT_EXACT = _cue(r"(?:be|is)_(?:only_|just_)?(?:any|an_arbitrary|an_approximation|an_estimate)")
 SOME = _cue(
     r"some exists? (?:one|this|that|particular|certain|single)_(?:state|action) a_state an_action "
     r"without_loss w\.?l\.?o\.?g case existe un_[eé]tat существует "
@@ -124,6 +128,20 @@ OTHER_SETTING = _cue(
 OTHER_NORM = _cue(r"\w?[12]-?.?norm* euclid* weighted_norm* span_seminorm*", "二范数 ユークリッド")
 MATRIX = _cue(r"matri* матриц*", "矩阵 行列 행렬")
 ENDLESS = _cue(r"truncat* continuing", "截断 打ち切")
+UNDISCOUNTED = _cue(
+    r"undiscounted not_discounted (?:no|without)_discount* discount(?:_\w+){0,2}_(?:one|1) "
+    r"non_actualis* sin_descuento sem_desconto",
+    "无折扣 不打折 割引なし",
+)
+LEAST = _cue(r"minimi[sz]* minimax loss costs? adversar*", "最小化 최소화")
+SPECIAL = _cue(
+    r"terminal* absorb* uniform* constant* equiprob* (?:each|every)_step ends? last_step pays? "
+    r"only_(?:one|two) (?:one|two|three|single)_(?:action|state|step)s? (?:is|of|are)_-?\d+",
+    "终止 吸收 均匀 終端 吸収 一様",
+)
+STOCHASTIC = _cue(r"(?:stochastic|randomi[sz]ed)_polic*", "随机策略 確率的方策")
+BEHAVIOUR = _cue(r"behaviou?r_polic*", "行为策略 行動方策")
+VARYING = _cue(r"random* depend* importance al[eé]ato*", "随机 確率変数")
 EPISODIC = _cue(r"[eé]pisod* ends terminal* эпизод*", "回合 幕 エピソード 에피소드")
 EXAMPLE = _cue(
     r"example* e\.g\. exemple* ejemplo* exemplo* esempio beispiel* пример* grid* maze diagram "
