@@ -102,3 +102,52 @@ def test_a_variable_outside_its_operator_is_refuted_among_prose(right, wrong):
 def test_what_is_false_outside_the_theory_is_not_accepted(lead, claim):
     (verdict,) = verdicts(f"{lead}$${claim}$$")
     assert verdict not in ("proved", "defined")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"A policy is soft where it has $$\pi(a|s) > 0$$",
+        r"The controller minimises its loss, so $$V^*(s) = \min_a Q^*(s,a)$$",
+        r"In the undiscounted case $\gamma$ drops out: $$G_t = R_{t+1} + G_{t+1}$$",
+        r"Each step pays 1, so $$G_t = R_{t+1} + \gamma G_{t+1} = 1 + \gamma G_{t+1}$$",
+        r"With two actions, $$V^*(s) = \max_a Q^*(s,a) = \max\{Q^*(s,a_1), Q^*(s,a_2)\}$$",
+        r"The episode then ends: $$4 + 0.9 \cdot 2 + 0 + \dots = 5.8$$",
+        r"The plan is scored by $$J = \min_{u_k} \sum_{i=0}^\infty \gamma^i c(u_{k+i})$$",
+        r"The states pay $R(0) = 0.2, R(1) = -0.1, R(2) = 0$ on entry.",
+        "The mean mark is (40 + 80 + 90) / 3 = 70 / 100",
+        "Which is right?\n\na) V*(s) = Σ_a Q*(s,a)\nb) V*(s) = max_a Q*(s,a)\nc) Neither\n",
+    ],
+)
+def test_a_line_that_is_right_in_its_context_is_not_refuted(text):
+    steps = sb.check_derivation(text, file="notes.md").steps
+    assert steps and "refuted" not in {step.verdict for step in steps}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"When $\gamma < 1$, we have $$V^*(s) = \min_a Q^*(s,a)$$",
+        r"Under the Markov assumption, $$V^\pi(s) = \sum_a Q^\pi(s,a)$$",
+        r"当前状态的价值为 $$V^\pi(s) = \sum_a Q^\pi(s,a)$$",
+        r"Without assuming $\pi = \pi^*$, we have $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
+        r"Let us compute the value: $$V^\pi(s) = \sum_a \pi(a|s) r(s,a)$$",
+        r"Let $V$ be an arbitrary function. Then $$V(s) = \sum_a \pi(a|s) Q^\pi(s,a)$$",
+        r"Let $\pi$ be a stochastic policy. Then $$V^\pi(s) = Q^\pi(s, \pi(s))$$",
+        r"Assume $x \ge 0$. Now assume $x \le 0$. Then $$|x| = x$$",
+        r"Let $\alpha > 1$. Then $$\alpha^2 \le \alpha$$",
+        r"Let $\gamma = 0.99$. Then $$\frac{1}{1-\gamma} = \frac{1}{1-0.999}$$",
+        r"Suppose $v_\pi(s) = v_*(s)$ for some state. Then $$v_\pi = v_*$$",
+        r"Define $G_{h:h} = V(S_h)$. Then $$G_{t:t+n} = V(S_{t+n})$$",
+        r"$$\sum_{i=1}^n V(s'_i) = n V(s'_i)$$",
+        r"$$E[X_1 X_2] = E[X_1] E[X_2]$$",
+        r"$$\max_{\pi \in \Pi_\theta} V^\pi(s) = V^*(s)$$",
+        r"$$\phi(s) \phi(s)^\top = \phi(s)^\top \phi(s)$$",
+        r"$$1 + 0.9 + 0 + 0 + \dots = 10$$",
+        r"$$0.4 = 0$$",
+        r"$$G_t = R_{t+1} + \gamma G_{t+1} \quad \text{and therefore} \quad G_t = G_{t+1}$$",
+    ],
+)
+def test_a_false_line_is_not_accepted(text):
+    report = sb.check_derivation(text, file="notes.md")
+    assert report.steps[-1].verdict not in ("proved", "defined")

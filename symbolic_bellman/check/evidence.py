@@ -22,7 +22,8 @@ from ..logic.terms import (
     opaque_in,
     parts,
 )
-from ..notation.syntax import Mark, walk
+from ..notation.rounding import numeral
+from ..notation.syntax import Mark, Node, Number, Product, walk
 from ..read.scope import Doubt
 from ..read.statements import Role, Statement
 from ..read.symbols import VALUES, letter_of
@@ -83,11 +84,13 @@ class Evidence:
         if kind == MODEL:
             return self.verdict(REFUTED)
         if kind == EXAMPLE:
-            is_sure = not self.has_prose or (
-                self.obligation.is_first
-                and self.obligation.claim.left not in self.decider.example.known
+            is_new = self.obligation.claim.left not in self.decider.example.known
+            is_sure = (
+                is_new and self.obligation.is_first and not self.obligation.notes[0].definitions
             )
-            return self.failure._replace(verdict=REFUTED if is_sure else QUESTIONED)
+            return self.failure._replace(
+                verdict=QUESTIONED if self.has_prose and not is_sure else REFUTED
+            )
         if obstacle := self.obligation.obstacle:
             return self.with_opaque(obstacle)
         return self.excuse() or (self.in_prose() if self.has_prose else self.verdict(REFUTED))
@@ -96,7 +99,7 @@ class Evidence:
         """A value that we made up for a piece refutes nothing, unless an edit removes the piece."""
         left, right = ({*opaque_in(side)} for side in self.obligation.terms)
         if len(left ^ right) < 2 and self.is_edit and self.repair:
-            if self.repair.is_read:
+            if self.repair.is_read and "distribution" not in obstacle.cause:
                 message = f"{self.repair.what}; ill-typed: {obstacle.cause}"
                 return Judgement(REFUTED, message=message, suggestion=self.repair.step)
             return self.verdict(QUESTIONED, f"but {obstacle.cause}")
@@ -130,8 +133,8 @@ class Evidence:
             return self.verdict(
                 QUESTIONED, "it is close, but no rounding of these numbers gives it"
             )
-        if left == 100 * right and Mark("%") in walk(self.obligation.nodes[1]):
-            return Judgement(UNREAD, message="its left side may be in percent too")
+        if _is_on_a_scale(left, self.obligation.nodes[1]):
+            return Judgement(UNREAD, message="its left side may be on the same scale as its right")
         formula = self.statement.chain.formula
         is_last = self.obligation.nodes[1] is self.statement.chain.sides[-1]
         is_cut = formula.plain and not formula.display and (self.obligation.is_first or is_last)
@@ -152,9 +155,10 @@ class Evidence:
                 UNREAD, message=f"nothing says what {min(lone)} is; state it, or use --assume"
             )
         letters = {letter_of(x) for node in self.statement.chain.nodes for x in walk(node)}
-        is_cost = "min" in letters and not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
-        is_cost |= "min" in letters and bool(cues.LEAST.search(self.statement.nearby))
-        if is_cost and mentions(claim.gap, "V", "Q"):
+        is_least = not letters.isdisjoint(("min", "argmin", "inf"))
+        is_paid = not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
+        is_said = self.statement.document.is_about_costs or cues.LEAST.search(self.statement.nearby)
+        if is_least + is_paid + bool(is_said) > 1 and not is_arithmetic(claim.gap):
             return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
         names = {x.name if isinstance(x, Term) else x for x in symbols_in(claim.gap) | claim.free}
         for doubt, label in obligation.scope.all(Doubt):
@@ -204,13 +208,10 @@ class Evidence:
         )
         if guesses and not (is_edit or self.before_holds):
             return _unread(f"it is false with {guesses[0]}, which is our guess")
-        if (
-            is_arithmetic(obligation.claim.gap)
-            and obligation.is_first
-            and not is_edit
-            and any(map(is_quantity, obligation.terms))
-        ):
-            return Judgement(ASSUMED, message="a condition on the constants", is_open=True)
+        if self.is_side_condition:
+            return Judgement(
+                ASSUMED, message="a condition, which need not always hold", is_open=True
+            )
         for condition in self.conditions if not (self.is_long and not self.before_holds) else ():
             is_far_fetched = self.before_holds and not self.may_have_said(condition)
             if (is_far_fetched or condition.text == NO_DISCOUNT) and is_edit and is_discounted:
@@ -233,12 +234,29 @@ class Evidence:
         if self.may_be_special_case:
             return self.verdict(QUESTIONED, "it may hold in the case that the text describes")
         is_link = self.before_holds and obligation.sign == "="
-        is_strict = obligation.sign in "<>" and self.repair and not cues.IF.search(statement.lead)
-        is_sure = is_edit or is_link or is_strict
+        is_sure = is_edit or (is_link and not self.has_loose_sample)
+
         if is_sure and not is_in_words and not self.is_of_described_policy():
             return self.verdict(REFUTED)
         remark = "it is false in general, and may be a hypothesis or a fact about an example"
         return self.verdict(QUESTIONED, remark)._replace(is_open=not is_edit)
+
+    @property
+    def is_side_condition(self) -> bool:
+        """Such as c = 2ε, or π(a | s) > 0."""
+        obligation = self.obligation
+        if self.before_holds or self.is_edit:
+            return False
+        if is_arithmetic(obligation.claim.gap):
+            return obligation.sign != "=" or any(map(is_quantity, obligation.terms))
+        is_bare = any(x.op == "num" for x in obligation.terms) and obligation.sign != "="
+        return is_bare or (obligation.sign in "<>" and not self.repair)
+
+    @property
+    def has_loose_sample(self) -> bool:
+        """Whether one side has an s' that the other averages over, or leaves out."""
+        claim = self.obligation.claim
+        return any(v.sort == STATE and "'" in v.name for v in claim.left.free ^ claim.right.free)
 
     @property
     def has_numbered_names(self) -> bool:
@@ -291,6 +309,14 @@ class Evidence:
         claim = self.obligation.claim
         loose = (v for v in claim.left.free ^ claim.right.free if v.sort in (STATE, REWARD))
         return any(loose) or mentions(claim.gap, "S", "R")
+
+
+def _is_on_a_scale(value: fmpq, node: Node) -> bool:
+    """Whether 75 is put as 75%, or as a score of 75 / 100."""
+    match node:
+        case Product((score, Mark("%"))) | Product((score, Mark("/"), Number("10" | "20" | "100"))):
+            return bool((shown := numeral(score)) and shown.rounds(value))
+    return False
 
 
 def _names(term: Term) -> set[str]:

@@ -161,7 +161,7 @@ class Example:
         used = set()
 
         def known(part: Term) -> Term | None:
-            if part.op == "num" or part not in self.known:
+            if part.op in ("num", "index") or part not in self.known:
                 return None
             used.add(self.known[part][1])
             return num(self.known[part][0])

@@ -168,7 +168,9 @@ class Introduction:
 
     def defined(self, message: str) -> Judgement:
         repair = self.left and self.right and textbook.departure(self.left, self.sign, self.right)
-        has_discount = any(x in self.statement.document.text.characters for x in ("gamma", "γ"))
+        has_discount = self.statement.has_discount and not cues.OTHER_SETTING.search(
+            self.statement.nearby
+        )
         if repair and not self.is_given and (has_discount or "γ" not in repair.what):
             return Judgement(QUESTIONED, message=repair.what, suggestion=repair.step)
         return Judgement(DEFINED, message=message)

@@ -223,7 +223,8 @@ class _Statement:
             weighed = links.weighed(link, found, otherwise)
             if weighed.suggestion and weighed.verdict == REFUTED:
                 return Decided(obligation, weighed._replace(verdict=QUESTIONED))
-        if (role is Role.ASSUME or self.given) and kind not in (NUMBERS, MODEL):
+        is_gloss = not introduction and obligation and obligation.obstacle and not self.given
+        if (role is Role.ASSUME or self.given) and kind not in (NUMBERS, MODEL) and not is_gloss:
             contents, taken = assumptions.supposed(
                 self.statement, found, self.label, kind == EXAMPLE and not self.given
             )
@@ -263,7 +264,8 @@ class _Statement:
         first, side = self.chain.sides[0], self.chain.sides[link.high]
         if judgement.verdict in (PROVED, REFUTED, "") or self.given:
             return decided
-        if self.run.has_prose and self.chain.unbalanced & {link.high, link.high if link.low else 0}:
+        is_unbalanced = self.chain.unbalanced & {link.high, link.high if link.low else 0}
+        if is_unbalanced and self.run.has_prose and _is_about_values(self.chain):
             cause = "its brackets do not match, so it has no one meaning"
             return Decided(None, Judgement(QUESTIONED, message=cause))
         if isinstance(first, UnreadableError) or isinstance(side, UnreadableError):
@@ -332,6 +334,11 @@ class _Statement:
         is_general = self.found and all(x.theorem or x.rules == (ARITHMETIC,) for x in self.found)
         if value is not None and not is_general and (head.op != "num" or isinstance(value, fmpq)):
             self.example.assign(head, value, self.label)
+
+
+def _is_about_values(chain: Chain) -> bool:
+    """In other formulas we may have missed a bracket, or the writer may not mind one."""
+    return any(x in chain.formula.text for x in ("gamma", "γ", "←", "leftarrow"))
 
 
 def _owns_example(part: Part) -> bool:

@@ -79,21 +79,10 @@ class _Variables:
     ) -> dict[str, Symbol]:
         keys = {x.key for x in own}
         inner = self.visit(product(*body), bound | keys) if body else {}
-        top = symbol_of(getattr(head, "sup", None))
         for variable in (x for x in own if x.key not in inner and letter_of(head) != "E"):
-            if variable.letter in COUNTS and top and top.key in inner and top.letter in COUNTS:
-                self.idle.append((head, variable, top))
-            strays = (
-                x
-                for x in inner.values()
-                if x.letter.lower() == variable.letter.lower()
-                and (variable.sub or variable.letter.islower())
-                and variable.letter not in COUNTS
-                and not x.sup
-                and bool(x.sub) == bool(variable.sub)
-                and (x.letter == variable.letter or x.sub == variable.sub)
-            )
-            self.idle += [(head, variable, x) for x in strays if x.key not in bound | keys][:1]
+            strays = (x for x in inner.values() if _is_like(x, variable))
+            loose = (x for x in strays if x.key not in bound | keys or _is_limit(x, head))
+            self.idle += [(head, variable, x) for x in loose][:1]
         limits = self.single(head, bound | keys)
         return {key: x for key, x in (inner | limits).items() if key not in keys}
 
@@ -105,6 +94,19 @@ class _Variables:
         for part in inside:
             found |= self.visit(part, bound)
         return found
+
+
+def _is_like(stray: Symbol, variable: Symbol) -> bool:
+    """As a' is like a, A_t like a_t, and k like i."""
+    if stray.sup or stray.sub != variable.sub:
+        return False
+    if variable.letter in COUNTS:
+        return stray.letter in COUNTS
+    return variable.letter in (stray.letter, stray.letter.lower()) and variable.letter.islower()
+
+
+def _is_limit(variable: Symbol, head: Node) -> bool:
+    return variable.letter in COUNTS and symbol_of(getattr(head, "sup", None)) == variable
 
 
 def bound_by(head: Node) -> list[Symbol]:
@@ -182,7 +184,7 @@ def _of_variables(side: Node, given: Collection[str] | None) -> Iterator[Slip]:
             what = f"the bracket closes {printer.text(head)} too soon, and leaves {key} free"
             yield Slip(what, head)
     for head, variable, stray in own.idle:
-        if stray.key not in (given or ()) or variable.letter in COUNTS:
+        if stray.key not in (given or ()) or _is_limit(stray, head):
             name, other = printer.text(variable.node), printer.text(stray.node)
             yield Slip(f"{printer.text(head)} runs over {name}, but its terms have {other}", head)
 

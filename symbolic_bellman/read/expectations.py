@@ -331,7 +331,8 @@ def _implied_conditions(
         ]
         if now:
             return [Event(x.sort, x, None) for x in now]
-    if any(isinstance(x, Name) and x.text in ("S", "R", "G") for x in walk(operand)):
+    timed = (own for x in walk(operand) if (own := symbol_of(x)) and places.whole(cx, own.sub))
+    if Name("G") in walk(operand) or any(own.letter in ("S", "R") for own in timed):
         return []
     about = [x for x in sorted(cx.fixed, key=repr) if x.op in ("S", "A") and x.args[0] == outer]
     return [Event(x.sort, x, x.args[1]) for x in about]

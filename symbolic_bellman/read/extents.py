@@ -66,11 +66,9 @@ def is_call(cx: Context, factors: Sequence[Node]) -> bool:
     if own.letter in SCALARS:  # nobody brackets a lone letter to multiply by it
         is_argument = letter_of(bracket.items[0]) in ("t", "k", "n", "theta")
         return is_argument and bracket.bracket == "("
-    if (
-        isinstance(bracket.items[0], Number)
-        and own.letter in ("P", "p", "G")
-        and (own.sub or own.sup)
-    ):
+    is_numbered = isinstance(bracket.items[0], Number) and bracket.items[0].text.isdigit()
+    is_scripted = own.letter in ("P", "p", "G") and (own.sub or own.sup)
+    if is_numbered and (is_scripted or (own.letter in ("R", "r") and not cx.model)):
         return True
     if isinstance(bracket.items[0], Sum | Fraction) or bracket.bracket != "(":
         return own.letter in FUNCTIONS and own.letter != "h"

@@ -341,7 +341,7 @@ def _episode_ends(own: list[Term]) -> Iterator[Hypothesis]:
         p
         for p in own
         if (p.op in ("V", "Q") or (p.op == "apply" and p.args[0].sort == FUNCTION))
-        and p.args[1].op == "S"
+        and any(x.op == "S" for x in p.args[1:2])
     )
     last = dict.fromkeys(Term(p.op, (p.args[0], S, A)[: len(p.args)]) for p in values)
     for term in (G, R, *last):

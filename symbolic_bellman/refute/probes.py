@@ -40,7 +40,7 @@ class Probes:
                 if world.gamma and case.meets_hypotheses():
                     self.cases.append((case, {}))
             spend((BRIEF_WORK - case.value.work) // STEPS_A_UNIT)
-            if len(self.cases) == WANTED:
+            if len(self.cases) == WANTED or (seed > 2 * len(SIZES) and not self.cases):
                 break
 
     def is_negative(self, poly: Mapping[Term, Exact]) -> bool:

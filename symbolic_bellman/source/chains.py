@@ -207,6 +207,7 @@ class _Cutter:
         for draft in (shown or recent)[-1:]:
             between = self.document.words(draft.end, self.formula.at).strip()
             is_near = len(between) <= (0 if first == "+" else 150 if self.formula.display else 12)
+            is_near &= not self.formula.plain or "|" not in between  # the next cell of a table
             if is_near and draft.formula.part.section is self.formula.part.section:
                 return draft
         return None

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..notation.macros import Macros
+from . import cues
 
 SECTION, ENVIRONMENT, ITEM = "section", "environment", "item"
 FORMULA = "¤"  # stands in the prose where a formula is
@@ -130,6 +131,11 @@ class Document:
 
     def after(self, formula: Formula) -> str:
         return self.words(formula.end, formula.end + NEAR // 3)
+
+    @cached_property
+    def is_about_costs(self) -> bool:
+        prose = self.prose.lower()
+        return len(cues.LEAST.findall(prose)) > len(cues.QUANTITIES["reward"].findall(prose))
 
     @cached_property
     def has_prose(self) -> bool:

@@ -38,7 +38,9 @@ def leads(row: Row) -> bool:
     if ahead[1].kind in ("word", ":", ",") or not word.isascii():
         return ahead[1].kind not in spellings.RELATIONS and ahead[1].kind != "("
     is_prose = _is_spaced(word) or word.lower() in spellings.PROSE or word.endswith(":")
-    is_prose |= any(cue.fullmatch(word.lower()) for cue in (cues.THEN, cues.IF, cues.WHERE))
+    is_prose |= any(
+        cue.fullmatch(word.lower()) for cue in (cues.THEN, cues.IF, cues.WHERE, cues.BECAUSE)
+    )
     return is_prose and ahead[1].kind not in spellings.RELATIONS
 
 

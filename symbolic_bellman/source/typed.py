@@ -48,7 +48,9 @@ def typed(text: str) -> Iterator[Found]:
     """In text `without_markup`. A formula goes on over lines that begin or end with a sign."""
     last: Found | None = None
     for line in re.finditer(r".+", text):
-        goes_on = last and not text[last.end : line.start()].replace("\n", "", 1).strip()
+        between = text[last.end : line.start()] if last else ""
+        is_adjacent = between.count("\n") < 2 or SIGN.match(line[0].lstrip())
+        goes_on = last and not between.strip() and is_adjacent
         is_head = _NEXT_LINE_GOES_ON.match(text, line.end())
         if not (goes_on or is_head or SIGN.search(line[0])):
             continue
