@@ -102,7 +102,7 @@ def test_an_unread_formula_has_a_place_and_stops_nothing():
 
 def test_a_hypothesis_in_prose_lasts_for_its_section():
     claim = r"$$T^\pi u \le T^\pi w$$"
-    text = f"Suppose that $u \\le w$. Then\n{claim}\n\n# Next\n\nAlways\n{claim}"
+    text = f"# First\n\nSuppose that $u \\le w$. Then\n{claim}\n\n# Next\n\nAlways\n{claim}"
     _, inside, outside = sb.check_derivation(text).steps
     assert (inside.verdict, outside.verdict) == ("proved", "questioned")
     assert inside.hypotheses

@@ -158,7 +158,12 @@ class Evidence:
         is_least = not letters.isdisjoint(("min", "argmin", "inf"))
         is_paid = not letters.isdisjoint(COSTS) and letters.isdisjoint("rR")
         is_said = self.statement.document.is_about_costs or cues.LEAST.search(self.statement.nearby)
-        if is_least + is_paid + bool(is_said) > 1 and not is_arithmetic(claim.gap):
+        is_cost = (
+            (is_least or is_paid)
+            if is_said
+            else (is_least and is_paid and mentions(claim.gap, "V", "Q"))
+        )
+        if is_cost and not is_arithmetic(claim.gap):
             return Judgement(UNREAD, message="costs are not read; write them as negative rewards")
         names = {x.name if isinstance(x, Term) else x for x in symbols_in(claim.gap) | claim.free}
         for doubt, label in obligation.scope.all(Doubt):
@@ -245,11 +250,14 @@ class Evidence:
     def is_side_condition(self) -> bool:
         """Such as c = 2ε, or π(a | s) > 0."""
         obligation = self.obligation
-        if self.before_holds or self.is_edit:
+        if self.before_holds or self.is_edit or cues.IN_GENERAL.search(self.statement.lead):
             return False
         if is_arithmetic(obligation.claim.gap):
             return obligation.sign != "=" or any(map(is_quantity, obligation.terms))
-        is_bare = any(x.op == "num" for x in obligation.terms) and obligation.sign != "="
+        is_bare = (
+            any(x.op == "num" and not constants_in(x) for x in obligation.terms)
+            and obligation.sign != "="
+        )
         return is_bare or (obligation.sign in "<>" and not self.repair)
 
     @property

@@ -75,7 +75,7 @@ DENY = _cue(
     r"absurd* contradict* impossible(?!_to) wrong* incorrect* mistake* false not_true not_hold "
     r"not_the_case cannot_write tempting erroneous* faux fausse erreur falso falsa "
     r"errado contradi* falsch widerspruch неверн* противореч* ошиб*",
-    "矛盾 错误 不成立 不对(?![^\W的]) 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
+    r"矛盾 错误 不成立 不对(?![^\W的]) 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
 )
 PERHAPS_DENY = _cue(
     r"never naive* typos? mistakes? pitfalls? error(?:es)?_com[uú]n* erreurs?_(?:cour|fr[eé]q|class)*",
