@@ -26,7 +26,7 @@ from ..notation.rounding import numeral
 from ..notation.syntax import Mark, Node, Number, Product, walk
 from ..read.scope import Doubt
 from ..read.statements import Role, Statement
-from ..read.symbols import VALUES, letter_of
+from ..read.symbols import VALUES, letter_of, symbol_of
 from ..refute.counterexamples import symbols_in
 from ..source import cues
 from .conditions import NO_DISCOUNT, Condition, conditions_for
@@ -186,6 +186,9 @@ class Evidence:
         if claim.sign == "=":
             return set()
         left, right = ({*constants_in(side)} - self.known for side in (claim.left, claim.right))
+        names = [_names(side) - self.known for side in (claim.left, claim.right)]
+        if (left or right) and all(names) and all(map(symbol_of, self.obligation.nodes)):
+            return left | right
         lone = right - left if not is_arithmetic(claim.left) else set()
         return lone | (left - right if self.has_prose and not is_arithmetic(claim.right) else set())
 

@@ -107,8 +107,9 @@ class Report(Shown):
         for cause, steps in sorted(blocked.items(), key=lambda pair: -len(pair[1])):
             is_macro = cause.startswith("\\") and cause.endswith("is not defined")
             if cause and (steps[1:] or is_macro):
-                lines = listed(dict.fromkeys(step.line for step in steps))
-                count = f"{len(steps)} steps, on lines {lines}" if steps[1:] else "1 step"
+                lines = list(dict.fromkeys(step.line for step in steps))
+                where = f", on lines {listed(lines)}" if lines[1:] else ""
+                count = f"{len(steps)} steps{where}" if steps[1:] else "1 step"
                 advice = "; give its definition with --macros" * is_macro
                 found[cause] = f"{steps[0].span}: ? unread: {cause}; it blocks {count}{advice}"
         return found

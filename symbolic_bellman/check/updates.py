@@ -30,7 +30,9 @@ def kin_in(own: Symbol, right: Node) -> str | None:
 
 
 def is_update(left: Node, right: Node | None) -> bool:
-    """x = x + α(...), or x = (1 − α) x + α(...)."""
+    """x = x + α(...), x = (1 − α) x + α(...), or Δx = α(...)."""
+    if right and letter_of(factors_of(left)[0]) == "Delta" and factors_of(left)[1:]:
+        return letter_of(factors_of(right)[0]) in RATES
     if not isinstance(right, Sum) or len(right.terms) != 2:
         return False
     own, first, second = factors_of(left), *map(factors_of, right.terms)

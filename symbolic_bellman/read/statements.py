@@ -253,7 +253,9 @@ def is_mention(chain: Chain) -> bool:
         and len(spelled(chain.nodes[1])) < 4
     ):
         return True  # the label of a case
-    if chain.formula.display:
+    if chain.formula.display or (
+        chain.signs[0].kind == "≐" and any(map(_is_substantial, chain.nodes))
+    ):
         return False
     if isinstance(left, UnreadableError):
         return "empty" in left.cause

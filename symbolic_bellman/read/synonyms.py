@@ -29,14 +29,13 @@ from ..notation.syntax import (
     with_children,
 )
 from ..source.chains import Chain
+from .calls import CALL_RULES, Factors, distance, node_of, on_calls, sort_by_letter
 from .histories import events_in, history
 from .symbols import (
     ACTION_VALUES,
     OPERATORS,
-    PARAMETERS,
     PROBABILITIES,
     SETS,
-    SORTS,
     VALUES,
     Symbol,
     is_policy,
@@ -45,9 +44,7 @@ from .symbols import (
     symbol_of,
 )
 
-Factors = list[Node]
 WORDS = {"Actions": "A", "States": "S", "Id": "I", "id": "I"}
-CALLED_WORDS = {"Reward": "R", "reward": "R"}
 
 
 def respelt(chains: Sequence[Chain]) -> list[Chain]:
@@ -66,19 +63,19 @@ def respelt(chains: Sequence[Chain]) -> list[Chain]:
         _discounted_kernel,
         _indicator,
         _best_mixture,
-        _on_calls(_CALL_RULES),
+        on_calls(CALL_RULES),
     ]
     if "d" not in defined or any(_is_supremum(x) for x in walk(defined["d"])):
-        rules.append(_on_calls([_distance]))
+        rules.append(on_calls([distance]))
 
     def mean_reward(own: Symbol, bracket: Group) -> Node | None:
         """r̄(s, a) is r(s, a), unless the document has both."""
         is_spare = own.stem not in defined and (own.letter, len(bracket.items)) not in calls
         if own.stem in ("bar r", "bar R") and is_spare:
-            return product(_node(own._replace(font="")), bracket)
+            return product(node_of(own._replace(font="")), bracket)
         return None
 
-    rules.append(_on_calls([mean_reward]))
+    rules.append(on_calls([mean_reward]))
     symbols = {
         own for sides in parsed for side in sides for x in walk(side) if (own := symbol_of(x))
     }
@@ -157,7 +154,7 @@ def _unlabelled(node: Node, discounts: Collection[str]) -> Node:
         own = own._replace(sub=None)
     if own.letter == "E" and letter_of(own.sub) == "theta":
         own = own._replace(sub=Script(Name("pi"), own.sub))
-    return _node(own) if own != symbol_of(node) else node
+    return node_of(own) if own != symbol_of(node) else node
 
 
 def _calls(node: Node) -> list[tuple[str, int]]:
@@ -250,15 +247,6 @@ def _lost_script(factors: Factors) -> Factors:
     return result
 
 
-def _node(symbol: Symbol) -> Node:
-    is_bare = not (symbol.sub or symbol.sup or symbol.primes)
-    return Name(symbol.letter, symbol.font) if is_bare else symbol.node
-
-
-def _sort(node: Node) -> str | None:
-    return SORTS.get(letter_of(node))
-
-
 def _scripts(node: Script) -> Node:
     own = symbol_of(node)
     if not own:
@@ -275,110 +263,8 @@ def _scripts(node: Script) -> Node:
     scripts = sorted(script_parts(own.sub) + script_parts(own.sup), key=letter_of)
     if own.letter == "pi" and [letter_of(x) for x in scripts] == ["a", "s"]:
         weight = Group("(", (scripts[0],), (scripts[1],))
-        return product(_node(own._replace(sub=None, sup=None)), weight)
+        return product(node_of(own._replace(sub=None, sup=None)), weight)
     return node
-
-
-def _on_calls(
-    rules: Sequence[Callable[[Symbol, Group], Node | None]],
-) -> Callable[[Factors], Factors]:
-    """Applies the first rule that fits to each symbol with a bracket after it."""
-
-    def apply(factors: Factors) -> Factors:
-        result: Factors = []
-        for factor in factors:
-            own = symbol_of(result[-1]) if result else None
-            found = None
-            if own and isinstance(factor, Group):
-                found = next((x for rule in rules if (x := rule(own, factor))), None)
-            if found:
-                result[-1:] = factors_of(found)
-            else:
-                result.append(factor)
-        return result
-
-    return apply
-
-
-def _called_word(own: Symbol, bracket: Group) -> Node | None:
-    letter = CALLED_WORDS.get(own.letter)
-    return product(_node(own._replace(letter=letter, font="")), bracket) if letter else None
-
-
-def _policy_argument(own: Symbol, bracket: Group) -> Node | None:
-    """V(s; π) is V^π(s)."""
-    *places, last = bracket.items + bracket.given
-    if own.key in VALUES and places and letter_of(last) in ("pi", "mu"):
-        return product(own._replace(sup=last).node, Group("(", tuple(places)))
-    return None
-
-
-def _parameter(own: Symbol, bracket: Group) -> Node | None:
-    """V(s; w) is V_w(s), and π(a | s, θ) is π_θ(a | s)."""
-    *places, last = bracket.given or bracket.items
-    if (
-        not places
-        or letter_of(last) not in PARAMETERS
-        or own.sub
-        or own.letter not in (*VALUES, "pi")
-    ):
-        return None
-    rest = Group("(", bracket.items, tuple(places)) if bracket.given else Group("(", tuple(places))
-    return product(own._replace(sub=last).node, rest)
-
-
-def _kind_of_kernel(own: Symbol, bracket: Group) -> Node | None:
-    """P_R(s, a, r, s') is the kernel with rewards, and R_T(s, a, s') the reward of a transition."""
-    sorts = [_sort(x) for x in bracket.items]
-    is_named = (own.key.split("^")[0], sorts.count(REWARD)) in (("P_R", 1), ("R_T", 0))
-    is_named &= sorts.count(STATE) == 2
-    return product(_node(own._replace(sub=None)), bracket) if is_named else None
-
-
-def _arrow(own: Symbol, bracket: Group) -> Node | None:
-    """P(s → s' | a) is P(s' | s, a)."""
-    move, *others = bracket.items + bracket.given
-    if own.letter not in PROBABILITIES or not isinstance(move, Relation) or move.signs != ("→",):
-        return None
-    if not all(_sort(x) == ACTION or is_policy(x) for x in others):
-        return None
-    return product(_node(own), Group("(", move.sides[1:], (move.sides[0], *others)))
-
-
-def _measure(own: Symbol, bracket: Group) -> Node | None:
-    """P(ds' | s, a) is P(s' | s, a)."""
-    match bracket.items:
-        case (Product((Name("d"), outcome)),) if own.letter in (*PROBABILITIES, "pi"):
-            return product(_node(own), Group("(", (outcome,), bracket.given))
-    return None
-
-
-def _law_of_policy(own: Symbol, bracket: Group) -> Node | None:
-    """p_θ is the law under π_θ, except in p_θ(s' | s, a), which is a model that is learnt."""
-    if own.letter not in PROBABILITIES or letter_of(own.sub) != "theta" or bracket.given[1:]:
-        return None
-    return product(own._replace(sub=Script(Name("pi"), own.sub)).node, bracket)
-
-
-_CALL_RULES = (
-    _law_of_policy,
-    _called_word,
-    _parameter,
-    _kind_of_kernel,
-    _policy_argument,
-    _arrow,
-    _measure,
-)
-
-
-def _distance(own: Symbol, bracket: Group) -> Node | None:
-    """d(u, v) is ‖u − v‖."""
-    if own.key not in ("d", "d_∞") or len(bracket.items) != 2 or bracket.given:
-        return None
-    if not all(any(letter_of(x) in VALUES for x in walk(item)) for item in bracket.items):
-        return None
-    left, right = bracket.items
-    return Enclosed("‖", Sum("+-", (left, Group("(", (right,)))))
 
 
 def _composition(factors: Factors) -> Factors:
@@ -389,7 +275,7 @@ def _composition(factors: Factors) -> Factors:
             case [before], Name("∘") if letter_of(before) in OPERATORS:
                 pass
             case [Group(_, (Product((Name("P") as P, *vector)),), ())], Group("(", (s, a), ()) if (
-                letter_of(vector[0]) not in ("P", *ACTION_VALUES) and _sort(a) == ACTION
+                letter_of(vector[0]) not in ("P", *ACTION_VALUES) and sort_by_letter(a) == ACTION
             ):
                 result[-1] = Group("(", (product(Script(P, Group("", (s, a))), *vector),))
             case _:
@@ -405,7 +291,7 @@ def _integral(factors: Factors) -> Factors:
     unmatched: list[int] = []
     last = None
     for factor in factors:
-        is_variable = _sort(factor) in (STATE, ACTION, REWARD)
+        is_variable = sort_by_letter(factor) in (STATE, ACTION, REWARD)
         if is_variable and result[-1:] == [Name("d")] and (unmatched or last is not None):
             result.pop()
             if unmatched:

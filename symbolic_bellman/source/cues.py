@@ -54,7 +54,7 @@ DEFINE = _cue(
     "定义 定義 记为 记作 称为 令 とおく と書く 정의",
 )
 AFRESH = _cue(r"target new nouve* nuev* nov[oa] neue* нов*", "新的 目标 新しい 새로운")
-MODIFIED = _cue(r"modifi* shaped convention*")
+MODIFIED = _cue(r"modifi* shaped convention* new_(?:task|problem|mdp|reward|environment)*")
 BY_DEFINITION = _cue(
     r"(?:can|may|could)_write (?:by|from|using|use|with|of)_(?:the_|its_)?definitions? "
     r"par_d[eé]finition por_defini* "

@@ -124,6 +124,8 @@ def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> boo
         runs_on = plain and bool(rest) and rest[0].kind not in (",", ")", "]")
         return runs_on or " " in first.text
 
+    if plain and [t.kind for t in inside[:3]] == ["number", "%", ")"]:
+        return True  # 0.2 (20%)
     if [t.text for t in inside[:2]] == ["1", "-"]:
         return False  # (1 − done)
     depths = accumulate((t.kind in ("(", "[")) - (t.kind in (")", "]")) for t in inside)
