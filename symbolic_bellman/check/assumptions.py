@@ -9,11 +9,11 @@ from dataclasses import replace
 from ..errors import UnreadableError
 from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import FAILURES
-from ..logic.kernel.theory import Choice, Hypothesis
+from ..logic.kernel.theory import Choice
 from ..logic.terms import ACTION, RETURN, REWARD, STATE, WHOLE, Claim, Term
 from ..notation.syntax import Relation, walk
 from ..read import settings
-from ..read.context import Context
+from ..read.context import ROW, Context
 from ..read.scope import Alias, AnyValues, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
 from ..read.sides import claim_of, read_chain
 from ..read.statements import Role, Statement, is_mention
@@ -126,7 +126,8 @@ def supposed(
     if obligation is None:
         return doubts(statement.chain), judgement._replace(verdict=UNREAD)
     claim = obligation.claim
-    new: list[Hypothesis] = list(hypotheses_from(claim, label, _is_for_all(statement, claim)))
+    is_of_vectors = any(ROW in term.free for term in obligation.terms)
+    new = list(hypotheses_from(claim, label, is_of_vectors or _is_for_all(statement, claim)))
     theory = replace(obligation.theory, hypotheses=(*obligation.scope.hypotheses, *new))
     if claim.sign != "≈" and satisfiable(theory):
         return list(new), taken._replace(verdict=ASSUMED) if statement.is_doubtful and (

@@ -43,7 +43,7 @@ def delimited(text: str, is_tex: bool, macros: Macros) -> list[Found]:
     """`$a$ = $b$` is one formula."""
     joined: list[Found] = []
     for found in _Finder(text, is_tex, macros).formulas():
-        if joined and _ONLY_A_SIGN.fullmatch(text, joined[-1].end, found.start):
+        if joined and _is_carried_on(text, joined[-1], found):
             found = joined.pop()._replace(end=found.end)
         joined.append(found)
     return joined
@@ -112,6 +112,12 @@ class _Finder:
         if found["name"]:
             return found.start(), closing.end(), closing.end()
         return start, closing.start(), closing.end()
+
+
+def _is_carried_on(text: str, first: Found, second: Found) -> bool:
+    between = text[first.end : second.start]
+    is_open = text[first.start : first.end].rstrip().endswith("=") and between == "$ $"
+    return is_open or bool(_ONLY_A_SIGN.fullmatch(between))
 
 
 def _paragraph_end(text: str, start: int) -> int:

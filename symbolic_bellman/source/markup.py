@@ -31,7 +31,7 @@ _REST_CODE = re.compile(
 # Comments, and the options of a directive.
 _MARKDOWN = re.compile(
     r"(?m)(?<!\S)%%(?:(?s:.{0,5000}?)%%(?!\S)|.*)|^ *% .*|^ *:(?!math:)[\w-]+:(?: .*|$)"
-    r"|(?<=[ $])(?<!:: )\{#[^{}\n]*\}"
+    r"|(?<=[ $])(?<!:: )\{#[^{}\n]*\}|\(\\#eq:[^()\n]*\)"
 )
 # A line that starts with > is a quotation, unless it carries on a formula.
 _DISPLAY = r"(?:(?!\n *\n)[\s\S]){0,5000}?"

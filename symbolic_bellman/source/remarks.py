@@ -124,7 +124,7 @@ def _is_bracketed_remark(inside: list[Token], set_off: bool, plain: bool) -> boo
         runs_on = plain and bool(rest) and rest[0].kind not in (",", ")", "]")
         return runs_on or " " in first.text
 
-    if plain and [t.kind for t in inside[:3]] == ["number", "%", ")"]:
+    if plain and [t.kind for t in inside] == ["number", "%", ")"]:
         return True  # 0.2 (20%)
     if [t.text for t in inside[:2]] == ["1", "-"]:
         return False  # (1 − done)
