@@ -151,3 +151,10 @@ def test_a_line_that_is_right_in_its_context_is_not_refuted(text):
 def test_a_false_line_is_not_accepted(text):
     report = sb.check_derivation(text, file="notes.md")
     assert report.steps[-1].verdict not in ("proved", "defined")
+
+
+def test_a_lost_discount_is_refuted_whatever_special_case_is_named():
+    text = r"""Until a terminal state,
+    $$v_\pi(s) = E_\pi[R_{t+1} + \gamma v_\pi(S_{t+1}) | S_t = s]
+    = \sum_a \pi(a|s) \sum_{s',r} p(s',r|s,a) [r + v_\pi(s')]$$"""
+    assert verdicts(text) == ["proved", "refuted"]

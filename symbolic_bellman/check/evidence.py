@@ -38,7 +38,7 @@ from .obligations import Obligation
 from .suggesting import Repair, repair_for
 
 COSTS = ("c", "C", "g", "l", "ell")
-QUANTITIES = ("R", "G", "V", "Q", "reward", "pi", "P")
+QUANTITIES = {"R", "G", "V", "Q", "reward", "pi", "P"}
 RANGED = {"gamma", "alpha", "lambda"}
 
 
@@ -280,7 +280,7 @@ class Evidence:
     def may_be_special_case(self) -> bool:
         """Whether a kind of quantity drops out, after words such as "terminal" or "uniform"."""
         left, right = ({x.op for x in parts(side)} for side in self.obligation.terms)
-        is_lost = not (left - right).isdisjoint(QUANTITIES)
+        is_lost = right & QUANTITIES < left & QUANTITIES
         is_said = cues.SPECIAL.search(self.statement.link[-200:])
         return self.before_holds and bool(is_said) and (is_lost or not self.is_edit)
 

@@ -135,7 +135,7 @@ UNDISCOUNTED = _cue(
 )
 LEAST = _cue(r"minimi[sz]* minimax loss costs? adversar*", "最小化 최소화")
 SPECIAL = _cue(
-    r"terminal* absorb* uniform* constant* equiprob* (?:each|every)_step ends? last_step pays? "
+    r"terminal* absorb* uniform* constant_reward* (?:is|are)_constant equiprob* (?:each|every)_step ends? last_step pays? "
     r"only_(?:one|two) (?:one|two|three|single)_(?:action|state|step)s? (?:is|of|are)_-?\d+",
     "终止 吸收 均匀 終端 吸収 一様",
 )
