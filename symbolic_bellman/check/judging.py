@@ -91,6 +91,7 @@ def _quickly_proved(
     return by_search(claim, theory, facts, forbidden, QUICK_NODES if minimal else QUICK_NODES // 2)
 
 
+@lru_cache(maxsize=4096)
 def is_plausible(claim: Claim, theory: Theory) -> bool:
     return not Trial(claim, theory, work=BRIEF_WORK).on(FIRST_LOOK * 2)
 
