@@ -17,8 +17,10 @@ def _cue(spaced: str, unspaced: str = "") -> re.Pattern[str]:
 
 # A hypothesis that lasts for its part of the document.
 SUPPOSE = _cue(
-    r"suppos* assum* hypothes* premise let imagine wlog without_loss (?<![,¤]_)soit(?!_encore) soient admettons "
-    r"hypoth[eè]se* supon* (?<!ou_)seja* (?<!o_)sea sean hip[oó]tes* sia siano sei seien angenommen annahme "
+    r"suppos* assum* hypothes* premise let imagine wlog without_loss (?<![,¤]_)soit(?!_encore) "
+    r"soient admettons "
+    r"hypoth[eè]se* supon* (?<!ou_)seja* (?<!o_)sea sean hip[oó]tes* sia siano sei seien "
+    r"angenommen annahme "
     r"nehmen предполож* пусть допустим",
     "假设 假定 假設 设 仮定 가정",
 )
@@ -78,7 +80,8 @@ DENY = _cue(
     r"矛盾 错误 不成立 不对(?![^\W的]) 誤り 成り立たない 成り立ちません 모순 잘못 성립하지",
 )
 PERHAPS_DENY = _cue(
-    r"never naive* typos? mistakes? pitfalls? error(?:es)?_com[uú]n* erreurs?_(?:cour|fr[eé]q|class)*",
+    r"never naive* typos? mistakes? pitfalls? error(?:es)?_com[uú]n* "
+    r"erreurs?_(?:cour|fr[eé]q|class)*",
     "間違 常见错误",
 )
 NOT = _cue(
@@ -135,7 +138,8 @@ UNDISCOUNTED = _cue(
 )
 LEAST = _cue(r"minimi[sz]* minimax loss costs? adversar*", "最小化 최소화")
 SPECIAL = _cue(
-    r"terminal* absorb* uniform* constant_reward* (?:is|are)_constant equiprob* (?:each|every)_step ends? last_step pays? "
+    r"terminal* absorb* uniform* constant_reward* (?:is|are)_constant equiprob* "
+    r"(?:each|every)_step ends? last_step pays? "
     r"only_(?:one|two) (?:one|two|three|single)_(?:action|state|step)s? (?:is|of|are)_-?\d+",
     "终止 吸收 均匀 終端 吸収 一様",
 )
