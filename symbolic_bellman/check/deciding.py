@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from flint import fmpq
 
@@ -51,13 +52,17 @@ class Decider:
     def is_supposed(self) -> bool:
         return self.statement.role is Role.ASSUME and not self.statement.is_doubtful
 
+    @cached_property
+    def has_numbers(self) -> bool:
+        return any(map(has_numbers, self.statement.chain.nodes))
+
     def kind(self, obligation: Obligation) -> str:
-        claim, chain = obligation.claim, self.statement.chain
+        claim = obligation.claim
         if all(isinstance(constant(x, obligation.theory), fmpq) for x in (claim.left, claim.right)):
             return NUMBERS
         if self.model and given.is_closed(claim):
             return MODEL
-        is_general = claim.sign != "≈" and not any(map(has_numbers, chain.nodes))
+        is_general = claim.sign != "≈" and not self.has_numbers
         is_bound = self.statement.role is Role.ASSUME and claim.sign not in "=≈"
         is_bound |= (
             bool(cues.IN_GENERAL.search(self.statement.lead))

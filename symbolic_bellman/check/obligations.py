@@ -122,6 +122,7 @@ class Readings:
     def __init__(self, statement: Statement, cx: Context, scope: Scope, survey: Survey) -> None:
         self.statement, self.cx, self.scope, self.survey = statement, cx, scope, survey
         self._sides: dict[Reading, Sides] = {}
+        self._actions: dict[Reading, tuple[Term, ...]] = {}
 
     def sides(self, reading: Reading) -> Sides:
         if reading not in self._sides:
@@ -139,7 +140,9 @@ class Readings:
         left, right = _readable(terms[link.low], terms[link.high], link)
         before, after = nodes[link.low], nodes[link.high]
         assert not isinstance(before, UnreadableError) and not isinstance(after, UnreadableError)
-        actions = (p for x in terms if isinstance(x, Term) for p in parts(x) if p.op == "act")
+        if reading not in self._actions:
+            every = (p for x in terms if isinstance(x, Term) for p in parts(x))
+            self._actions[reading] = tuple(dict.fromkeys(p for p in every if p.op == "act"))
         obligation = Obligation(
             cx,
             self.scope,
@@ -147,7 +150,7 @@ class Readings:
             link.sign,
             (left, right),
             (notes[link.low], notes[link.high]),
-            tuple(dict.fromkeys(actions)),
+            self._actions[reading],
             link.low == 0,
         )
         assert obligation.claim

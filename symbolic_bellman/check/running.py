@@ -100,6 +100,7 @@ class _Statement:
         self.part = None if given else statement.part
         self.label = given or self.label_at(self.chain.at)
         self.example = run.example_at(self.part)
+        self.is_concrete = any(map(grids.is_concrete, self.chain.nodes))
         self.found: list[Step] = []
         self.reading = run.reading
 
@@ -189,7 +190,7 @@ class _Statement:
     def link_decided(self, links: Links, link: Link, is_first: bool) -> Decided:
         if link.sign == "<" and self.chain.sides[link.high] == INFINITY:
             return Decided(None, Judgement(""))
-        if any(map(grids.is_concrete, self.chain.nodes)):
+        if self.is_concrete:
             return by_entries(links, link)
         if not is_first:
             return self.decided(links, link, None)

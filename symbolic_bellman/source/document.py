@@ -21,8 +21,8 @@ _MARKUP = re.compile(
     r"|^[ :]*(?:```+|~~~+|:::+|\.\. math::).*|:math:|[$*_`{}~#>\[\]]",
     re.MULTILINE,
 )
-_NEW_SENTENCE = re.compile(r"¤(?=[^\w\n¤]*(?:\\[\])])?\s*\n[\s$]*(?:\\\]\s*)?[A-ZА-ЯÉÀ][a-zа-яé])")
-_BLANK_LINES = re.compile(r"\s*\n\s*\n\s*")
+_NEW_SENTENCE = re.compile(r"¤(?=[^\w\n¤]*+\n[\s$]*+(?:\\\]\s*)?[A-ZА-ЯÉÀ][a-zа-яé])")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 class Span(NamedTuple):
