@@ -37,7 +37,6 @@ class _Variables:
     """Which variables a formula leaves free, and what each of its sums and maxima covers."""
 
     def __init__(self, node: Node) -> None:
-        self.free: dict[str, Symbol] = {}
         self.closed: dict[str, Node] = {}  # the operator of each variable whose bracket has ended
         self.escaped: dict[str, Node] = {}
         self.idle: list[tuple[Node, Symbol, Symbol]] = []  # an operator, its variable, a stray one

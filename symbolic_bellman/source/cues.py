@@ -121,7 +121,6 @@ CONVERGED = _cue(
     "收敛 不动点 収束 不動点 수렴 고정점",
 )
 DETERMINISTIC = _cue(r"d[eé]termin[ií]st* детерминир*", "确定性 決定的 決定論 결정론 결정적")
-ARBITRARY = _cue(r"arbitra* any estimat* random quelconque beliebig* произвольн*", "任意 估计 임의")
 OTHER_SETTING = _cue(
     r"(?<!infinite.)horizons? undiscounted not_discounted no_discount* "
     r"average.reward average.cost costs? "
@@ -147,11 +146,6 @@ STOCHASTIC = _cue(r"(?:stochastic|randomi[sz]ed)_polic*", "随机策略 確率�
 BEHAVIOUR = _cue(r"behaviou?r_polic*", "行为策略 行動方策")
 VARYING = _cue(r"random* depend* importance al[eé]ato*", "随机 確率変数")
 EPISODIC = _cue(r"[eé]pisod* ends terminal* эпизод*", "回合 幕 エピソード 에피소드")
-EXAMPLE = _cue(
-    r"example* e\.g\. exemple* ejemplo* exemplo* esempio beispiel* пример* grid* maze diagram "
-    r"figure game",
-    "例 예제 예시 예를",
-)
 QUANTITIES = {
     "discount": _cue(
         r"discount* gamma actualisation descuento desconto diskont* дисконт*", "折扣 割引 할인"
