@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from ..logic.terms import END, WHOLE, mentions, parts
-from ..notation.syntax import Enclosed, Name, factors_of, walk
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..logic.terms import END, FUNCTION, WHOLE, mentions, parts
+from ..notation.syntax import Enclosed, Group, Name, Node, factors_of, spelled, walk
 from ..read.context import PI
 from ..read.expressions import EPISODE_END
 from ..read.statements import Statement
 from ..source import cues
+from ..source.document import FORMULA
 from .obligations import Obligation
 
 
@@ -38,9 +42,20 @@ def misreading(obligation: Obligation, statement: Statement) -> str | None:
 
 def _varying(obligation: Obligation, statement: Statement) -> str | None:
     """The N of "let N be the random number of visits", just before the formula."""
-    number = statement.chain.formula.number
-    if not number or not cues.VARYING.search(statement.link[:60]):
+    earlier = reversed(statement.document.formulas[: statement.chain.formula.number][-2:])
+    pairs = zip(earlier, reversed(statement.before.split(FORMULA)[1:]), strict=False)
+    named = (x.text.strip().lstrip("\\") for x, words in pairs if cues.VARYING.search(words[:60]))
+    if not (name := next(named, None)):
         return None
-    name = statement.document.formulas[number - 1].text.strip().lstrip("\\")
+
     wholes = {v.name for v in obligation.claim.free if v.sort == WHOLE}
-    return name if name in (obligation.constants | wholes) - {"gamma", "t"} else None
+    bare = {v.name for v in obligation.claim.free if v.sort == FUNCTION} & {
+        spelled(x) for node in obligation.nodes for x in _uncalled(node)
+    }
+
+    return name if name in (obligation.constants | wholes | bare) - {"gamma", "t"} else None
+
+
+def _uncalled(node: Node) -> Iterator[Node]:
+    pairs = (pair for x in walk(node) for pair in pairwise(factors_of(x)))
+    return (x for x, following in pairs if not isinstance(following, Group))

@@ -17,7 +17,7 @@ from ..logic.kernel.theory import Theory
 from ..logic.signature import is_arithmetic
 from ..logic.terms import Claim, Term, mentions, num
 from ..notation.rounding import Numeral, numeral, with_exact_values
-from ..notation.syntax import Node, Relation, children, walk
+from ..notation.syntax import Node, Number, Relation, Script, children, walk
 from ..read.sides import read_side
 from .judging import PROVED, Judgement
 from .obligations import Obligation
@@ -54,7 +54,7 @@ def agree(
     before, after = map(numeral, nodes)
     is_loose = claim.sign == "≈" or bool(before and after and after.has_point)
     shown, exact = (after, left) if after else (before, right)
-    if _stands_for(shown, exact, is_loose):
+    if _stands_for(shown, exact, is_loose) or (is_loose and _is_magnitude(nodes[1], left, right)):
         rounded[:] = [*rounded[-REMEMBERED:], exact]
         return Judgement(PROVED, (ROUNDING,))
     inner = _values_within(obligation, nodes[0])
@@ -76,6 +76,12 @@ def _stands_for(shown: Numeral | None, exact: fmpq, is_loose: bool) -> bool:
     if not shown or not (is_loose or (shown.has_point and shown.digits > 1)):
         return False
     return shown.rounds(exact) or shown.without_final_zeros().rounds(exact)
+
+
+def _is_magnitude(node: Node, exact: fmpq, shown: fmpq) -> bool:
+    """4^50 ≈ 10^30: it is the nearest power of ten."""
+    is_power = isinstance(node, Script) and node.base == Number("10")
+    return is_power and exact > 0 and fmpq(1, 10) < (exact / shown) ** 2 < 10
 
 
 def _values_within(obligation: Obligation, node: Node) -> list[fmpq]:

@@ -77,12 +77,12 @@ class _Variables:
         self, head: Node, own: list[Symbol], body: Sequence[Node], bound: frozenset[str]
     ) -> dict[str, Symbol]:
         keys = {x.key for x in own}
+        limits = self.single(head, bound | keys)
         inner = self.visit(product(*body), bound | keys) if body else {}
         for variable in (x for x in own if x.key not in inner and letter_of(head) != "E"):
             strays = (x for x in inner.values() if _is_like(x, variable))
             loose = (x for x in strays if x.key not in bound | keys or _is_limit(x, head))
             self.idle += [(head, variable, x) for x in loose][:1]
-        limits = self.single(head, bound | keys)
         return {key: x for key, x in (inner | limits).items() if key not in keys}
 
     def single(self, node: Node, bound: frozenset[str]) -> dict[str, Symbol]:
@@ -97,7 +97,7 @@ class _Variables:
 
 def _is_like(stray: Symbol, variable: Symbol) -> bool:
     """As a' is like a, A_t like a_t, and k like i."""
-    if stray.sup or stray.sub != variable.sub:
+    if stray.sup or stray.sub != variable.sub or stray.accent != variable.accent:
         return False
     if variable.letter in COUNTS:
         return stray.letter in COUNTS

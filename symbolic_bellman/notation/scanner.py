@@ -16,6 +16,7 @@ _NESTS = {"{": 1, "}": -1}
 _VISIBLE = {**dict.fromkeys("([⦃", 1), **dict.fromkeys(")]⦄", -1)}
 _WITH_ARGUMENT = "array subarray tabular IEEEeqnarray empheq numcases subnumcases".split()
 _SPACING = re.compile(r"\\[ ,;:!]|~")
+_BLANK = re.compile(r"\\(?:h?phantom|hspace|q?quad)")
 _DEFINING = re.compile(r"(?i)\bdef\b|triangle$|Delta$|^\.$|\\cdot$")
 _ESCAPED = {
     r"\textbackslash{}": "\\",
@@ -184,6 +185,8 @@ class _Scanner:
             label = "".join(t.text for t in self.argument())
             if self.out[-1].kind == "=" and _DEFINING.search(label):
                 self.out[-1] = self.out[-1]._replace(kind="≐", text="≐")
+            elif "?" in label:
+                self.out[-1] = self.out[-1]._replace(style="?")
             return
         if self.skip("("):
             body = [_raw("(", token.at), *self.group("(", ")"), _raw(")", token.at)]
@@ -229,6 +232,8 @@ class _Scanner:
 
     def font(self, font: str) -> None:
         body = self.argument()
+        if font == "underline" and body and _BLANK.fullmatch(body[0].text):
+            raise UnreadableError("it has a blank to fill in")
         is_emphasis = font == "underline" and (body[1:] or body[:1] and body[0].kind == "number")
         for index, token in enumerate([] if is_emphasis else body):
             if token.kind in ("name", "number") or token.text in spellings.NAMES:

@@ -180,9 +180,9 @@ def _with_role(statement: Statement, last: Statement | None, following: Chain | 
         )
     if cues.DENY.search(f"{re.split('[,，]', clause)[-1][-80:]} {statement.tail[:80]}"):
         return replace(statement, role=Role.DENY)
-    if cues.DENY.search(lead[-80:]) or cues.PERHAPS_DENY.search(
-        f"{statement.link[-100:]} {statement.tail[:80]}"
-    ):
+    is_asked = any(sign.style == "?" for sign in chain.signs)
+    around = f"{statement.link[-100:]} {statement.tail[:80]}"
+    if is_asked or cues.DENY.search(lead[-80:]) or cues.PERHAPS_DENY.search(around):
         return replace(statement, role=Role.DENY, is_doubtful=True)
     is_defined = cues.DEFINE.search(clause[-100:]) and not cues.BY_DEFINITION.search(lead)
     if is_defined or statement.is_within("def") or cues.WHERE.fullmatch(statement.link):

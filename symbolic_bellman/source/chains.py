@@ -207,7 +207,9 @@ class _Cutter:
         for draft in (shown or recent)[-1:]:
             between = self.document.words(draft.end, self.formula.at).strip()
             is_near = len(between) <= (0 if first == "+" else 150 if self.formula.display else 12)
-            is_near &= not self.formula.plain or "|" not in between  # the next cell of a table
+            is_near &= (
+                "|" not in self.document.text.characters[draft.end : self.formula.at]
+            )  # the next cell of a table
             if is_near and draft.formula.part.section is self.formula.part.section:
                 return draft
         return None
@@ -304,7 +306,8 @@ class _Cutter:
             and signs
             and row[signs[0] - 1][0].kind != "gap"
         )
-        if separate and signs and (self.own[-1].signs or "⇒" in marks):
+        is_given = rest[0].kind == "|" and sum(token.kind == "|" for token in rest) % 2
+        if separate and signs and not is_given and (self.own[-1].signs or "⇒" in marks):
             if (
                 marks.isdisjoint("⇒")
                 and signs[0] - n == 1

@@ -36,7 +36,8 @@ PERHAPS_IF = _cue(
     r"once until given satisf* with solve solving case vérifi* erfüll*", "满足 満たす"
 )
 IF_AFTER = _cue(
-    "implies holds_then", "^时 ^的话 ^なら ^のとき ^の場合 ^と仮定 ^とする ^이면 ^라면 ^일.때"
+    "implies holds_then",
+    "^时 ^的话 ^なら ^のとき ^の場合 ^と仮定 ^とする ^を満たし ^이면 ^라면 ^일.때",
 )
 TAKE = _cue(
     r"take taking set setting fix choose use using for where pour avec prenons para con com "
@@ -145,6 +146,9 @@ SPECIAL = _cue(
 STOCHASTIC = _cue(r"(?:stochastic|randomi[sz]ed)_polic*", "随机策略 確率的方策")
 BEHAVIOUR = _cue(r"behaviou?r_polic*", "行为策略 行動方策")
 VARYING = _cue(r"random* depend* importance al[eé]ato*", "随机 確率変数")
+OPERATION = _cue(
+    r"squared cubed plus minus divided multiplied to_the percent thousand million billion", "万 倍"
+)
 EPISODIC = _cue(r"[eé]pisod* ends terminal* эпизод*", "回合 幕 エピソード 에피소드")
 QUANTITIES = {
     "discount": _cue(

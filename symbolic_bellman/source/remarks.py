@@ -71,7 +71,7 @@ def is_remark(tokens: list[Token], set_off: bool, plain: bool) -> bool:
         return True
     if first.kind in ("(", "[") and rest:
         return _is_bracketed_remark(rest, set_off, plain)
-    if first.kind != "word":
+    if first.kind != "word" or cues.OPERATION.match(first.text.strip().lower()):
         return False
     is_call = bool(rest) and rest[0].kind in ("(", "_", "^")
     reads_as_prose = _is_spaced(first.text) or first.text[:1] in "([" or _KEYWORD.match(first.text)
