@@ -2,21 +2,50 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from . import limits
 from .errors import BellmanError
 
+if TYPE_CHECKING:
+    import zipfile
+
 PathLike = str | os.PathLike[str]
 GALLERY = Path(__file__).parent / "derivations"
+_used = ContextVar[dict[tuple[int, int], str]]("used")
+
+
+@contextmanager
+def keeping_inputs() -> Iterator[None]:
+    """Inside this block, no file that has been read or written is written over."""
+    token = _used.set({})
+    try:
+        yield
+    finally:
+        _used.reset(token)
+
+
+def _identity(file: PathLike | int) -> tuple[int, int]:
+    status = os.stat(file)
+    return status.st_dev, status.st_ino
+
+
+def refuse_if_used(path: Path) -> None:
+    if path.is_file() and (use := _used.get({}).get(_identity(path))):
+        raise BellmanError(f"the output would overwrite {use}", str(path))
 
 
 def read_bytes(path: PathLike, most: int = limits.FILE_BYTES) -> bytes:
     try:
         with Path(path).open("rb") as file:
+            _used.get({})[_identity(file.fileno())] = "an input"
             return read_stream(file, str(path), most)
     except OSError as error:
         raise BellmanError(f"cannot be read: {error.strerror}", str(path)) from None
@@ -31,13 +60,24 @@ def read_stream(stream: BinaryIO, name: str, most: int = limits.FILE_BYTES) -> b
 
 def decode(data: bytes) -> str:
     """Text with plain line ends, from UTF-8, Windows-1252, or what a byte-order mark says."""
+    import logging
+
     from bs4.dammit import UnicodeDammit
 
-    data = data or b"\n"  # it would log a warning on an empty file
+    logging.getLogger("bs4.dammit").disabled = True  # it logs to standard error
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise BellmanError("is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
     return re.sub("\r\n?", "\n", text)
+
+
+def unzipped(data: bytes) -> zipfile.ZipFile:
+    import zipfile
+
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+        raise BellmanError(f"is larger than {limits.UNPACKED_BYTES:,} bytes once unpacked")
+    return archive
 
 
 def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
@@ -47,15 +87,19 @@ def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
         raise BellmanError(error.cause, str(path)) from None
 
 
-def write(path: PathLike, content: str | bytes) -> None:
+def write(path: PathLike, content: str | bytes | Iterable[str]) -> None:
     """Write the whole file or nothing."""
-    target = Path(path)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
+        refuse_if_used(Path(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            with draft.open("wb") as file:
+                pieces = [content] if isinstance(content, str | bytes) else content
+                file.writelines(x.encode() if isinstance(x, str) else x for x in pieces)
             draft.replace(target)
+            _used.get({})[_identity(target)] = "another output"
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import chain
 from typing import TypeVar
@@ -26,6 +26,17 @@ def show_progress() -> Iterator[None]:
 
 def tracked(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     return _with_late_bar(iter(items), label, total) if _shown.get() else items
+
+
+@contextmanager
+def announced(label: str, is_long: bool) -> Iterator[None]:
+    """For one call into a library, during which no bar could appear."""
+    with ExitStack() as stack:
+        if is_long and _shown.get():
+            from tqdm import tqdm
+
+            stack.enter_context(tqdm(desc=label, bar_format="{desc}", leave=False, disable=None))
+        yield
 
 
 def _with_late_bar(items: Iterator[T], label: str, total: int | None) -> Iterator[T]:

@@ -5,7 +5,7 @@ import datetime
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import get_start_method
+from contextlib import nullcontext
 from pathlib import Path
 
 import openpyxl
@@ -13,7 +13,6 @@ import pytest
 
 import symbolic_bellman as sb
 from symbolic_bellman import limits
-from symbolic_bellman.grading.questions import Question
 
 QUIZ = """
 questions:
@@ -174,24 +173,16 @@ def test_a_broken_submission_costs_only_itself(grade, saved, tmp_path):
     book = grade(tmp_path / "in", tmp_path / "out")
     assert verdicts(book) == [["unread", "correct"], *[["unread"] * 2] * 6]
     reviews = rows_of(tmp_path / "out/review.csv")
-    assert len(reviews) == 1 + 13 and reviews[2][-1].startswith("b.yaml:")
+    assert len(reviews) == 1 + 13 and reviews[2][5].startswith("b.yaml:")
 
 
-@pytest.fixture
-def trapped(monkeypatch):
-    """Makes some answers do what no real one is known to."""
-    mark = Question.mark
+class Trap(str):
+    """An answer that does what no real one is known to."""
 
-    def trap(self, text, key=None):
-        while text == "endless":
-            pass
-        if text == "crash":
+    def strip(self, *_):
+        if self == "crash":
             os._exit(1)
-        if text == "interrupt":
-            raise KeyboardInterrupt
-        return mark(self, text, key)
-
-    monkeypatch.setattr(Question, "mark", trap)
+        return str(10**10**9)  # Python runs no signal handler, and no other thread, meanwhile
 
 
 def many(count):
@@ -203,22 +194,21 @@ def totals(count):
     return [3 if n % 3 else 1 for n in range(count)]
 
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs a timer signal")
-forked = pytest.mark.skipif(get_start_method() != "fork", reason="workers must inherit the trap")
+@pytest.mark.parametrize("trap", ["endless", "crash"])
+@pytest.mark.parametrize("threads", [0, 2])
+def test_a_submission_that_hangs_or_dies_costs_only_itself(grade, monkeypatch, trap, threads):
+    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", 1.5)
+    with ThreadPoolExecutor(threads) if threads else nullcontext() as executor:
+        book = grade(many(20) | {"s1": {"q1": Trap(trap)}}, executor=executor)
+    assert [result.total for result in book.results] == [1, 0, *totals(20)[2:]]
+    assert verdicts(book)[1] == ["unread"] * 2 and book.status == 3
 
 
-@posix
-def test_an_endless_answer_costs_only_itself(grade, trapped, monkeypatch):
-    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", 0.3)
-    book = grade({"a": {"q1": "endless", "q2": "0.91"}})
-    assert verdicts(book) == [["unread", "correct"]]
-
-
-@forked
-def test_a_worker_that_dies_costs_one_submission(grade, trapped):
-    book = grade(many(40) | {"s1": {"q1": "crash"}}, jobs=2)
-    assert [result.total for result in book.results] == [1, 0, *totals(40)[2:]]
-    assert verdicts(book)[1] == ["unread"] * 2
+def test_an_executor_that_has_stopped_gives_no_marks(grade):
+    with ThreadPoolExecutor(1) as executor:
+        pass
+    with pytest.raises(sb.BellmanError, match="stopped"):
+        grade(many(2), executor=executor)
 
 
 def test_any_executor_gives_the_same_marks(grade):
@@ -295,13 +285,18 @@ def test_nothing_of_the_users_is_overwritten(grade, saved, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_nothing_is_half_written(grade, trapped, tmp_path, monkeypatch):
+def test_nothing_is_half_written(grade, tmp_path, monkeypatch):
     grade(many(3), out := tmp_path / "out")
     grade(many(2), out)
     before = contents(out)
     assert sorted(page.name for page in out.glob("feedback/*")) == ["s0.md", "s1.md"]
+
+    def interrupted():
+        yield from many(5).items()
+        raise KeyboardInterrupt
+
     with pytest.raises(KeyboardInterrupt):
-        grade(many(5) | {"last": {"q1": "interrupt"}}, out)
+        grade(interrupted(), out)
     rename = Path.rename
 
     def locked(path, target):
@@ -319,3 +314,65 @@ def test_an_open_quotation_does_not_swallow_later_students(tmp_path):
     (export := tmp_path / "class.csv").write_text('name,q1\nfirst,1\nsecond,"2\nthird,3\n')
     with pytest.raises(sb.BellmanError, match="class.csv:3: a quotation mark"):
         sb.grade("derivations/homework/assignment.yaml", export)
+
+
+def edit(path, student, **changes):
+    """As a German spreadsheet would save it."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    next(row for row in rows if row["student"] == student).update(changes)
+    with path.open("w", encoding="cp1252", errors="replace", newline="") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys([*rows[0], *changes])), delimiter=";")
+        writer.writeheader()
+        writer.writerows(reversed(rows))
+
+
+CLASS = {"A": {"q1": "2", "q2": "0.91"}, "B": {"q1": "1.5", "q2": "see my drawing"}}
+
+
+def test_what_a_person_decides_holds_in_every_later_grading(grade, tmp_path):
+    grade(CLASS, out := tmp_path / "out")
+    edit(out / "gradebook.csv", "A", q1="0,25", late="yes")
+    edit(out / "review.csv", "B", points="1,5", comment="Nearly right")
+    for _ in range(3):
+        book = grade(CLASS, out)
+        assert [result.total for result in book.results] == [2.25, 2.5] and book.status == 0
+    assert "Nearly right" in (out / "feedback/B.md").read_text("utf-8")
+    assert [path.name for path in out.glob("kept/*")] == ["1"]
+    assert "late" in (out / "kept/1/gradebook.csv").read_text("cp1252")
+    edit(out / "review.csv", "A", points="")
+    edit(out / "gradebook.csv", "B", q2="2")
+    assert [result.total for result in grade(CLASS, out).results] == [2, 3]
+
+
+def test_a_decision_on_an_answer_that_has_changed_goes_back_to_a_person(grade, tmp_path):
+    grade(CLASS, out := tmp_path / "out")
+    edit(out / "review.csv", "B", points="1.75")
+    grade(CLASS, out)
+    mark = grade(CLASS | {"B": {"q1": "1.5", "q2": "7"}}, out).results[1].marks[1]
+    assert (mark.points, mark.review) == (0, True) and "1.75" in mark.message
+    assert "1.75" in (out / "kept/2/review.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("points", "words"), [("half", "not a number"), ("1", "both")])
+def test_an_unclear_decision_stops_the_grading(grade, tmp_path, points, words):
+    grade(CLASS, out := tmp_path / "out")
+    edit(out / "review.csv", "B", points=points)
+    edit(out / "gradebook.csv", "B", q2="2")
+    before = contents(out)
+    with pytest.raises(sb.BellmanError, match=words):
+        grade(CLASS, out)
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_grading_again_loses_no_file_of_a_persons(grade, saved, tmp_path, has_record):
+    grade(CLASS, out := tmp_path / "out")
+    names = ["feedback/B.md", "feedback/notes.txt", "results.json", "gradescope/A/scan.txt"]
+    for name in names:
+        saved(f"out/{name}", f"my {name}")
+    if not has_record:
+        (out / ".grading/record.json").unlink()
+    grade({"C": CLASS["A"]}, out)
+    assert {f"my {name}".encode() for name in names} <= {*contents(out).values()}
+    assert (out / "feedback/A.md").exists() != has_record

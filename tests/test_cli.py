@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -181,3 +182,65 @@ def test_the_module_is_the_same_program():
     done = subprocess.run(command, input=FALSE, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stderr) == (1, "")
     assert json.loads(done.stdout)["steps"][0]["verdict"] == "refuted"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check main.tex -o part.tex",
+        "check true.md --macros part.tex -o link.tex",
+        "sheet week.yaml -o model.txt",
+        "check false.md --save-counterexample both.txt -o both.txt",
+    ],
+)
+def test_no_output_replaces_a_file_that_the_run_has_used(bellman, line):
+    files = {
+        "main.tex": r"\input{part}",
+        "part.tex": TRUE,
+        "model.txt": Path("m.yaml").read_text("utf-8"),
+        "week.yaml": "models: {m: model.txt}\nquestions: [{ask: V}]",
+    }
+    for name, text in files.items():
+        Path(name).write_text(text, "utf-8")
+    Path("link.tex").hardlink_to("part.tex")
+    status, _, error = bellman(line)
+    assert status == 2 and "overwrite" in error
+    assert {name: Path(name).read_text("utf-8") for name in files} == files
+
+
+def program(*arguments, **options):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, stderr=subprocess.PIPE, encoding="cp1252", **options)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_that_cannot_be_written_is_never_success(bellman):
+    reader, writer = os.pipe()
+    os.close(reader)
+    for target, status, lines in ((writer, 141, 0), ("/dev/full", 2, 1)):
+        with open(target, "w") as output:
+            done = program("-m", "symbolic_bellman", "solve", "m.yaml", stdout=output)
+        assert (done.returncode, done.stderr.count("\n")) == (status, lines)
+
+
+def test_results_print_into_a_windows_pipe(bellman):
+    script = (
+        "import symbolic_bellman as sb; print(sb.evaluate(sb.load('m.yaml')), sep='');"
+        "print(sb.check_file('false.md'), sb.check_answer('gamma^12', '1 - gamma^10'))"
+    )
+    settings = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = program("-c", script, stdout=subprocess.PIPE, env=settings)
+    assert done.returncode == 0, done.stderr
+    assert all(x in done.stdout for x in ("1/(2 - gamma)", "X refuted", "1 - gamma^10"))
+
+
+def test_how_a_table_was_understood_is_said(bellman):
+    Path("t.csv").write_text("s,a,next,p,r\ncool,go,Cool,1,1\nCool,go,goal,1,1\n")
+    status, _, said = bellman("solve t.csv --json")
+    assert status == 0 and "terminal: goal" in said and '"cool" and "Cool"' in said
+
+
+def test_a_binary_file_gets_our_message_alone(bellman):
+    Path("b.yaml").write_bytes(bytes(range(256)))
+    done = program("-m", "symbolic_bellman", "solve", "b.yaml")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)

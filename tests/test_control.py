@@ -207,8 +207,8 @@ def test_rewards_that_cancel_round_a_loop_have_no_total():
 
 
 def test_several_symbols_and_no_finite_value():
-    with pytest.raises(sb.BellmanError, match="--at"):
-        sb.optimize(sb.MDP.from_rows([("s", "a", "s", 1, "r + c")], 1))
+    V = sb.optimize(sb.MDP.from_rows([("s", "a", "s", 1, "r + c")], 1)).V["s"]
+    assert [V.subs({"r": 1, "c": c}) for c in (-2, -1, 0)] == [-sympy.oo, 0, sympy.oo]
 
 
 def test_policy_iteration_does_not_guess_whether_idling_is_better():

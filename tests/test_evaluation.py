@@ -121,5 +121,5 @@ def test_discount_one():
 def test_setting_a_symbol_where_the_closed_form_has_a_gap():
     rows = [("s", "go", "end", "p", 1), ("s", "go", "s", "1 - p", 0)]
     values = sb.evaluate(sb.MDP.from_rows(rows, 1, terminal="end"))
-    assert (values.V["s"], values.at(p=0).V["s"]) == (1, 0)
+    assert (values.V["s"].subs("p", 0), values.at(p=0).V["s"]) == (0, 0)
     assert values.function("s")([0, 0.5]).tolist() == [0, 1]

@@ -172,7 +172,7 @@ def test_a_wrong_answer_given_twice_is_no_follow_through(assignment):
 def test_the_key_is_withheld_unless_asked_for(assignment, tmp_path):
     for top, shown in (("", False), ("show_key: true", True)):
         sb.grade(assignment(V_A, top=top), {"s": {"q1": "17"}}, tmp_path / "out")
-        written = "".join(path.read_text("utf-8") for path in tmp_path.glob("out/**/*.*"))
+        written = "".join(path.read_text("utf-8") for path in tmp_path.glob("out/**/?*.*"))
         assert ("128/23" in written) == shown and (shown or "5.56" not in written)
 
 

@@ -15,7 +15,7 @@ from .polynomials import Names, Poly
 
 RIGHT = -1  # the column of the right-hand side
 SHORT = 100  # terms, up to which a polynomial's products are not counted
-MOST_PRODUCTS = 30_000_000  # of terms, in one step
+MOST_WORDS = 60_000_000  # of memory, for the products of terms in one step
 Row = dict[int, Poly]
 
 
@@ -103,7 +103,8 @@ def _afford(factor: Poly, others: Iterable[Poly]) -> None:
     """Refuse products before they are made. FLINT multiplies term by term, or on a dense grid."""
     if len(factor) > SHORT:
         grid = prod(2 * int(degree) + 1 for degree in polys.degrees(factor))
-        if sum(min(len(factor) * len(other), grid) for other in others) > MOST_PRODUCTS:
+        words = 2 + len(polys.degrees(factor)) // 8  # of one term: its coefficient and exponents
+        if words * sum(min(len(factor) * len(other), grid) for other in others) > MOST_WORDS:
             raise TooLargeError("the exact solution is too large to finish")
 
 

@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from .. import limits
 from ..errors import TooLargeError
+from ..progress import announced
 from . import polynomials as polys
 from .elimination import eliminate
 from .exact import (
@@ -27,7 +28,7 @@ from .graphs import components
 from .resolvent import resolvent
 
 Rows = Sequence[Mapping[int, Exact]]
-DENSE_UNKNOWNS = 1500
+QUICK_UNKNOWNS, DENSE_UNKNOWNS = 400, 1500
 
 
 def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
@@ -66,7 +67,8 @@ def _solve_block(rows: Rows, b: list[Exact]) -> list[Exact]:
     for i, row in enumerate(rows):
         for j, entry in row.items():
             matrix[i, j] = cast(fmpq, entry)
-    return list(matrix.solve(fmpq_mat(len(b), 1, cast(list[fmpq], b))).entries())
+    with announced(f"solving for {len(b):,} unknowns", len(b) > QUICK_UNKNOWNS):
+        return list(matrix.solve(fmpq_mat(len(b), 1, cast(list[fmpq], b))).entries())
 
 
 def _by_resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[Exact], z: str) -> list[Exact]:

@@ -11,11 +11,13 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import accumulate, count, repeat
-from math import lcm
+from math import isqrt, lcm
 from operator import add, itemgetter, mul, sub
 
 from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
 
+from .. import limits
+from ..errors import TooLargeError
 from ..progress import tracked
 from .exact import Exact, coprime, ratio
 
@@ -30,6 +32,7 @@ def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) 
     matrix = [{j: int((p * scale).p) for j, p in row.items()} for row in rows]
     b_scale = lcm(*{int(entry.q) for entry in b})
     vector = [int((entry * b_scale).p) for entry in b]
+    _afford(matrix, vector, scale)
     step = _multiplication(matrix)
     for q in _annihilators(matrix, step, vector):
         columns = [[0] * len(rows)]
@@ -45,6 +48,31 @@ def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) 
     numerators = [fmpz_poly(list(map(mul, powers, row))) for row in zip(*columns[1:], strict=True)]
     del columns
     return _reduced(numerators, den, (name,))
+
+
+def _afford(matrix: list[dict[int, int]], b: list[int], scale: int) -> None:
+    """Each of n numerators has d coefficients, of about d times the scale's bits."""
+    n = len(matrix)
+    most = isqrt(limits.SOLUTION_BITS // (n * scale.bit_length()))
+    if most < n and _degree(matrix, b, most + 1) > most:
+        raise TooLargeError("the exact solution is too large to finish")
+
+
+def _degree(matrix: list[dict[int, int]], b: list[int], enough: int) -> int:
+    """That of q, or at least `enough`, in words of the machine. Bad luck only makes it less."""
+    import numpy as np
+    from scipy import sparse
+
+    prime = 2**25 - 39
+    entries = ((w % prime, i, j) for i, row in enumerate(matrix) for j, w in row.items())
+    weights, rows, columns = zip(*entries, strict=True)
+    M = sparse.csr_array((weights, (rows, columns)), shape=(len(b), len(b)), dtype=np.int64)
+    u, v = np.random.default_rng(0).integers(prime, size=len(b)), np.array([x % prime for x in b])
+    sequence = []
+    for _ in range(2 * enough + 2):
+        sequence.append(int(u @ v))
+        v = M @ v % prime
+    return len(_recurrence(sequence, prime)) - 1
 
 
 def _multiplication(matrix: list[dict[int, int]]) -> Step:

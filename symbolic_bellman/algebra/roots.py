@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import total_ordering
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
@@ -62,8 +63,15 @@ class Root:
     def __float__(self) -> float:
         return float(self.within(60))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickled, (self.poly.coeffs(), self.low, self.high)
+
     def __repr__(self) -> str:
         return f"Root({float(self)})"
+
+
+def _unpickled(coefficients: list[Any], low: fmpq, high: fmpq) -> Root:
+    return Root(fmpz_poly(coefficients), low, high)
 
 
 def roots(poly: fmpz_poly, low: fmpq | None = None, high: fmpq | None = None) -> list[Root]:

@@ -114,8 +114,8 @@ class Report(Shown):
                 found[cause] = f"{steps[0].span}: ? unread: {cause}; it blocks {count}{advice}"
         return found
 
-    def __str__(self) -> str:
-        return self.text()
+    def lines(self) -> list[str]:
+        return [self.text()]
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []

@@ -97,7 +97,7 @@ class _Variables:
 
 def _is_like(stray: Symbol, variable: Symbol) -> bool:
     """As a' is like a, A_t like a_t, and k like i."""
-    if stray.sup or stray.sub != variable.sub or stray.accent != variable.accent:
+    if stray.sup or stray.sub != variable.sub or (stray.accent and stray.letter.isupper()):
         return False
     if variable.letter in COUNTS:
         return stray.letter in COUNTS

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,15 @@ import symbolic_bellman as sb
 from .. import files
 from ..errors import BellmanError, located
 from ..model import structured
+from ..notation.printer import printable
 from ..render.shown import Document
+
+MOST_NOTES = 5
 
 
 def _general_model(path: str, options: Namespace) -> sb.MDP:
     mdp = sb.load(path)
+    _tell_notes(path, [mdp])
     with located(path):
         return mdp.with_policy(options.policy and _yaml(options.policy, "--policy"))
 
@@ -46,32 +51,40 @@ def _yaml(text: str, option: str) -> Any:
         raise BellmanError(f"{option}: {error.cause}") from None
 
 
-def keep_inputs(options: Namespace) -> None:
-    """No command writes over a file that it reads."""
-
-    def paths(*names: str) -> list[str]:
-        return [path for name in names if (path := vars(options).get(name))]
-
-    inputs = {Path(x).resolve() for x in paths("model", "subject", "file", "values", "assignment")}
-    for output in paths("output", "save_counterexample"):
-        if Path(output).resolve() in inputs:
-            raise BellmanError("the output would overwrite the input", output)
+class OutputError(Exception):
+    """Standard output is closed or full."""
 
 
-def _print(options: Namespace, fields: Callable[[], Any], text: Callable[[], str]) -> None:
-    print(json.dumps(fields(), indent=2, ensure_ascii=False) if options.json else text())
+def _print(
+    options: Namespace, fields: Callable[[], Any], lines: Callable[[], Iterable[str]]
+) -> None:
+    encoder = json.JSONEncoder(indent=2, ensure_ascii=False)
+    pieces = (
+        chain(encoder.iterencode(fields()), "\n") if options.json else (f"{x}\n" for x in lines())
+    )
+    try:
+        if sys.stdout:
+            sys.stdout.writelines(pieces)
+            sys.stdout.flush()
+    except OSError as error:
+        raise OutputError(error.strerror) from error
+
+
+def _tell_notes(path: str, models: Iterable[sb.MDP]) -> None:
+    for note in islice((note for mdp in models for note in mdp.notes), MOST_NOTES):
+        print(f"bellman: {path}: {printable(note)}", file=sys.stderr)
 
 
 def _show(
     options: Namespace,
     result: Any,
     fields: Callable[[], Any] | None = None,
-    text: Callable[[], str] | None = None,
+    lines: Callable[[], Iterable[str]] | None = None,
 ) -> None:
     """A document: to the file asked for, as JSON, or to the terminal."""
     if options.output:
         result.save(options.output, options.fragment)
-    shown = (lambda: f"Wrote {options.output}.") if options.output else text or result.__str__
+    shown = (lambda: [f"Wrote {options.output}."]) if options.output else lines or result.lines
     _print(options, fields or result.to_dict, shown)
 
 
@@ -106,7 +119,7 @@ def solve(options: Namespace) -> int:
 
 def derive(options: Namespace) -> int:
     if options.list:
-        _print(options, sb.theorems, lambda: "\n".join(sb.theorems()))
+        _print(options, sb.theorems, sb.theorems)
         return 0
     if not options.subject:
         raise BellmanError(
@@ -168,7 +181,7 @@ def check(options: Namespace) -> int:
         options,
         report,
         lambda: report.to_dict(options.show_reading),
-        lambda: report.text(options.show_reading),
+        lambda: [report.text(options.show_reading)],
     )
     return report.status
 
@@ -182,25 +195,34 @@ def answer(options: Namespace) -> int:
         tolerance=options.tolerance,
         exact=options.exact,
     )
-    _print(options, result.to_dict, result.__repr__)
+    _print(options, result.to_dict, lambda: [repr(result)])
     return {"correct": 0, "incorrect": 1, "unread": 3}[result.verdict]
 
 
+def _assignment(options: Namespace) -> Any:
+    assignment = sb.load_assignment(options.assignment)
+    _tell_notes(options.assignment, assignment.models.values())
+    return assignment
+
+
 def grade(options: Namespace) -> int:
+    from .. import processes
+
+    processes.warm_up("symbolic_bellman.grading.workers")
     book = sb.grade(
-        options.assignment,
+        _assignment(options),
         options.submissions,
         options.output,
         jobs=options.jobs,
         keep=options.json or not options.output,
     )
     wrote = f"\n\nWrote the gradebook and feedback to {options.output}." if options.output else ""
-    _print(options, book.to_dict, lambda: f"{book}{wrote}")
+    _print(options, book.to_dict, lambda: [f"{book}{wrote}"])
     return book.status
 
 
 def sheet(options: Namespace) -> int:
-    assignment = sb.load_assignment(options.assignment)
+    assignment = _assignment(options)
     document = assignment.answer_key() if options.key else assignment.question_sheet()
     _show(options, document, lambda: assignment.to_dict(options.key))
     return 0
@@ -210,5 +232,5 @@ def plot(options: Namespace) -> int:
     mdp = _model(options.model, options)
     with located(options.model):
         sb.plot(mdp, options.kind, optimal=options.optimal).save(options.output)
-    _print(options, lambda: {"wrote": options.output}, lambda: f"Wrote {options.output}.")
+    _print(options, lambda: {"wrote": options.output}, lambda: [f"Wrote {options.output}."])
     return 0

@@ -10,34 +10,42 @@ import threading
 import traceback
 from collections.abc import Sequence
 
+from .. import files
 from ..errors import BellmanError
 from ..progress import show_progress
 from . import commands
 from .arguments import parser
 
-BAD_INPUT, OUR_FAULT = 2, 4
+BAD_INPUT, OUR_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 4, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None and threading.current_thread() is threading.main_thread():
-        # Python's own handler would wait for a long FLINT call to return.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    is_program = arguments is None and threading.current_thread() is threading.main_thread()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.set_int_max_str_digits(0)
     try:
         options = parser().parse_args(arguments)
-        commands.keep_inputs(options)
-        with show_progress():
+        # Python's own handler would wait for a long FLINT call, but grading has drafts to remove.
+        handler = signal.default_int_handler if options.command == "grade" else signal.SIG_DFL
+        for ending in (signal.SIGINT, signal.SIGTERM) if is_program else ():
+            signal.signal(ending, handler)
+        with show_progress(), files.keeping_inputs():
             status: int = getattr(commands, options.command)(options)
-        sys.stdout.flush()
     except BellmanError as error:
         print(f"bellman: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return BAD_INPUT
-    except BrokenPipeError:
+    except commands.OutputError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        if isinstance(error.__cause__, BrokenPipeError):
+            return CLOSED_PIPE
+        print(f"bellman: standard output cannot be written: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        if is_program:
+            os._exit(INTERRUPTED)  # with no wait for the workers, which end with this process
+        raise
     except Exception:  # left to Python it would exit with 1, which says that something is refuted
         traceback.print_exc()
         print("bellman: this is a fault of ours, and says nothing of the input", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import atan2, cos, degrees, pi, sin
 from typing import Any
 
@@ -37,7 +38,9 @@ def diagram(mdp: MDP) -> Figure:
         edges.setdefault((mdp.index(state), mdp.index(after)), []).append(
             (action, mdp.write(p), mdp.write(r))
         )
-    return Figure(CAPTION, lambda axes: _draw(axes, mdp, places, edges), _tikz(mdp, places, edges))
+    return Figure(
+        CAPTION, partial(_draw, mdp=mdp, places=places, edges=edges), _tikz(mdp, places, edges)
+    )
 
 
 def _outward(point: Point) -> float:

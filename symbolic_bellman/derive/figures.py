@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,9 +82,15 @@ def grid(solution: Solution) -> Figure:
     mdp = solution.mdp
     if not mdp.layout or _symbols(solution):
         raise BellmanError("a grid figure needs a gridworld with numbers for all its symbols")
-    table: ValueTables = solution.only_region if isinstance(solution, Optimum) else solution
+    table = solution.only_region if isinstance(solution, Optimum) else solution
+    caption = "Each cell's value, with arrows for the policy's actions."
+    return Figure(caption, partial(_draw_grid, solution, table))
+
+
+def _draw_grid(solution: Solution, table: ValueTables, axes: Any) -> None:
+    mdp = solution.mdp
     values: Any = table.values
-    cells = [[float("nan" if s is None else values[s]) for s in row] for row in mdp.layout]
+    cells = [[float("nan" if s is None else values[s]) for s in row] for row in mdp.layout or ()]
 
     def actions(s: int) -> list[str]:
         if isinstance(solution, Optimum):
@@ -94,29 +101,26 @@ def grid(solution: Solution) -> Figure:
             if weight
         ]
 
-    def draw(axes: Any) -> None:
-        axes.set(facecolor="0.35", xticks=[], yticks=[])
-        axes.imshow(cells, cmap="RdYlBu", alpha=0.55)
-        for i, row in enumerate(mdp.layout or ()):
-            for j, s in ((j, s) for j, s in enumerate(row) if s is not None):
-                axes.add_patch(_square(j, i))
-                axes.text(
-                    j,
-                    i,
-                    f"{cells[i][j]:.3g}",
-                    ha="center",
-                    va="center",
-                    fontsize=min(11, 50 / max(len(cells), len(row) / 1.5)),
+    axes.set(facecolor="0.35", xticks=[], yticks=[])
+    axes.imshow(cells, cmap="RdYlBu", alpha=0.55)
+    for i, row in enumerate(mdp.layout or ()):
+        for j, s in ((j, s) for j, s in enumerate(row) if s is not None):
+            axes.add_patch(_square(j, i))
+            axes.text(
+                j,
+                i,
+                f"{cells[i][j]:.3g}",
+                ha="center",
+                va="center",
+                fontsize=min(11, 50 / max(len(cells), len(row) / 1.5)),
+            )
+            for y, x in (MOVES[action] for action in actions(s) if action in MOVES):
+                axes.annotate(
+                    "",
+                    (j + 0.48 * x, i + 0.48 * y),
+                    (j + 0.26 * x, i + 0.2 * y),
+                    arrowprops={"arrowstyle": "->"},
                 )
-                for y, x in (MOVES[action] for action in actions(s) if action in MOVES):
-                    axes.annotate(
-                        "",
-                        (j + 0.48 * x, i + 0.48 * y),
-                        (j + 0.26 * x, i + 0.2 * y),
-                        arrowprops={"arrowstyle": "->"},
-                    )
-
-    return Figure("Each cell's value, with arrows for the policy's actions.", draw)
 
 
 def _square(x: int, y: int) -> Any:
@@ -126,14 +130,20 @@ def _square(x: int, y: int) -> Any:
 
 
 def curves(solution: Solution) -> Figure:
-    """Each point is evaluated exactly, since closed forms cancel badly in floats."""
-    mdp = solution.mdp
     if len(_symbols(solution)) != 1:
         raise BellmanError(
             "a plot of values needs exactly one symbol; give the others values with --at"
         )
     (name,) = _symbols(solution)
     cuts = [float(cut) for cut in solution.cuts] if isinstance(solution, Optimum) else []
+    caption = f"The values against {printer.text(symbol_tree(name))}."
+    caption += " The policy changes at the dotted lines." * bool(cuts)
+    return Figure(caption, partial(_draw_curves, solution, name, cuts))
+
+
+def _draw_curves(solution: Solution, name: str, cuts: list[float], axes: Any) -> None:
+    """Each point is evaluated exactly, since closed forms cancel badly in floats."""
+    mdp = solution.mdp
     span, shown = mdp.domain.range(name), printer.text(symbol_tree(name))
     low = float(span.low) if span.low else min([*cuts, float(span.high) if span.high else 0]) - 5
     high = float(span.high) if span.high else max([*cuts, low]) + 5
@@ -156,23 +166,15 @@ def curves(solution: Solution) -> Figure:
         except ZeroDivisionError:
             return float("nan")
 
-    def draw(axes: Any) -> None:
-        acting, points = (
-            [s for s, row in enumerate(mdp.choices) if row][:MOST_CURVES],
-            sorted(xs + cuts),
-        )
-        lines = [axes.plot(points, [value(s, x) for x in points])[0] for s in acting]
-        for cut in cuts:
-            axes.axvline(cut, color="0.5", linestyle=":")
-        axes.set(
-            xlabel=shown, ylabel="V*" if isinstance(solution, Optimum) else "V", xlim=(low, high)
-        )
-        axes.legend(lines, [f" {printer.printable(mdp.states[s])}" for s in acting], fontsize=8)
-
-    return Figure(
-        f"The values against {shown}." + " The policy changes at the dotted lines." * bool(cuts),
-        draw,
+    acting, points = (
+        [s for s, row in enumerate(mdp.choices) if row][:MOST_CURVES],
+        sorted(xs + cuts),
     )
+    lines = [axes.plot(points, [value(s, x) for x in points])[0] for s in acting]
+    for cut in cuts:
+        axes.axvline(cut, color="0.5", linestyle=":")
+    axes.set(xlabel=shown, ylabel="V*" if isinstance(solution, Optimum) else "V", xlim=(low, high))
+    axes.legend(lines, [f" {printer.printable(mdp.states[s])}" for s in acting], fontsize=8)
 
 
 def errors(mdp: MDP, optimal: bool) -> Figure:
@@ -187,15 +189,17 @@ def errors(mdp: MDP, optimal: bool) -> Figure:
         V = model.Q(V).max(axis=0)
         found.append(norm(V - truth))
 
-    def draw(axes: Any) -> None:
-        axes.plot(found, label="largest error")
-        axes.plot(
-            [found[0] * model.gamma**k for k in range(len(found))],
-            "--",
-            label="bound: γᵏ × first error",
-        )
-        axes.set(xlabel="sweeps k", yscale="log" if found[0] else "linear")
-        axes.yaxis.set(major_formatter="{x:.0e}", minor_formatter="")
-        axes.legend()
+    caption = "The error of the sweeps from zero, under its bound."
+    return Figure(caption, partial(_draw_errors, found, model.gamma))
 
-    return Figure("The error of the sweeps from zero, under its bound.", draw)
+
+def _draw_errors(found: list[float], gamma: float, axes: Any) -> None:
+    axes.plot(found, label="largest error")
+    axes.plot(
+        [found[0] * gamma**k for k in range(len(found))],
+        "--",
+        label="bound: γᵏ × first error",
+    )
+    axes.set(xlabel="sweeps k", yscale="log" if found[0] else "linear")
+    axes.yaxis.set(major_formatter="{x:.0e}", minor_formatter="")
+    axes.legend()

@@ -44,6 +44,11 @@ class Expressions(ExpressionCodegen):  # type: ignore[misc]
         """In `sum(...) * x` and `max(...) ** 2`, the operator must not seem to reach further."""
         if isinstance(node.op, ast.Mult | ast.MatMult | ast.Pow) and _has_loop(node.left):
             node = ast.BinOp(ast.Tuple([node.left]), node.op, node.right)
+        if isinstance(node.op, ast.MatMult):  # latexify would write it as it writes *
+            sides = (
+                ast.Tuple([x]) if isinstance(x, ast.BinOp) else x for x in (node.left, node.right)
+            )
+            return r" \mathbin{@} ".join(map(self.visit, sides))
         return str(super().visit_BinOp(node))
 
     def visit_Subscript(self, node: ast.Subscript) -> str:
@@ -61,6 +66,7 @@ class Expressions(ExpressionCodegen):  # type: ignore[misc]
         )
 
     def visit_Name(self, node: ast.Name) -> str:
+        node = ast.Name(node.id.rstrip("_") or node.id)  # lambda_ avoids a keyword
         stem, _, index = node.id.partition("_")
         if node.id == "inf":
             return r"\infty"

@@ -9,7 +9,7 @@ from ..errors import listed
 from ..model.mdp import MDP
 from ..notation.syntax import Node, call
 from ..notation.writing import approximately, label, signed
-from ..render.blocks import Block, Equations, Heading, Inline, Line, Table, paragraph
+from ..render.blocks import Aside, Block, Equations, Heading, Inline, Line, Table, paragraph
 from ..solve.backup import ending_chain
 from ..solve.evaluation import Values
 from ..solve.tables import ValueTables
@@ -174,8 +174,9 @@ def policy_values(values: Values, style: Style) -> Derivation:
     if style.detail != "brief":
         blocks += numbers.with_numbers(mdp, style, sheet.name, optimal=False)
     drawn = figures.of_solution(values) if style.figures else []
+    edges = [Aside(found)] if (found := values.edge_blocks()) else []
     return Derivation(
-        "The values of a policy", [*blocks, Heading("Result"), *drawn, *sheet.results()]
+        "The values of a policy", [*blocks, Heading("Result"), *drawn, *sheet.results(), *edges]
     )
 
 

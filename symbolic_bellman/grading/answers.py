@@ -13,12 +13,14 @@ from flint import fmpq
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, Ratio, symbol, symbols_of
 from ..errors import BellmanError, UnreadableError
+from ..model.labelled import by_label
 from ..model.process import discount_range
 from ..model.scalars import Scalars, is_float
 from ..notation import spellings
 from ..notation.arithmetic import names_in
 from ..notation.parser import read
 from ..notation.syntax import Group, Node, Relation, spelled, unwrapped
+from ..render.terminal import for_output
 from . import actions, thresholds, typed
 from .keys import (
     CORRECT,
@@ -57,11 +59,8 @@ class Answer(NamedTuple):
 
     def __repr__(self) -> str:
         why = "" if self else f": {self.message}"
-        return (
-            f"{self.verdict}{why} (read as {self.read_as})"
-            if self.read_as
-            else f"{self.verdict}{why}"
-        )
+        reading = f" (read as {self.read_as})" if self.read_as else ""
+        return for_output(f"{self.verdict}{why}{reading}")
 
 
 def check_answer(
@@ -179,6 +178,7 @@ def as_text(value: Any, is_key: bool = False) -> str:
         import sympy
 
         return str(value.as_relational(sympy.Symbol("?"))).replace("?", "anysymbol")
+    value = by_label(value, ())
     if hasattr(value, "tolist") and len(getattr(value, "shape", ())) > 0:
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -5,23 +5,23 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from .. import files
+from .. import files, processes
 from ..errors import BellmanError, listed, located
 from ..model import sheets
 from ..progress import tracked
 from .assignments import Assignment, load_assignment
 from .exports import read_export
-from .folders import from_mapping, read_file, read_folder
+from .folders import HandedIn, from_mapping, read_file, read_folder
 from .gradebook import Gradebook
 from .outputs import writing
 from .students import Submission
-from .workers import BATCH, Workers, in_time
+from .workers import results_of
 
 
 def grade(
@@ -45,26 +45,21 @@ def grade(
     source = files.find(submissions) if isinstance(submissions, str | os.PathLike) else None
     with located(str(submissions) if source else None):
         pending = iter(_read(source, book) if source else _given(submissions, assignment))
-        if not (first := list(islice(pending, 2 * BATCH))):
+        if not (first := list(islice(pending, 2))):
             raise BellmanError("there are no submissions")
     with ExitStack() as stack:
         writer = stack.enter_context(writing(Path(output), source, book)) if output else None
-
-        def start() -> Executor:
-            return executor or stack.enter_context(ProcessPoolExecutor(jobs))
-
-        if executor or (jobs != 1 and len(first) == 2 * BATCH):
-            results = Workers(assignment, start).results(chain(first, pending))
-        else:
-            results = (in_time(assignment, one) for one in chain(first, pending))
+        if not executor:
+            stack.callback(processes.end_all_but_one)
+            executor = ThreadPoolExecutor(jobs or os.cpu_count())
+            stack.callback(executor.shutdown, wait=False, cancel_futures=True)
         seen = Counter[str]()
-        for result in tracked(results, "students"):
-            seen[(result.identifier or result.student).casefold()] += 1
+        for marked in tracked(results_of(assignment, chain(first, pending), executor), "students"):
+            result = writer.add(marked) if writer else marked
+            seen[result.key] += 1
             book.count(result)
             if keep or len(first) == 1:
                 book.results.append(result)
-            if writer:
-                writer.add(result)
         if twice := [name for name, count in seen.items() if count > 1]:
             names = listed(twice, 30)
             book.warnings.append(f"these appear more than once, and each entry was graded: {names}")
@@ -76,12 +71,11 @@ def _given(source: Any, assignment: Assignment) -> Iterable[Submission]:
     return (from_mapping(str(name), answers, assignment.questions) for name, answers in pairs)
 
 
-def _read(path: Path, book: Gradebook) -> Iterable[Submission]:
-    questions = book.assignment.questions
+def _read(path: Path, book: Gradebook) -> Iterable[Submission | HandedIn]:
     if path.is_dir():
-        return read_folder(path, questions)
+        return read_folder(path)
     if not path.is_file():
         raise BellmanError("there is no such file or folder")
     if path.suffix.lower() in sheets.ENDINGS:
-        return read_export(path, questions, book.warnings)
-    return [read_file(path, questions)]
+        return read_export(path, book.assignment.questions, book.warnings)
+    return [read_file(path)]

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BellmanError, listed
-from ..model.sheets import DateCell, NumberCell, heading, read_sheet
+from ..model.sheets import heading, is_date, read_sheet
 from ..model.structured import Items, fault
+from ..model.workbooks import FormulaCell, NumberCell
 from .handouts import question_text
 from .questions import Question, numbers_of
 from .students import Submission
@@ -27,9 +28,6 @@ NO_STUDENTS = "total totals average overallaverage pointspossible".split()
 _NUMBERED = re.compile(r"([^\W\d]+)[\s._#]*(\d{1,4})(?:[:.)]?|[:.)]\s.*)", re.DOTALL)
 _CANVAS = re.compile(r"^\d{3,}: ")
 _NOT_AN_ANSWER = r"(?!\W*(?:score|points|feedback|grade))"
-_DATE = re.compile(
-    r"\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}[- ]\d\d|\d\d?[/.]\d\d?[/.]20\d\d|20\d\d-\d\d-\d\d.*"
-)
 _LINE_TAG, _TAG = re.compile(r"</p>|</div>|<br ?/?>"), re.compile(r"</?(?:p|div|span)\b[^<>]*>")
 
 
@@ -90,13 +88,17 @@ def _submission(row: Items, layout: Layout, problem: str) -> Submission:
 
     own = str(cell(layout.identifier))
     name = " ".join(map(cell, layout.names)).strip() or own or f"row {row.line}"
-    doubts = {
-        question: "a spreadsheet made this a date; it may have been a fraction or a decimal"
-        for question, n in layout.answers.items()
-        if isinstance(cell(n), DateCell) or _DATE.fullmatch(cell(n))
-    }
+    doubts = {q: doubt for q, n in layout.answers.items() if (doubt := _doubt(cell(n)))}
     answers = {question: _typed(cell(n)) for question, n in layout.answers.items()}
     return Submission(name, answers, own, problem, doubts)
+
+
+def _doubt(cell: str) -> str:
+    if isinstance(cell, FormulaCell):
+        return "the cell has a formula, and no spreadsheet has worked out its value"
+    return "a spreadsheet made this a date; it may have been a fraction or a decimal" * is_date(
+        cell
+    )
 
 
 def _typed(cell: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import files, limits
 from ..errors import BellmanError, listed
@@ -20,7 +21,7 @@ from .students import Submission
 ENDINGS = (".tex", ".md", ".ipynb", ".yaml", ".yml", ".json", ".txt")
 # How a heading opens, the words that it may hold after the question's name, and how it closes.
 _HEADINGS = (
-    (r"#+[ *]*", r".*", ""),
+    (r"#++[ *]*+", r".*", ""),
     (r"\\(?:(?:sub)*section|paragraph|textbf)\*?\{", r"(?:[^{}\n]|\{[^{}\n]*\})*", r"\}:?"),
     (r"\\item ?\[\(?", r"[^\]\n]*", r"\]"),
     (r"\*\*", r"[^*\n]*", r"\*\*:?"),
@@ -37,13 +38,22 @@ _POINTS = re.compile(r"(?i)^[\s:.)*]*(?:[(\[][\d.,]+ ?(?:points?|pts?|marks?)[)\
 _ANSWER = re.compile(r"(?im)^[^\w\n]{0,9}(?:\\textbf\{)?(?:final )?answer[*}]*:[*}]*")
 
 
-def read_folder(folder: Path, questions: Sequence[Question]) -> Iterator[Submission]:
+class HandedIn(NamedTuple):
+    """A student's file, of which nothing is parsed yet."""
+
+    student: str
+    name: str
+    data: bytes
+    identifier: str = ""
+
+
+def read_folder(folder: Path) -> Iterator[HandedIn | Submission]:
     """A file or a folder for each student. One that cannot be read goes to a person."""
     try:
         paths = _entries(folder)
     except OSError as error:
         raise BellmanError(f"cannot be read: {error.strerror}") from None
-    return (read_file(path, questions) for path in paths)
+    return map(read_file, paths)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -51,21 +61,31 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not path.name.startswith(hidden))
 
 
-def read_file(path: Path, questions: Sequence[Question]) -> Submission:
+def read_file(path: Path) -> HandedIn | Submission:
     student = path.name if path.is_dir() else path.stem
     try:
         if path.is_dir() and not path.is_symlink():
             path = _only_file(path)
-        ending = path.suffix.lower()
-        if ending not in ENDINGS or path.is_symlink() or not path.is_file():
+        if path.suffix.lower() not in ENDINGS or path.is_symlink() or not path.is_file():
             raise BellmanError(f"only plain files that end in {', '.join(ENDINGS)} are read")
-        text = files.read_text(path, limits.SUBMISSION_BYTES)
+        return HandedIn(student, path.name, files.read_bytes(path, limits.SUBMISSION_BYTES))
+    except (BellmanError, OSError) as error:
+        return _unread(student, path.name, error)
+
+
+def read_answers(file: HandedIn, questions: Sequence[Question]) -> Submission:
+    try:
+        text, ending = files.decode(file.data), Path(file.name).suffix.lower()
         if ending in (".yaml", ".yml", ".json"):
-            return from_mapping(student, structured.parse(text), questions)
-        return _sections(student, text, ending, questions)
+            return from_mapping(file.student, structured.parse(text), questions)
+        return _sections(file.student, text, ending, questions)
     except Exception as error:  # whatever one file does, the others are still graded
-        cause, line = getattr(error, "cause", error), getattr(error, "line", None)
-        return Submission(student, {}, problem=f"{path.name}{f':{line}' if line else ''}: {cause}")
+        return _unread(file.student, file.name, error)
+
+
+def _unread(student: str, name: str, error: Exception) -> Submission:
+    cause, line = getattr(error, "cause", error), getattr(error, "line", None)
+    return Submission(student, {}, problem=f"{name}{f':{line}' if line else ''}: {cause}")
 
 
 def _only_file(folder: Path) -> Path:
@@ -105,7 +125,7 @@ def _labels(question: Question, number: int | None) -> Iterator[str]:
     worded = rf"(?:question|problem|exercise|q)\.? ?(?:{own}|{number or own})"
     name = rf"(?:{worded}|{own}{f'|{number}' if number else ''})(?!\w|[.,]\d)"
     for opening, words, closing in _HEADINGS:
-        yield rf"{opening} *{name}({words}){closing}"
+        yield rf"{opening} *+{name}({words}){closing}"
     yield rf"(?:{worded}|\(?{own})[ \t]*(?:[:)]|\.(?=\s))()"
     yield rf"(?:{worded}{f'|{own}' if len(own) > 1 and not own.isdigit() else ''})[ \t]*$()"
 
@@ -118,7 +138,7 @@ def _sections(student: str, text: str, ending: str, questions: Sequence[Question
     marks = [
         (mark.start(), mark.end(), mark[mark.lastindex or 0], question)
         for question, number in zip(questions, numbers_of(questions), strict=True)
-        for mark in re.finditer(rf"(?im)^[ \t]*(?:{'|'.join(_labels(question, number))})", text)
+        for mark in re.finditer(rf"(?im)^[ \t]*+(?:{'|'.join(_labels(question, number))})", text)
     ]
     marks.sort(key=lambda mark: mark[0])
     if len(marks) > 5 * len(questions) + 20:

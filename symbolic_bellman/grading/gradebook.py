@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +17,10 @@ from ..render.blocks import Block, Heading, Inline, Table, paragraph
 from ..render.shown import Shown
 from .assignments import Assignment
 from .keys import CORRECT, UNREAD
-from .students import FOLLOWS, Mark, Result
+from .students import BY_HAND, Mark, Result
 
 SHOWN_STUDENTS = 40
-REVIEW_HEADER = ("student", "id", "question", "points so far", "answer", "why")
+REVIEW_HEADER = "student,id,question,points so far,answer,why,points,comment,feedback".split(",")
 
 
 class Gradebook(Shown):
@@ -108,8 +109,9 @@ class Gradebook(Shown):
 
 
 def _comment(mark: Mark) -> str:
-    why = "" if mark.message == mark.verdict else f": {mark.message}"
+    why = "" if mark.verdict in (mark.message, BY_HAND) else f": {mark.message}"
     sentences = [f"{mark.verdict.capitalize()}{why}".rstrip(".") + "." * (why[-1:] != "?")]
+    sentences += [mark.comment] * bool(mark.comment)
     if mark.review:
         sentences.append("A person will look at this one.")
     if mark.read_as and mark.verdict != UNREAD:
@@ -140,7 +142,7 @@ def gradescope_results(result: Result) -> str:
             "name": mark.question,
             "score": mark.points,
             "max_score": mark.out_of,
-            "status": "passed" if mark.verdict in (CORRECT, FOLLOWS) else "failed",
+            "status": "passed" if mark.points >= mark.out_of else "failed",
             "output": _comment(mark),
             "output_format": "text",
             "visibility": "visible",
@@ -173,8 +175,9 @@ def gradebook_row(result: Result, file: str) -> list[object]:
     ]
 
 
-def review_rows(result: Result) -> Iterator[list[object]]:
-    for mark in (mark for mark in result.marks if mark.review):
+def review_rows(result: Result, file: str) -> Iterator[list[object]]:
+    """What awaits a person, and what a person has decided."""
+    for mark in (x for x in result.marks if x.review or x.comment or x.verdict == BY_HAND):
         yield [
             result.student,
             result.identifier,
@@ -182,6 +185,9 @@ def review_rows(result: Result) -> Iterator[list[object]]:
             mark.points,
             mark.answer.strip()[:2000],
             mark.message,
+            mark.points if mark.verdict == BY_HAND else "",
+            mark.comment,
+            file,
         ]
 
 
@@ -202,8 +208,8 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 
 def file_name(student: str) -> str:
-    """Letters, digits and dashes alone, and none of the names that Windows reserves."""
-    name = (
-        re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", student)).strip("-")[:48] or "student"
-    )
+    """Letters, digits and dashes that the file system takes, and no name that Windows reserves."""
+    encoding = sys.getfilesystemencoding()
+    spelt = unicodedata.normalize("NFKD", student).encode(encoding, "ignore").decode(encoding)
+    name = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", spelt)).strip("-")[:48] or "student"
     return f"{name}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name

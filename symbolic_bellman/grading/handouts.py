@@ -235,7 +235,7 @@ def _working(question: Question) -> list[Block]:
         report = (
             None if "=" not in solution and "\\" not in solution else task.mark(solution).report
         )
-        return list((report or derive(solution)).blocks())
+        return list((report or task.theorem(solution)).blocks())
     if isinstance(task, ExperienceTask):
         return (
             _return_working(task)

@@ -47,6 +47,7 @@ from .keys import (
 )
 from .quantities import PRECISION, Quantities
 
+FLOAT_DIGITS, FLOAT_NOISE = range(15, 20), fmpq(1, 10**12)  # of a float that a program printed
 NOT_A_FORMULA = "it is not a formula in the symbols of this question"
 WRONG = Outcome(INCORRECT, "this is not the value")
 FEW_DIGITS = Outcome(
@@ -90,6 +91,10 @@ class Marker:
         own = () if isinstance(key, float | Root) else symbols_of(key)
         parts = typed.parts_of(node, own)
         outcomes = [self.part(key, part, position) for part in parts]
+        if len(parts) > 1 and isinstance(key, fmpq) and worst(outcomes).verdict == INCORRECT:
+            values = [self.quantities.value(part) for part in parts]
+            if _is_rounded_working(key, parts, values, outcomes[-1]):
+                return RIGHT
         if (
             len(parts) > 1
             and outcomes[-1].verdict == CORRECT
@@ -125,6 +130,8 @@ class Marker:
                 raise UnreadableError(
                     f"{printer.text(Product(x.factors[:2]))} stands where its value belongs"
                 )
+        if "d" not in self.quantities.declared and sum(x == Name("d") for x in inside) > 1:
+            raise UnreadableError("derivatives are not read; work it out")
         value = self.values[position] = self.quantities.value(node)
         return self.compared(self.exact(key), value, numeral(node), node)
 
@@ -164,6 +171,8 @@ class Marker:
 
     def rounded(self, key: fmpq, value: fmpq, written: Numeral | None) -> Outcome:
         decimals, tolerance, exact = self.standard
+        if written and written.digits in FLOAT_DIGITS and written.has_point:
+            written = written._replace(unit=max(written.unit, (abs(key) or ONE) * FLOAT_NOISE))
         fits = written is not None and written.rounds(key)
         if exact:
             return (
@@ -255,6 +264,9 @@ class Marker:
 
     def named_entries(self, key: Entries, items: Sequence[Node]) -> Outcome:
         """V(a) = 1, V(b) = 2. With no names in the key, they must come in their natural order."""
+        for item in items:
+            if isinstance(item, Relation) and not _is_name(item.sides[0], key):
+                raise UnreadableError(f"{printer.text(item.sides[0])} is not the name of an entry")
         names = [typed.loosely(_name_in(item)) for item in items]
         known = [typed.loosely(name) for name in key.names] or sorted(names)
         if (
@@ -287,6 +299,26 @@ class Marker:
             return outcome
         at = next(n for n in outcomes if outcomes[n] is outcome)
         return outcome._replace(message=f"{_entry_name(key, at)}: {outcome.message}")
+
+
+def _is_rounded_working(key: fmpq, parts: list[Node], values: list[Exact], last: Outcome) -> bool:
+    """10/11 ≈ 0.9, and 0.5 + 0.45·0.909 = 0.909: the answer stands, and all agree to its digits."""
+    numerals = list(map(numeral, parts))
+    final = numerals[-1] if last == RIGHT else None
+    is_exact = any(
+        x == key and (own is None or not own.has_point)
+        for x, own in zip(values, numerals, strict=True)
+    )
+
+    def holds(part: Node, value: Exact, own: Numeral | None) -> bool:
+        if value == key or (own and own.has_point and own.rounds(key)):
+            return True
+        has_rounded = any((x := numeral(y)) and x.has_point and x.digits > 1 for y in walk(part))
+        return bool(
+            final and not own and has_rounded and isinstance(value, fmpq) and final.rounds(value)
+        )
+
+    return (is_exact or last == RIGHT) and all(map(holds, parts, values, numerals))
 
 
 def infinity(node: Node) -> float:
@@ -324,6 +356,15 @@ def cells(node: Node) -> tuple[list[Node], int]:
             inside, columns = cells(inner)
             return [Sum("-", (Group("(", (x,)),)) for x in inside], columns
     return [node], 1
+
+
+def _is_name(node: Node, key: Entries) -> bool:
+    """V(a), or a alone; but not 2V(a), −V(a) or V(a)²."""
+    if typed.loosely(spelled(node)) in map(typed.loosely, key.names):
+        return True
+    head, *rest = factors_of(node)
+    is_called = len(rest) == 1 and isinstance(rest[0], Group)
+    return typed.is_label(head if is_called else node, ())
 
 
 def _name_in(item: Node) -> str:

@@ -12,6 +12,9 @@ from flint import fmpq
 from ..check.checking import check_derivation
 from ..check.report import Report
 from ..check.steps import Cited, Step
+from ..derive import derive
+from ..derive.derivation import Derivation
+from ..derive.notations import NOTATIONS
 from ..errors import BellmanError
 from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import FAILURES
@@ -65,6 +68,17 @@ class ProofTask:
     def banned(self) -> frozenset[str]:
         """What the teacher forbids and, unless allowed, any result that proves it outright."""
         return self.forbid | (set(self.goal.rules) & set(RESULTS) - self.allowed)
+
+    def theorem(self, name: str) -> Derivation:
+        """Its proof, in a notation in which it has both sides of the claim."""
+        for notation in (None, *NOTATIONS):
+            derivation = derive(name, notation=notation, detail="full")
+            steps = check_derivation(derivation.to_latex()).steps
+            if {*_ends_of(self.goal)} <= {side for step in steps for side in _ends_of(step)}:
+                return derive(name, notation=notation)
+        raise BellmanError(
+            f'the theorem "{name}" does not prove {self.claim}; write the solution out'
+        )
 
     def mark(self, text: str) -> ProofMark:
         if len(text) > LONGEST or text.count("=") > 10 * MOST_STEPS:

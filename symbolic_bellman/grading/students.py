@@ -10,7 +10,7 @@ from flint import fmpq
 
 from ..algebra.exact import Exact, substitute, symbols_of
 from ..errors import BellmanError
-from ..model.sheets import NumberCell
+from ..model.workbooks import NumberCell
 from .answers import Answer
 from .assignments import Assignment
 from .handouts import key_text
@@ -20,7 +20,7 @@ from .proofs import ProofTask
 from .questions import Question
 from .tasks import Place, PolicyTask, ValueTask
 
-BLANK, FOLLOWS, PARTLY = "blank", "follow-through", "partly right"
+BLANK, FOLLOWS, PARTLY, BY_HAND = "blank", "follow-through", "partly right", "marked by a person"
 
 
 class Submission(NamedTuple):
@@ -44,12 +44,17 @@ class Mark(NamedTuple):
     mistake: str = ""
     review: bool = False  # whether a person should look at it
     details: str = ""  # for a proof, its steps typeset in Markdown
+    comment: str = ""  # by a person
 
 
 class Result(NamedTuple):
     student: str
     identifier: str
     marks: list[Mark]
+
+    @property
+    def key(self) -> str:
+        return (self.identifier or self.student).casefold()
 
     @property
     def total(self) -> float:

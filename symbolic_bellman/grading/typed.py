@@ -139,7 +139,7 @@ def parts_of(node: Node, symbols: Collection[str]) -> list[Node]:
 def list_readings(text: str, declared: Collection[str]) -> list[Node]:
     """A list, with or without brackets; rows on lines; semicolons beside decimal commas."""
     text = re.sub(r",? and ", ", ", re.sub(r"(?<=\d)\.(?=[\s,\]])", "", text))
-    _, _, rest = text.rpartition("=") if text.count("=") == 1 else ("", "", text)
+    label, _, rest = text.rpartition("=") if text.count("=") == 1 else ("", "", text)
     spaced = re.fullmatch(r"[\s\d.,;/+\-−#\[\]()]+", rest) and not re.search(
         r"[,+\-−/]\s|\s[/,]", rest.replace("],", "]")
     )
@@ -151,6 +151,7 @@ def list_readings(text: str, declared: Collection[str]) -> list[Node]:
                 f"[{','.join(_DECIMAL_COMMA.sub('.', x) for x in row)}]" for row in rows if row
             )
         )
+        forms[0] = f"{label} = [{forms[0]}]" if label else forms[0]
     if ";" in text or re.search(r"\d,\d.*, ", text):
         forms.append(_DECIMAL_COMMA.sub(".", text))
     forms.append(text if "\\\\" in text else re.sub(r"\s*,?\s*\n\s*", ", ", text))

@@ -3,84 +3,74 @@
 from __future__ import annotations
 
 import pickle
-import signal
-import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
-from functools import lru_cache
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future
+from contextlib import suppress
 from itertools import islice
 
-from .. import limits
+from .. import limits, processes
 from ..errors import BellmanError
 from .assignments import Assignment
+from .folders import HandedIn, read_answers
 from .students import Result, Submission, result_of
 
 BATCH, BATCHES_AHEAD = 16, 64
-Batch = list[Submission]
+TOO_LONG = "it could not be checked within the limits of time and memory"
+Batch = list[Submission | HandedIn]
+_taken: dict[bytes, Assignment] = {}  # in a worker: the assignment in hand
 
 
-class Workers:
-    """`start` gives the executor, and another if a process of that one dies."""
+def results_of(
+    assignment: Assignment, submissions: Iterator[Submission | HandedIn], executor: Executor
+) -> Iterator[Result]:
+    """In order, with only so many batches under way at once."""
+    packed = pickle.dumps((assignment.fields, assignment.models))
+    running: deque[tuple[Batch, Future[list[Result | None]]]] = deque()
 
-    def __init__(self, assignment: Assignment, start: Callable[[], Executor]) -> None:
-        self.assignment, self.start, self.executor = assignment, start, start()
-        self.packed = pickle.dumps((assignment.fields, assignment.models))
-
-    def results(self, submissions: Iterator[Submission]) -> Iterator[Result]:
-        """In order, with only so many batches under way at once."""
-        running: deque[tuple[Batch, Future[list[Result]]]] = deque()
-        while batch := list(islice(submissions, BATCH)):
-            running.append((batch, self.submit(batch)))
-            if len(running) > BATCHES_AHEAD:
-                yield from self.collected(*running.popleft())
-        while running:
-            yield from self.collected(*running.popleft())
-
-    def submit(self, batch: Batch) -> Future[list[Result]]:
-        try:
-            return self.executor.submit(_marked, self.packed, batch)
-        except BrokenExecutor as error:
-            broken, self.executor = self.executor, self.start()
-            if self.executor is broken:
-                raise BellmanError(f"the executor has stopped: {error}") from None
-            return self.executor.submit(_marked, self.packed, batch)
-
-    def collected(self, batch: Batch, future: Future[list[Result]]) -> list[Result]:
-        return list(map(self.alone, batch)) if future.exception() else future.result()
-
-    def alone(self, submission: Submission) -> Result:
-        future = self.submit([submission])
+    def oldest() -> Iterator[Result]:
+        batch, future = running.popleft()
         if error := future.exception():
-            problem = f"it could not be checked: its worker failed with {type(error).__name__}"
-            return result_of(self.assignment, submission._replace(problem=problem))
-        return future.result()[0]
+            raise BellmanError(f"the workers have stopped: {error!r}")
+        for one, result in zip(batch, future.result(), strict=True):
+            failed = Submission(one.student, {}, one.identifier, TOO_LONG)
+            yield result or result_of(assignment, failed)
+
+    while batch := list(islice(submissions, BATCH)):
+        try:
+            running.append(
+                (batch, executor.submit(_marked, packed, batch, limits.SUBMISSION_SECONDS))
+            )
+        except RuntimeError as error:
+            raise BellmanError(f"the workers have stopped: {error!r}") from None
+        if len(running) > BATCHES_AHEAD:
+            yield from oldest()
+    while running:
+        yield from oldest()
 
 
-@lru_cache(maxsize=64)
-def _unpacked(packed: bytes, thread: int) -> Assignment:
-    """One for each thread, since marking fills the models' caches."""
-    return Assignment.of(*pickle.loads(packed))
+def _marked(packed: bytes, batch: Batch, seconds: float) -> list[Result | None]:
+    """Each is read and marked in a process that can be ended, whatever the executor is."""
+    results: list[Result | None] = []
+    while len(results) < len(batch):
+        done = len(results)
+        with suppress(processes.EndedError), processes.borrowed() as worker:
+            worker.call(_take, packed)
+            for one in batch[done:]:
+                results.append(None)
+                results[-1] = worker.call(_result, one, seconds=seconds)
+        if len(results) == done:
+            raise BellmanError("a process to mark in cannot be started")
+    return results
 
 
-def _marked(packed: bytes, batch: Batch) -> list[Result]:
-    assignment = _unpacked(packed, threading.get_ident())
-    return [in_time(assignment, submission) for submission in batch]
+def _take(packed: bytes) -> None:
+    if packed not in _taken:
+        _taken.clear()
+        _taken[packed] = Assignment.of(*pickle.loads(packed))
 
 
-def in_time(assignment: Assignment, submission: Submission) -> Result:
-    """Limits on size and work bound every answer. Where it can, a timer stands behind them."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not (is_main and hasattr(signal, "setitimer")):
-        return result_of(assignment, submission)
-
-    def stop(*_: object) -> None:
-        raise TimeoutError("it takes too long")
-
-    before = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, limits.SUBMISSION_SECONDS, limits.SUBMISSION_SECONDS)
-    try:
-        return result_of(assignment, submission)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
+def _result(one: Submission | HandedIn) -> Result:
+    (assignment,) = _taken.values()
+    submission = read_answers(one, assignment.questions) if isinstance(one, HandedIn) else one
+    return result_of(assignment, submission)

@@ -80,6 +80,9 @@ class Term:
     def __repr__(self) -> str:
         return self.key
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Term, (self.op, self.args, self.value, self.bound)
+
     @property
     def name(self) -> str:
         """Of a variable or a label."""

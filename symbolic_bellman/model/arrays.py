@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..errors import BellmanError, listed, unknown
+from .labelled import is_labelled
 from .process import Process
 
 END = "end"
@@ -19,31 +22,61 @@ def _action_first(layout: str) -> bool:
     return layout.lower() != "quantecon"
 
 
-def _dense(array: Any) -> Any:
-    if hasattr(array, "toarray"):
-        return array.toarray()
-    if np.iterable(array) and any(hasattr(matrix, "toarray") for matrix in array):
-        return np.array([matrix.toarray() for matrix in array])
-    return np.asarray(array)
+def _stacked(array: Any) -> tuple[tuple[int, ...], Any]:
+    """Its shape, and the array: if that has three axes, as a list of dense or sparse matrices."""
+    is_listed = isinstance(array, list | tuple) or getattr(array, "dtype", None) == "object"
+    if not (is_listed and len(array) and np.ndim(array[0]) == 2):
+        whole = array.toarray() if sparse.issparse(array) else np.asarray(array)
+        return whole.shape, whole
+    matrices = [sparse.csr_array(x) if sparse.issparse(x) else np.asarray(x) for x in array]
+    (shape,) = {matrix.shape for matrix in matrices}
+    return (len(matrices), *shape), matrices
 
 
-def rows_from_arrays(P: Any, R: Any, layout: str) -> list[tuple[Any, ...]]:
-    """R is R[s], R[s, a], or shaped like P. A reward of −inf marks a missing action."""
+def _check_labels(P: Any, R: Any, action_first: bool) -> None:
+    """Arrays go by position, so any labels must put the states in one order."""
+    frames = [x for own in (P, R) if isinstance(own, list | tuple) for x in own if is_labelled(x)]
+    axes = [x.columns for x in frames if x.ndim == 2] + [x.index for x in frames if action_first]
+    if len({tuple(axis) for axis in axes + [x.index for x in [R] if is_labelled(x)]}) > 1:
+        raise BellmanError("the labels of P and R do not all list the states in the same order")
+
+
+def rows_from_arrays(
+    P: Any, R: Any, layout: str, terminal: Container[str]
+) -> tuple[list[tuple[Any, ...]], int]:
+    """Also the number of states. R is R[s], R[s, a], or shaped like P.
+
+    A reward of −inf marks a missing action. A terminal state's rows are zero, or lead back to it.
+    """
+    action_first = _action_first(layout)
+    _check_labels(P, R, action_first)
     try:
-        P, R = _dense(P), _dense(R)
-    except (TypeError, ValueError):
+        (shape, P), (paid, R) = _stacked(P), _stacked(R)
+    except (TypeError, ValueError, LookupError):
         raise BellmanError("P and R must be arrays, with rows of equal length") from None
-    given = f"P has the shape {P.shape} and R {R.shape}"
-    if _action_first(layout):
-        P, R = (x.transpose(1, 0, 2) if x.ndim == 3 else x for x in (P, R))
-    if P.ndim != 3 or not P.size or P.shape[0] != P.shape[2] or R.shape != P.shape[: R.ndim]:
+    size = (shape[1], shape[0], *shape[2:]) if action_first and len(shape) > 1 else shape
+    is_square = len(size) == 3 and all(size) and size[0] == size[2]
+    if not is_square or paid != (shape if len(paid) == 3 else size[: len(paid)]):
+        given = f"P has the shape {shape} and R {paid}"
         raise BellmanError(f"{given}, which does not fit the {layout} layout")
-    R = np.broadcast_to(R.reshape(R.shape + (1,) * (3 - R.ndim)), P.shape)
-    possible = P != 0
-    possible[:, :, 0] |= ~possible.any(axis=2)  # an empty row is kept, to be reported
-    possible &= R[:, :, :1] != -np.inf
-    places = np.nonzero(possible)
-    return list(zip(*(axis.tolist() for axis in places), P[places], R[places], strict=True))
+    table: dict[tuple[int, int], list[tuple[Any, ...]]] = {}
+    for i, matrix in enumerate(P):
+        rows, afters = (matrix != 0).nonzero()
+        empty = np.setdiff1d(np.arange(shape[1]), rows)  # kept, to be reported
+        rows, afters = np.append(rows, empty), np.append(afters, 0 * empty)
+        s, a = (rows, 0 * rows + i) if action_first else (0 * rows + i, rows)
+        rewards = R[i][rows, afters] if len(paid) == 3 else R[(s, a)[: len(paid)]]
+        columns = s.tolist(), a.tolist(), afters.tolist(), matrix[rows, afters]
+        for row in zip(*columns, np.broadcast_to(rewards, len(rows)), strict=True):
+            table.setdefault(row[:2], []).append(row)
+
+    def is_left_out(row: tuple[Any, ...]) -> bool:
+        s, _, after, probability, reward = row
+        is_at_rest = probability == 0 or (after == s and probability == 1 and reward == 0)
+        return bool(reward == -np.inf or (is_at_rest and str(s) in terminal))
+
+    kept = (own for _, own in sorted(table.items()) if not any(map(is_left_out, own)))
+    return [row for own in kept for row in own], size[0]
 
 
 def arrays_of(mdp: Process, layout: str) -> tuple[Any, Any]:
@@ -72,7 +105,7 @@ def rows_from_gymnasium(env: Any) -> list[tuple[Any, ...]]:
     if table is None:
         raise BellmanError("this environment has no transition table P, as the toy-text ones do")
     return [
-        (s, a, END if terminated else int(after), probability, reward)
+        (s, a, END if terminated else after, probability, reward)
         for s, actions in table.items()
         for a, outcomes in actions.items()
         for probability, after, reward, terminated in outcomes

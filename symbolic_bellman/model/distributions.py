@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from flint import fmpq
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ZERO, Exact, Ratio, symbols_of
 from ..algebra.forms import plain
-from .scalars import is_float
+from .scalars import from_float, is_float
 from .structured import fault
 
 
@@ -33,6 +34,10 @@ class Distributions:
                 raise fault(f"{whose}: the probability {plain(value)} is negative", place)
         total = sum(values, ZERO)
         if total != 1:
+            written = [float(x) if _is_printed_float(x) else x for x in written]
+            pairs = zip(written, values, strict=True)
+            values = [from_float(float(x)) if isinstance(x, float) else value for x, value in pairs]
+            total = sum(values, ZERO)
             slack = max((_rounding(item) for item in written if is_float(item)), default=ZERO)
             if isinstance(total, Ratio) or abs(total - 1) > slack:
                 raise fault(f"{whose}: probabilities add to {plain(total)}, not 1", places[0])
@@ -65,6 +70,11 @@ class Distributions:
             if 1 < len(symbols_of(value)) < 5 and whole.signs_in_box(value) == {-1}:
                 raise fault(f"the probability {plain(value)} is negative", place)
         return tuple(self.implied)
+
+
+def _is_printed_float(item: Any) -> bool:
+    """Such as 0.3333333333333333, which a program or a spreadsheet writes for 1/3."""
+    return isinstance(item, str) and bool(re.fullmatch(r"\d\.\d{15,20}(?:[eE][-+]\d\d?)?", item))
 
 
 def _rounding(number: Any) -> fmpq:

@@ -8,6 +8,8 @@ from typing import Any
 
 from .. import limits
 from ..algebra.exact import ONE, Exact
+from ..notation.writing import Writer
+from ..render.blocks import Block, Inline, Table, paragraph
 from .process import Layout
 from .scalars import Scalars
 from .structured import Items, fault, items_at, mapping, sequence
@@ -76,6 +78,30 @@ class Grid:
             tuple(index.get(name((i, j))) for j in range(len(row)))
             for i, row in enumerate(self.rows)
         )
+
+    def blocks(self, write: Writer) -> list[Block]:
+        """All that a reader needs to work the model out."""
+        rules: list[Inline] = [
+            "The state r0c0 is the top left cell, and r0c1 is to its right. The actions are up, "
+            "right, down and left. A move into a wall (#) or an edge goes nowhere. Each move pays ",
+            write(self.step),
+            ". ",
+        ]
+        if self.bump is not None:
+            rules += ["One that goes nowhere pays ", write(self.bump), " instead. "]
+        for mark, reward in self.enter.items():
+            rules += [f"One into {mark} pays ", write(reward), " instead. "]
+        if self.slip:
+            rules += ["A move slips to each side with probability ", write(self.slip / 2), ". "]
+        for mark, reward in self.exits.items():
+            rules += [f"In {mark} the one action is to exit, which pays ", write(reward), ". "]
+        for mark, (target, reward) in self.jumps.items():
+            rules += [
+                f"Any action in {mark} leads to {name(target)} and pays ",
+                write(reward),
+                ". ",
+            ]
+        return [Table([], self.rows), paragraph(*rules)]
 
     def transitions(self) -> Iterator[Items]:
         for cell, mark in self.cells.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flint import fmpq
@@ -12,13 +12,14 @@ from ..algebra.domain import Domain
 from ..algebra.forms import plain
 from ..errors import BellmanError, listed, unknown
 from ..notation import printer
-from ..notation.syntax import Name
-from ..notation.writing import Writer, write
+from ..notation.syntax import Name, equation
+from ..notation.writing import Writer, symbol_tree, write
 from ..render.blocks import Block, Inline, Table, paragraph
 from ..render.shown import Shown
 from .generic import generic_rows
 from .policies import with_policy
 from .process import Choice, Outcome, Process
+from .structured import sequence
 from .validation import validated
 
 __all__ = ["MDP", "Choice", "Outcome"]
@@ -53,7 +54,9 @@ class MDP(Process, Shown):
         """`layout` is "pymdptoolbox" for P[a, s, s'] or "quantecon" for P[s, a, s']."""
         from .arrays import rows_from_arrays
 
-        return MDP.from_rows(rows_from_arrays(P, R, layout), discount, **fields)
+        terminal = sequence(fields.get("terminal", []), "`terminal`")
+        rows, states = rows_from_arrays(P, R, layout, set(map(str, terminal)))
+        return MDP.from_rows(rows, discount, states=range(states), **fields)
 
     @staticmethod
     def from_gymnasium(env: Any, discount: Any = "gamma", **fields: Any) -> MDP:
@@ -80,8 +83,9 @@ class MDP(Process, Shown):
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> MDP:
         """With some symbols set. The discount may be set to 1."""
         read, at = self.scalars(), {}
-        for key, value in {**(values or {}), **named}.items():
-            name = str(key) if str(key) in self.names else plain(read(str(key), "the symbol"))
+        for key, value in {**({} if values is None else values), **named}.items():
+            text = str(getattr(key, "name", key))
+            name = text if text in self.names else plain(read(text, "the symbol"))
             if name not in self.names:
                 hint = unknown("symbol", key, self.names)
                 raise BellmanError(
@@ -95,7 +99,7 @@ class MDP(Process, Shown):
             needed = printer.text(write.constraint(broken))
             raise BellmanError(f"{setting} is out of range: the model needs {needed}")
         try:
-            result = self.substituted(at)
+            result = replace(self.substituted(at), sympy_symbols=read.sympy_symbols)
         except ZeroDivisionError:
             raise BellmanError(f"{setting} makes a formula of the model divide by zero") from None
         if isinstance(result.discount, fmpq) and not 0 <= result.discount <= 1:
@@ -106,12 +110,14 @@ class MDP(Process, Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a model file that gives this model again."""
+        usual_order = sorted(self.states, key=lambda state: not self.actions(state))
         fields: dict[str, Any] = {
             "discount": plain(self.discount),
             "symbols": list(self.names),
             "assume": [
                 f"{plain(value)} {'>' if strict else '>='} 0" for value, strict in self.assumptions
             ],
+            "states": list(self.states) if list(self.states) != usual_order else [],
             "terminal": self.terminal,
             "transitions": [[s, a, after, plain(p), plain(r)] for s, a, after, p, r in self.rows()],
             "policy": {
@@ -138,7 +144,10 @@ class MDP(Process, Shown):
             f"The model has {count} and the discount ", *named, discount, f".{ends}"
         )
         if len(rows) > SHOWN_ROWS:
-            return [summary, paragraph(f"Its {len(rows):,} transitions are too many to list.")]
+            many = paragraph(f"Its {len(rows):,} transitions are too many to list.")
+            values = [equation(symbol_tree(name), self.write(x)) for name, x in self.fixed.items()]
+            here = [paragraph("Here ", value, ".") for value in values]
+            return [summary, *([*self.drawing, *here] if self.drawing else [many])]
         header = ["State", "Action", "Next state", "Probability", "Reward"]
         return [
             summary,

@@ -12,6 +12,7 @@ from flint import fmpq
 from ..algebra.exact import ONE, ZERO, Exact, substitute, symbol
 from ..errors import BellmanError, listed, located, unknown
 from .distributions import Distributions
+from .labelled import by_label, is_labelled
 from .process import AnyProcess, Process
 from .scalars import Scalars
 from .structured import fault, is_array, line_of, name_of
@@ -43,6 +44,8 @@ def with_policy(mdp: AnyProcess, policy: Any, read: Scalars) -> AnyProcess:
 
 
 def _entries(mdp: Process, policy: Any) -> Mapping[Any, Any]:
+    if is_labelled(policy) and isinstance(policy := by_label(policy, mdp.states), Mapping):
+        return {state: entry for state, entry in policy.items() if mdp.actions(state)}
     if isinstance(policy, Mapping):
         return policy
     acting = [(state, row) for state, row in zip(mdp.states, mdp.choices, strict=True) if row]
@@ -93,6 +96,8 @@ def _row(
     actions = [choice.action for choice in mdp.choices[s]]
     if not actions:
         raise BellmanError(f'the policy gives an action for "{mdp.states[s]}", which is terminal')
+    if is_labelled(entry) and isinstance(entry := by_label(entry, actions), Mapping):
+        entry = {action: weight for action, weight in entry.items() if weight != 0}
     if isinstance(entry, str) and entry not in actions and entry.lower() == "uniform":
         return (fmpq(1, len(actions)),) * len(actions)
     if isinstance(entry, list) or _is_weights(entry, actions) or is_array(entry):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
 from ..errors import BellmanError, unknown
+from ..render.blocks import Block
 from .scalars import Scalars
 
 Policy: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), in the order of each state's choices
@@ -49,15 +50,17 @@ class Process:
     """An `MDP` without its input and output. A state with no choices is terminal."""
 
     states: tuple[str, ...]
-    choices: tuple[tuple[Choice, ...], ...]
+    choices: tuple[tuple[Choice, ...], ...] = field(hash=False)
     discount: Exact
     policy: Policy | None = None
     assumptions: tuple[Constraint, ...] = ()
     layout: Layout | None = None
+    drawing: Sequence[Block] = field(default=(), compare=False)  # a grid, and its rules in words
     decimals: bool = field(default=False, compare=False)  # the model's own number style
     fixed: Mapping[str, Exact] = field(default_factory=dict, compare=False)  # set by `at`
     sympy_symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)
     other_symbols: tuple[str, ...] = field(default=(), compare=False)  # that `at` may also set
+    notes: tuple[str, ...] = field(default=(), compare=False)  # how its file was understood
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -134,7 +137,14 @@ class Process:
 
     def scalars(self) -> Scalars:
         """A reader of formulas in this model's symbols."""
-        return Scalars([*self.names, *self.fixed])
+        return Scalars([*self.names, *self.fixed], self.sympy_symbols)
+
+    def knowing(self, *given: Any) -> Self:
+        """With the SymPy symbols in these values, so that results come back in them."""
+        read = self.scalars()
+        read.remember(given)
+        is_new = read.sympy_symbols != self.sympy_symbols
+        return replace(self, sympy_symbols=read.sympy_symbols) if is_new else self
 
     def choosing(self, picks: Sequence[int]) -> Self:
         """With the policy that takes each state's choice at these positions."""

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BellmanError
-from .sheets import DateCell, NumberCell, heading, read_sheet
+from .misspellings import misspelt
+from .sheets import heading, is_date, read_sheet
 from .structured import Items, fault, items_at
+from .workbooks import FormulaCell, NumberCell
 
 COLUMNS = {
     "state": "state s currentstate from fromstate",
@@ -21,8 +23,8 @@ COLUMNS = {
 _ROLES = {name: role for role, names in COLUMNS.items() for name in names.split()}
 
 
-def read_rule_table(path: Path) -> dict[str, Any]:
-    """The table as the fields of a model file. A state with no rows is terminal."""
+def read_rule_table(path: Path) -> tuple[dict[str, Any], list[str]]:
+    """The fields of a model file, and the states that are terminal only for having no rows."""
     found = read_sheet(path, lambda row: len({_ROLES.get(heading(cell)) for cell in row} - {None}))
     if not found:
         raise BellmanError(f"no header row; it must name the columns {', '.join(COLUMNS)}")
@@ -37,35 +39,42 @@ def read_rule_table(path: Path) -> dict[str, Any]:
     for row in body:
         if any(row[len(header) :]):
             raise fault("more cells than the header has; is a decimal comma not in quotes?", row)
-        state, action, after, probability, reward = columns(row + [""] * (len(header) - len(row)))
+        cells = columns(row + [""] * (len(header) - len(row)))
+        state, action, after, probability, reward = cells
+        for cell in (x for x in cells if isinstance(x, FormulaCell)):
+            raise fault(f"the formula {cell} has no value; save the file from a spreadsheet", row)
         if not after and not action and {probability, reward} <= {"", "0"}:
             ends[state] = row
         elif row != header:
             cells = [state, action, after, _formula(probability, row), _formula(reward, row)]
             rows.append(items_at(row, cells))
-    return {"transitions": rows, "terminal": _terminal(rows, ends)}
+    unnamed = _without_rows(rows, ends)
+    return {"transitions": rows, "terminal": [*ends, *unnamed]}, unnamed
 
 
-def _terminal(rows: list[Items], ends: dict[str, Items]) -> list[str]:
-    """The states on a row of their own, and the next states that have no rows."""
-    acting, reached = {row[0] for row in rows}, {row[2]: row for row in rows if row[2]}
+def _without_rows(rows: list[Items], ends: dict[str, Items]) -> list[str]:
+    acting, reached = {row[0]: row for row in rows}, {row[2]: row for row in rows if row[2]}
     for state, row in ends.items():
         if state not in reached or state in acting:
             raise fault(f'the row for "{state}" has no action and no next state', row)
-    alike = {state.casefold(): state for state in acting}
-    terminal = [state for state in reached if state not in acting and state not in ends]
-    for state in terminal:
-        if twin := alike.get(state.casefold()):
-            raise fault(f'next state "{state}" has no rows; did you mean "{twin}"?', reached[state])
-    return [*ends, *terminal]
+    unnamed = [state for state in reached if state not in acting and state not in ends]
+    for state, twin in misspelt(unnamed, [*acting, *ends]) if unnamed else ():
+        advice = "If it is terminal, add a row with its name and nothing else"
+        cause = f'next state "{state}" has no rows; did you mean "{twin}"? {advice}'
+        raise fault(cause, reached[state])
+    return unnamed
 
 
 def _formula(cell: str, row: Items) -> str | float:
-    if isinstance(cell, DateCell):
-        cause = f"the spreadsheet turned a number into the date {cell[:10]}"
+    if is_date(cell):
+        cause = f"a spreadsheet turned a number into the date {cell[:10]}"
         raise fault(f"{cause}; type =1/2 for 1/2", row)
     if isinstance(cell, NumberCell):
         return float(cell)
+    if re.fullmatch(r"\( *[\d., ]+\)", cell):
+        raise fault(
+            f"{cell} may be negative, as in accounts; write it with or without a minus", row
+        )
     if "," not in cell:
         return cell
     if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):

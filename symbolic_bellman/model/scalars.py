@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -13,10 +13,11 @@ from typing import Any
 from flint import fmpq
 
 from ..algebra.domain import Constraint
-from ..algebra.exact import Exact, Ratio
+from ..algebra.exact import Exact, Ratio, symbol
 from ..algebra.forms import decimal
-from ..errors import UnreadableError
+from ..errors import BellmanError, UnreadableError
 from ..notation.arithmetic import Arithmetic
+from .labelled import by_label
 from .structured import fault
 
 NO_VALUE = {"nan", ".nan", "n/a", "na", "null", "none", "true", "false"}
@@ -48,9 +49,30 @@ def is_float(item: object) -> bool:
 class Scalars:
     """Reads the scalars of one model, and keeps any SymPy symbols that they came in."""
 
-    def __init__(self, declared: Iterable[str] = ()) -> None:
+    def __init__(
+        self, declared: Iterable[str] = (), known: Mapping[str, Any] | None = None
+    ) -> None:
         self.arithmetic = Arithmetic(declared)
-        self.sympy_symbols: dict[str, Any] = {}
+        self.sympy_symbols = dict(known or {})
+
+    def remember(self, item: Any) -> None:
+        """Its SymPy symbols. Symbols go by name here, so two with one name would become one."""
+        item = by_label(item)
+        for own in getattr(item, "free_symbols", ()):
+            if self.sympy_symbols.setdefault(own.name, own) != own:
+                raise BellmanError(f'two different SymPy symbols are named "{own.name}"')
+        if isinstance(item, Mapping | list | tuple) or getattr(item, "dtype", None) == "object":
+            for inner in item.values() if isinstance(item, Mapping) else item:
+                self.remember(inner)
+
+    def carried(self) -> list[Constraint]:
+        """The signs that the SymPy symbols were made with."""
+        return [
+            Constraint(sign * symbol(name), bool(own.is_nonzero))
+            for name, own in self.sympy_symbols.items()
+            for sign, holds in ((1, own.is_nonnegative), (-1, own.is_nonpositive))
+            if holds
+        ]
 
     def __call__(self, item: Any, what: str = "the value", place: object = None) -> Exact:
         try:
@@ -80,7 +102,7 @@ class Scalars:
         if hasattr(item, "free_symbols"):
             from ..algebra.bridge import from_sympy
 
-            self.sympy_symbols.update({s.name: s for s in item.free_symbols})
+            self.remember(item)
             return from_float(float(item)) if item.is_Float else from_sympy(item)
         if isinstance(item, numbers.Rational):
             return fmpq(int(item.numerator), int(item.denominator))
@@ -91,6 +113,8 @@ class Scalars:
         raise UnreadableError("it is neither a number nor a formula")
 
     def constraints(self, item: Any) -> list[Constraint]:
+        if str(item) in ("True", "False"):  # as SymPy makes x > 0 of a positive x
+            return [Constraint(fmpq(int(str(item) == "True")), strict=True)]
         if getattr(item, "rel_op", "") in ("<", "<=", ">", ">="):
             return [Constraint(self(item.gts - item.lts), "=" not in item.rel_op)]
         try:

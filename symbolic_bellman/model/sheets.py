@@ -3,47 +3,55 @@
 from __future__ import annotations
 
 import csv
-import datetime
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from .. import files, limits
-from ..errors import BellmanError
+from ..errors import BellmanError, listed
 from .structured import Items, tidied
+from .workbooks import DateCell, sheets_in
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
 END = "\0"  # a last line, which an open quotation would take into its cell
 TITLE_ROWS = 30
-
-
-class DateCell(str):
-    """What a spreadsheet took for a date, as it does with 1/2."""
-
-
-class NumberCell(str):
-    """A cell that a spreadsheet stores as a float."""
+_MONTH = "(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+_DATE = re.compile(
+    rf"\d\d?[-. ]+(?:{_MONTH}|[A-Z][a-z]{{2}})(?:[-. ]+\d{{2,4}})?"
+    rf"|(?:{_MONTH}|[A-Z][a-z]{{2}})[- ]\d\d"
+    r"|(?:\d\d?([/.])\d\d?\1\d\d(?:\d\d)?|\d\d?-\d\d?-(?:19|20)\d\d|(?:19|20)\d\d([-/.])\d\d?\2\d\d?)"
+    r"(?:[ T]\d\d?:.*)?"
+)
 
 
 def read_sheet(
     path: Path, is_header: Callable[[list[str]], int]
 ) -> tuple[Items, list[Items]] | None:
     """The row that scores best as a header, and the filled rows under it."""
-    best: tuple[int, Items, Iterator[Items], list[Items]] | None = None
-    for rows in _sheets(path) if path.suffix.lower() == ".xlsx" else _splittings(path):
-        top = [row for _, row in zip(range(TITLE_ROWS), rows, strict=False)]
-        for index, row in enumerate(top):
-            if (score := is_header(row)) > (best[0] if best else 0):
-                best = score, row, rows, top[index + 1 :]
-    if not best:
+    is_workbook = path.suffix.lower() == ".xlsx"
+    tables = _sheets(path) if is_workbook else _splittings(path)
+    found = []
+    for name, rows in tables.items():
+        top = list(islice(rows, TITLE_ROWS))
+        scores = list(map(is_header, top))
+        if any(scores):
+            found.append((max(scores), name, chain(top[scores.index(max(scores)) :], rows)))
+    if not found:
         return None
-    header, body = best[1], [*best[3], *best[2]]
+    most = max(score for score, _, _ in found)
+    best = {name: rows for score, name, rows in found if score == most}
+    header, *body = next(iter(best.values()))
+    if is_workbook and any(list(rows)[1:] not in ([], body) for rows in list(best.values())[1:]):
+        raise BellmanError(f"the sheets {listed(best)} each have a table; hide all but one")
     if (last := (body or [header])[-1])[-1].endswith(END):
         raise BellmanError("a quotation mark in this row is never closed", line=last.line)
     return header, body
+
+
+def is_date(cell: str) -> bool:
+    return isinstance(cell, DateCell) or bool(_DATE.fullmatch(cell))
 
 
 def _row(cells: list[str], line: int) -> Items:
@@ -52,7 +60,7 @@ def _row(cells: list[str], line: int) -> Items:
     return row
 
 
-def _splittings(path: Path) -> Iterator[Iterator[Items]]:
+def _splittings(path: Path) -> dict[str, Iterator[Items]]:
     text = f"{tidied(files.read_text(path))}\n{END}"
 
     def split(separator: str) -> Iterator[Items]:
@@ -67,35 +75,12 @@ def _splittings(path: Path) -> Iterator[Iterator[Items]]:
             raise BellmanError(f"not valid CSV: {error}", line=line) from None
 
     csv.field_size_limit(limits.FILE_BYTES)
-    return map(split, ",;\t|")
+    return {separator: split(separator) for separator in ",;\t|"}
 
 
-def _sheets(path: Path) -> list[Iterator[Items]]:
-    import openpyxl
-
-    data = io.BytesIO(files.read_bytes(path))
-    try:
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(data).infolist())
-        if unpacked > 10 * limits.FILE_BYTES:
-            raise BellmanError("is too large once unpacked")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            book = openpyxl.load_workbook(data, read_only=True, data_only=True)
-            sheets = [list(sheet.iter_rows(values_only=True)) for sheet in book.worksheets]
-    except BellmanError:
-        raise
-    except Exception as error:  # openpyxl has no one kind of error for a damaged file
-        raise BellmanError(f"not a readable xlsx workbook ({error})") from None
-    tables = [[_row(list(map(_cell, row)), n) for n, row in enumerate(rows, 1)] for rows in sheets]
-    return [(row for row in table if any(row)) for table in tables]
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, datetime.date | datetime.time):
-        return DateCell(value)
-    if isinstance(value, float):
-        return NumberCell(int(value) if value.is_integer() else value)
-    return "" if value is None else tidied(str(value)).strip()
+def _sheets(path: Path) -> dict[str, Iterator[Items]]:
+    tables = sheets_in(files.read_bytes(path))
+    return {name: map(_row, rows.values(), rows) for name, rows in tables.items()}
 
 
 def heading(cell: str) -> str:

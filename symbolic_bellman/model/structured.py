@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +12,9 @@ import yaml
 
 from .. import limits
 from ..errors import BellmanError, TooLargeError, unknown
+from .labelled import by_label
+
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[][{}]|[^][{}\s,:"]+')
 
 
 class Text(str):
@@ -51,7 +55,8 @@ def parse(text: str) -> Any:
     text = tidied(text)
     if re.match(r"\s*[{\[]", text):
         text = text.replace("\t", " ")
-    events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    events = _json_events(text) if _is_json(text) else yaml.parse(text, loader)
     try:
         documents = [
             _Builder(events).node(next(events), 0)
@@ -69,6 +74,30 @@ def parse(text: str) -> Any:
     if len(documents) != 1:
         raise BellmanError("holds several YAML documents" if documents else "is empty")
     return documents[0]
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text, parse_int=len, parse_float=len, object_pairs_hook=len)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _json_events(text: str) -> Iterator[Any]:
+    """As the YAML parser would give them. That refuses some JSON, and `json` keeps no lines."""
+    yield yaml.DocumentStartEvent()
+    for number, line in enumerate(text.split("\n")):
+        mark = yaml.Mark("", 0, number, 0, None, 0)
+        for token in _JSON_TOKEN.findall(line):
+            if token in "]}":
+                yield yaml.CollectionEndEvent()
+            elif token in "[{":
+                kind = yaml.MappingStartEvent if token == "{" else yaml.SequenceStartEvent
+                yield kind(None, None, True, mark)
+            else:
+                value = json.loads(token) if "\\" in token else token.strip('"')
+                yield yaml.ScalarEvent(None, None, (True, True), value, mark)
 
 
 def _hint(line: str) -> str:
@@ -149,7 +178,7 @@ def is_array(value: object) -> bool:
 
 
 def mapping(item: object, what: str) -> Mapping[Any, Any]:
-    if not isinstance(item, Mapping):
+    if not isinstance(item := by_label(item), Mapping):
         raise fault(f"{what} must be a mapping of `key: value` entries", item)
     return item
 

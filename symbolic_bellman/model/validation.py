@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any
@@ -15,6 +15,7 @@ from ..algebra.forms import plain
 from ..errors import BellmanError
 from ..memory import seldom_collected
 from ..notation.arithmetic import names_in
+from ..notation.writing import Writer
 from . import grids
 from .distributions import Distributions
 from .policies import with_policy
@@ -23,7 +24,7 @@ from .scalars import Scalars, is_float
 from .structured import fault, fields, name_of, sequence
 from .transitions import Table, grouped, rows_of
 
-KEYS = (*"discount assume symbols terminal transitions rewards policy".split(), *grids.KEYS)
+KEYS = (*"discount assume symbols states terminal transitions rewards policy".split(), *grids.KEYS)
 
 
 @seldom_collected()
@@ -55,7 +56,10 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
         if name_of(state, "a terminal state") in table:
             raise fault(f'"{state}" is terminal, so it can have no rows', state)
     drawn = map(grids.name, grid.cells) if grid else ()
-    states = tuple(dict.fromkeys([*drawn, *table, *map(str, terminal)]))
+    order = [name_of(x, "a state") for x in sequence(given.get("states", []), "`states`")]
+    states = tuple(dict.fromkeys([*order, *drawn, *table, *map(str, terminal)]))
+    for state in set(order).difference(table, map(str, terminal)):
+        raise fault(f'"{state}" has no rows, and is not listed under `terminal`', given["states"])
     index = {state: s for s, state in enumerate(states)}
 
     distributions = Distributions(domain)
@@ -63,18 +67,29 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
         tuple(_choice(rows, index, read, distributions) for rows in table.get(state, {}).values())
         for state in states
     )
+    assumptions += read.carried() if "True" in map(str, assume) else []
+    decimals = _uses_decimals(given, {} if grid else table)
     mdp = kind(
         states,
         choices,
         discount,
         assumptions=(*assumptions, *distributions.constraints()),
         layout=grid.layout(index) if grid else None,
-        decimals=_uses_decimals(given, {} if grid else table),
+        drawing=grid.blocks(Writer(decimals)) if grid else (),
+        decimals=decimals,
         sympy_symbols=read.sympy_symbols,
+        notes=tuple(_alike_but_for_case(states)),
     )
     if "policy" in given or all(len(row) < 2 for row in choices):
         return with_policy(mdp, given.get("policy", {}), read)
     return mdp
+
+
+def _alike_but_for_case(states: Iterable[str]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for state in states:
+        if (twin := first.setdefault(state.casefold(), state)) != state:
+            yield f'"{twin}" and "{state}" are taken as two states'
 
 
 def _uses_decimals(given: dict[str, Any], table: Table) -> bool:

@@ -254,7 +254,7 @@ class _Scanner:
         elif (
             token.text in spellings.UPRIGHT
             and not re.fullmatch(r"[A-Za-z ]{2,}|\(.*\)", source)
-            or re.fullmatch(r"[a-z]([-+][a-z0-9])+|[|=+]|[-+]?\d+(\.\d+)?", joined)
+            or re.fullmatch(r"[a-z]([-+][a-z0-9])+|[|=+]|[-+−]?\d+([./]\d+)?(\\%)?", joined)
         ):
             self.push(body)
         elif joined in (",", ".", ";"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
@@ -15,7 +16,9 @@ from ..algebra.exact import ONE, Exact, Ratio, polynomial
 from ..algebra.forms import approximate_text, decimal_text, surd, textbook
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root
+from ..errors import UnreadableError
 from . import spellings
+from .parser import read
 from .syntax import (
     Enclosed,
     Fraction,
@@ -41,6 +44,10 @@ def label(name: str) -> Node:
 
 
 def symbol_tree(name: str) -> Node:
+    if "\\" in name or "{" in name:  # a SymPy symbol that is named in LaTeX
+        with suppress(UnreadableError):
+            if isinstance(node := read(name), Name | Script):
+                return node
     match name.split("_"):
         case ["pi", action, state]:
             return call(Name("pi"), label(action), given=(label(state),))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import BellmanError
+from ..model.labelled import by_label
 from ..model.mdp import MDP
 from ..render.blocks import Block, Inline, Table, paragraph
 from ..render.shown import Shown
@@ -76,6 +77,7 @@ def compare(
 
 
 def _as_array(mdp: MDP, values: Any) -> Any:
+    values = by_label(values, mdp.states)
     values = getattr(values, "V", getattr(values, "v", values))  # pymdptoolbox, QuantEcon
     entries = state_entries(
         mdp, np.ravel(values) if hasattr(values, "shape") else values, complete=True

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ..notation.syntax import Node
+from ..progress import tracked
 
 Inline: TypeAlias = str | Node
 
@@ -33,6 +34,23 @@ class Line(NamedTuple):
         if self.verdict in ("", "proved", "defined"):
             return self.reason
         return f"{self.verdict.upper()}: {self.reason}" if self.reason else self.verdict.upper()
+
+
+class Lines(Sequence[Line]):
+    """Each is made when it is asked for, and not kept."""
+
+    def __init__(self, make: Callable[[Any], Line], places: Sequence[Any]) -> None:
+        self.make, self.places = make, places
+
+    def __getitem__(self, n: Any) -> Any:
+        own = self.places[n]
+        return Lines(self.make, own) if isinstance(n, slice) else self.make(own)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(self.make, tracked(self.places, "writing", len(self)))
 
 
 class Equations(NamedTuple):

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import missing_extra
+from ..errors import BellmanError, missing_extra
 from . import markdown
 from .blocks import Block, Figure
 from .pictures import can_draw, embedded, picture
@@ -27,6 +27,14 @@ TYPST_STYLE = """#set page(paper: "us-letter", margin: 1in, numbering: "1")
 
 
 def export(title: str, blocks: Sequence[Block], ending: str) -> bytes:
+    try:
+        return _converted(title, blocks, ending)
+    except (OSError, RuntimeError) as error:  # pandoc and Typst write files of their own
+        cause = getattr(error, "strerror", None) or str(error).strip().split("\n")[0]
+        raise BellmanError(f"the {ending} file cannot be made: {cause}") from None
+
+
+def _converted(title: str, blocks: Sequence[Block], ending: str) -> bytes:
     try:
         import pypandoc
         import typst

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from .. import files
 from ..errors import BellmanError, unknown
@@ -23,10 +25,22 @@ class Shown(ABC):
     def blocks(self) -> Sequence[Block]: ...
 
     def __str__(self) -> str:
-        return terminal.render(self.title, self.blocks())
+        return terminal.for_output("\n".join(self.lines()))
+
+    def lines(self) -> Iterable[str]:
+        return terminal.lines(self.title, self.blocks())
 
     def __repr__(self) -> str:
         return str(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what can be worked out again."""
+        kind = type(self)
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(kind, name, None), cached_property)
+        }
 
     def to_latex(self, standalone: bool = False) -> str:
         """A fragment to \\input or, with `standalone`, a whole document."""
@@ -47,7 +61,7 @@ class Shown(ABC):
         """The ending picks the format. Figures for LaTeX and Markdown go beside the file."""
         target = Path(path)
         ending = target.suffix.lower()
-        content: str | bytes
+        content: str | bytes | Iterable[str]
         drawn: list[Figure] = []
 
         def image(figure: Figure, kind: str) -> str | None:
@@ -58,12 +72,13 @@ class Shown(ABC):
             files.write(target.with_name(name), picture(figure, kind))
             return name
 
+        files.refuse_if_used(target)
         if ending not in ENDINGS:
             raise BellmanError(unknown("file ending", ending, ENDINGS), str(path))
         if ending == ".tex":
             content = tex.render(self.title, self.blocks(), not fragment, lambda f: image(f, "pdf"))
         elif ending == ".txt":
-            content = f"{self}\n"
+            content = (f"{line}\n" for line in self.lines())
         elif ending == ".md":
             content = markdown.render(self.title, self.blocks(), lambda f: image(f, "png"))
         else:

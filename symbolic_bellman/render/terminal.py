@@ -2,18 +2,70 @@
 
 from __future__ import annotations
 
+import re
+import sys
 import textwrap
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
-from ..notation import printer
-from .blocks import MARKS, Algorithm, Aside, Block, Equations, Heading, Inline, Paragraph, Table
+from ..notation import printer, spellings
+from .blocks import (
+    MARKS,
+    Algorithm,
+    Aside,
+    Block,
+    Equations,
+    Heading,
+    Inline,
+    Line,
+    Paragraph,
+    Table,
+)
 
-WIDTH = 100
+WIDTH, ALIGNED_LINES = 100, 100
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+_ASCII = {
+    **{letter: name for name, letter in spellings.GREEK.items()},
+    **dict(
+        zip(
+            "−≤≥≠≈≐←→↑↓⇒∞∈·×√‖Σ…✓✗⁇",
+            "- <= >= != ~ := <- -> ^ v => oo in * * sqrt || sum ... ok X ??".split(),
+            strict=True,
+        )
+    ),
+}
 
 
 def render(title: str, blocks: Sequence[Block]) -> str:
-    head = [f"{inline(title)}\n{'=' * min(len(title), WIDTH)}"] if title else []
-    return "\n\n".join(head + [text for block in blocks if (text := _block(block))])
+    return "\n".join(lines(title, blocks))
+
+
+def lines(title: str, blocks: Sequence[Block]) -> Iterator[str]:
+    """An equation at a time: the closed forms of a large model may not all fit in memory."""
+    if is_begun := bool(title):
+        yield f"{inline(title)}\n{'=' * min(len(title), WIDTH)}"
+    for block in blocks:
+        pieces = _equations(block) if isinstance(block, Equations) else iter([_block(block)])
+        if first := next(pieces, ""):
+            yield from [""] * is_begun + [first]
+            yield from pieces
+            is_begun = True
+
+
+def for_output(text: str) -> str:
+    """With other spellings for what standard output cannot take, as in a pipe on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if text.isascii() or encoding.lower().startswith("utf"):
+        return text
+    text = _RAISED.sub(lambda found: "^" + unicodedata.normalize("NFKC", found[0]), text)
+    missing = (c for c in set(text) if not c.encode(encoding, "ignore"))
+    return text.translate({ord(c): _in_ascii(c) for c in missing})
+
+
+def _in_ascii(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    return _ASCII.get(character) or plain or character.encode("ascii", "namereplace").decode()
 
 
 def inline(part: Inline) -> str:
@@ -32,8 +84,6 @@ def _block(block: Block) -> str:
                 "".join(unbroken), WIDTH, break_long_words=False, break_on_hyphens=False
             )
             return lines.replace("\xa0", " ")
-        case Equations():
-            return _equations(block)
         case Table(header, rows):
             return _table(
                 [[inline(cell) for cell in row] for row in (header, *rows) if row], bool(header)
@@ -45,19 +95,23 @@ def _block(block: Block) -> str:
     return ""
 
 
-def _equations(block: Equations) -> str:
-    lefts = ["" if line.left is None else printer.text(line.left) for line in block.lines]
+def _equations(block: Equations) -> Iterator[str]:
+    """The columns are set by the first lines."""
+    rest = iter(block.lines)
+    first = list(islice(rest, ALIGNED_LINES))
+    lefts = (printer.text(line.left) for line in first if line.left is not None)
     indent = max((len(left) for left in lefts if len(left) <= 30), default=2)
-    rows = [
-        (f"{left}\n  {'':{indent}}" if len(left) > 30 else f"{left:>{indent}}")
-        + f" {line.sign} {printer.text(line.right)}"
-        for left, line in zip(lefts, block.lines, strict=True)
-    ]
-    column = max((len(row) for row in rows if len(row) < WIDTH - 30), default=0)
-    notes = (f"{MARKS.get(line.verdict, '')} {inline(line.note)}".strip() for line in block.lines)
-    return "\n".join(
-        f"  {row:{column}}   {note}".rstrip() for row, note in zip(rows, notes, strict=True)
-    )
+
+    def row(line: Line) -> str:
+        left = "" if line.left is None else printer.text(line.left)
+        head = f"{left}\n  {'':{indent}}" if len(left) > 30 else f"{left:>{indent}}"
+        return f"{head} {line.sign} {printer.text(line.right)}"
+
+    rows = list(map(row, first))
+    column = max((len(own) for own in rows if len(own) < WIDTH - 30), default=0)
+    for own, line in chain(zip(rows, first, strict=True), ((row(x), x) for x in rest)):
+        note = f"{MARKS.get(line.verdict, '')} {inline(line.note)}".strip()
+        yield f"  {own:{column}}   {note}".rstrip()
 
 
 def _table(rows: list[list[str]], ruled: bool) -> str:

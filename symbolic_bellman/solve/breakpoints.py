@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import count
 
 from flint import fmpq
@@ -18,9 +17,10 @@ from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..progress import tracked
 from .backup import policy_values
-from .conditions import loop_keepers
-from .improvement import margins
+from .edges import ways_out
+from .improvement import IDLE, Solution, margins
 from .regions import Region, in_numbers, solve_numbers, structural_points
+from .undiscounted import cancelling
 
 UNDEFINED_SAMPLES = 3  # so many points without a total reward are taken for a whole interval
 
@@ -56,7 +56,7 @@ class Map:
             return False
         if self.mdp.discount != 1:
             return True
-        if end.rational is None and not any(vanishes_at(x, end) for x in self._keepers):
+        if end.rational is None and end not in region.new_loops:
             return True
         if end not in self.points:
             self.points[end] = self._solved_at(end)
@@ -65,10 +65,6 @@ class Map:
             self.jumps[end] = there
             return False
         return True
-
-    @cached_property
-    def _keepers(self) -> set[Exact]:
-        return set(loop_keepers(replace(self.mdp, policy=None)))
 
     def _solved_at(self, x: Root) -> Region | None:
         if x.rational is None:
@@ -147,9 +143,32 @@ def _widest_around(mdp: MDP, name: str, window: Interval, start: Sequence[int] |
                 raise
             continue
         values, each = margins(mdp, solution)
-        varying = [margin for *_, margin in each if isinstance(margin, Ratio)]
-        if all(margin.num(sample.low) for margin in varying):
-            return Region(mdp, values, solution.picks, _rootless(varying, sample, window))
+        varying = [(s, a, margin) for s, a, margin in each if margin]
+        formulas = [margin for *_, margin in varying if isinstance(margin, Ratio)]
+        if all(margin.num(sample.low) for margin in formulas):
+            region = Region(mdp, values, solution.picks, _rootless(formulas, sample, window))
+            ends = (x for x in (region.span.low, region.span.high) if x and x.rational is None)
+            region.new_loops = [x for x in ends if _has_new_loops(mdp, solution, varying, x)]
+            return region
+
+
+def _has_new_loops(
+    mdp: MDP, solution: Solution, margins: list[tuple[int, int, Exact]], x: Root
+) -> bool:
+    """Whether, with discount 1, a loop may lose its way out there, or its rewards may cancel."""
+    if mdp.discount != 1:
+        return False
+    exits = ways_out(replace(mdp, policy=None), any(isinstance(v, float) for v in solution.values))
+    gains = [margin for s, _, margin in margins if s == IDLE]
+    if solution.lingering or any(vanishes_at(value, x) for value in (*exits, *gains)):
+        return True
+    worse = {(s, a) for s, a, margin in margins if not vanishes_at(margin, x)}
+    tied = {
+        s: [a for a in options if a != IDLE and (s, a) not in worse]
+        for stage in solution.stages
+        for s, options in stage.options.items()
+    }
+    return bool(cancelling(mdp, tied))
 
 
 def _rootless(formulas: list[Ratio], around: Root, window: Interval) -> Interval:

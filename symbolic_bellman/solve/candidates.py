@@ -7,6 +7,7 @@ from typing import Any
 
 from ..algebra.exact import ZERO, Exact, substitute
 from ..errors import BellmanError, listed
+from ..model.labelled import by_label
 from ..model.mdp import MDP
 from ..model.structured import is_array, sequence
 
@@ -14,7 +15,7 @@ from ..model.structured import is_array, sequence
 def state_entries(mdp: MDP, given: Any, complete: bool) -> dict[int, Any]:
     """From a mapping, a list or one value for all. Terminal states may be left out."""
     acting = [s for s, row in enumerate(mdp.choices) if row]
-    if isinstance(given, Mapping):
+    if isinstance(given := by_label(given, mdp.states), Mapping):
         entries = {mdp.index(state): value for state, value in given.items()}
     elif isinstance(given, str) or not (isinstance(given, Iterable) or is_array(given)):
         entries = dict.fromkeys(acting, given)
@@ -54,13 +55,13 @@ def action_values(mdp: MDP, given: Any) -> list[list[Exact]]:
 
 def _rows(mdp: MDP, given: Any) -> Iterator[tuple[Any, Mapping[Any, Any]]]:
     """States, each with some of its values by action."""
-    if not isinstance(given, Mapping):
+    if not isinstance(given := by_label(given, mdp.states), Mapping):
         rows = state_entries(mdp, given, complete=True)
         given = {mdp.states[s]: row for s, row in rows.items() if mdp.choices[s]}
     for key, entry in given.items():
         if isinstance(key, tuple) and len(key) == 2 and str(key) not in mdp.states:
             yield key[0], {key[1]: entry}
-        elif isinstance(entry, Mapping):
+        elif isinstance(entry := by_label(entry, mdp.actions(key)), Mapping):
             yield key, entry
         else:
             actions, values = mdp.actions(key), sequence(entry, "a row of Q")

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from ..algebra.exact import ZERO, Exact, substitute
+from ..algebra.domain import Constraint
+from ..algebra.exact import ONE, ZERO, Exact, Ratio, denominator, substitute
+from ..algebra.graphs import reaching
 from ..model.mdp import MDP, Choice
-from .backup import chain_of, ending_chain, policy_values
-from .tables import ValueTables
+from ..render.blocks import Block, paragraph
+from .backup import chain_of, ending_chain, policy_values, solve_chain
+from .edges import (
+    Conditions,
+    as_sympy,
+    as_text,
+    as_trees,
+    ending_edges,
+    joined,
+    not_zero,
+    ways_out,
+    zeros_of,
+)
+from .tables import Value, ValueTables
 from .verification import Check, verify
 
 
@@ -20,7 +34,77 @@ def evaluate(mdp: MDP, policy: Any = None) -> Values:
 
 
 class Values(ValueTables):
-    """V^π, Q^π and the advantages."""
+    """V^π, Q^π and the advantages.
+
+    With discount 1 a closed form fails where the policy comes never to end. `provisos` rule that
+    out, and `edges` has the finite values there.
+    """
+
+    @cached_property
+    def _traps(self) -> dict[Ratio, set[int]]:
+        """Where a new loop arises, with the states that can reach it. The mean number of steps
+        to the end has a pole there."""
+        if not ways_out(self.mdp):
+            return {}
+        steps = [c._replace(reward=ONE if c.moves else ZERO) for c in ending_chain(self.mdp)]
+        slow: dict[Ratio, list[int]] = {}
+        for s, duration in enumerate(solve_chain(steps, ONE)):
+            for pole in zeros_of([denominator(duration)], self.mdp.domain):
+                slow.setdefault(pole, []).append(s)
+        return {pole: reaching([c.moves for c in steps], own) for pole, own in slow.items()}
+
+    @property
+    def provisos(self) -> list[Constraint]:
+        return [not_zero(x, self.mdp.domain) for x in self._traps]
+
+    @cached_property
+    def edges(self) -> list[tuple[Conditions, Values]]:
+        found: list[tuple[Conditions, Values]] = []
+        for where, edge in ending_edges(self.mdp, ways_out(self.mdp) if self.provisos else []):
+            there = evaluate(edge)
+            found += [([*where, *inner], deeper) for inner, deeper in there.edges]
+            found.append(([*where, *there.provisos], there))
+        return [(where, there) for where, there in found if there.is_on(self._traps)]
+
+    def is_on(self, zeros: Iterable[Exact]) -> bool:
+        return any(not substitute(x, self.mdp.fixed) for x in zeros)
+
+    def expression(self, entry: Callable[[ValueTables], Value], states: Iterable[int]) -> Any:
+        import sympy
+
+        formula, mdp = super().expression(entry, states), self.mdp
+        if not (poles := [x for x, own in self._traps.items() if not own.isdisjoint(states)]):
+            return formula
+        value: Any = entry(self)
+        shown = zeros_of([denominator(value)], mdp.domain)
+        hidden = [not_zero(x, mdp.domain) for x in poles if x not in shown]
+        edges = ((entry(there), where) for where, there in self.edges if there.is_on(poles))
+        cases = [(self.formulas.sympy(x), as_sympy(mdp, where)) for x, where in edges]
+        return sympy.Piecewise(*cases, (formula, as_sympy(mdp, hidden)))
+
+    def to_dict(self, q: bool = False) -> dict[str, Any]:
+        result = super().to_dict(q)
+        if self.provisos:
+            result["condition"] = as_text(self.provisos)
+            result["points"] = [
+                {"condition": as_text(where), **ValueTables.to_dict(there, q)}
+                for where, there in self.edges
+            ]
+        return result
+
+    def blocks(self, q: bool = False) -> list[Block]:
+        return [*super().blocks(q), *self.edge_blocks(q)]
+
+    def edge_blocks(self, q: bool = False) -> list[Block]:
+        if not self.provisos:
+            return []
+        blocks: list[Block] = [
+            paragraph("This holds where ", *joined(as_trees(self.provisos)), ".")
+        ]
+        for where, there in self.edges:
+            blocks += [paragraph("Where ", *joined(as_trees(where)), ":")]
+            blocks += ValueTables.blocks(there, q)
+        return blocks
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Values:
         """With some symbols set. Solving again stays right where a closed form has a gap."""

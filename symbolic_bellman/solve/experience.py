@@ -9,6 +9,7 @@ from ..algebra.domain import Domain
 from ..algebra.exact import ONE, ZERO, Exact, bounded
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError, TooLargeError
+from ..model.labelled import by_label
 from ..model.mdp import MDP
 from ..model.process import discount_range
 from ..model.scalars import Scalars
@@ -17,8 +18,9 @@ from ..notation.arithmetic import names_in
 from ..render.blocks import Block, Inline, Table
 from ..render.shown import Shown
 from .candidates import state_values
+from .lookup import Lookup
 from .sweeps import bellman_operator, step_range
-from .tables import Formulas, Lookup
+from .tables import Formulas
 
 Key = str | tuple[str, str]
 
@@ -52,7 +54,7 @@ class Updates(Shown):
         self.formulas = Formulas(self.read.sympy_symbols, self.maxima, decimals=True)
         self.table: dict[Key, Exact] = {}
         for key, entry in mapping({} if start is None else start, "`start`").items():
-            if by_action and isinstance(entry, Mapping):
+            if by_action and isinstance(entry := by_label(entry), Mapping):
                 self.table.update({self.key((key, a)): self.read(q) for a, q in entry.items()})
             else:
                 self.table[self.key(key)] = self.read(entry)
@@ -247,8 +249,9 @@ def _available(actions: Any, given: list[Key], taken: list[Key]) -> Callable[[st
 
 def expected_td(mdp: MDP, V: Any, step_size: Any = "alpha", policy: Any = None) -> Updates:
     """The mean TD(0) update of each state under the model, all from the same V."""
+    mdp = mdp.with_policy(policy).knowing(V, step_size)
     values = state_values(mdp, V, complete=False)
-    targets = bellman_operator(mdp, values, policy=policy).history[-1]
+    targets = bellman_operator(mdp, values).history[-1]
     updates = Updates(dict(zip(mdp.states, values, strict=True)), mdp.discount, step_size)
     updates.read.sympy_symbols.update(mdp.sympy_symbols)
     for state, row, target in zip(mdp.states, mdp.choices, targets, strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ class Solution(NamedTuple):
     values: list[Value]
     stages: list[Stage]  # the first gives the finite values
     gaining: Sequence[Mapping[int, int]] = ()  # loops whose mean reward is positive
+    lingering: Stage | None = None  # shows that no loop whose rewards cancel is better
 
 
 def picked(mdp: MDP, s: int, a: int) -> Choice:
@@ -39,6 +41,20 @@ def picked(mdp: MDP, s: int, a: int) -> Choice:
 
 def chain_for(mdp: MDP, picks: Mapping[int, int]) -> list[Choice]:
     return [picked(mdp, s, picks.get(s, IDLE)) for s in range(len(mdp.states))]
+
+
+def gain(mdp: MDP, loop: Mapping[int, int]) -> Exact:
+    """The mean reward of one round of a loop, from its first state back to that."""
+    home, *others = loop
+    excursion = solve_chain(chain_for(mdp, {s: loop[s] for s in others}), ONE)
+    return backup(picked(mdp, home, loop[home]), ONE, excursion)
+
+
+def lingering(mdp: MDP, V: Sequence[Exact]) -> MDP:
+    """The model with the rewards −V. With discount 1, n steps of actions that tie with V pay
+    V(s) − E V(S_n), so a loop of them beats V just if it gains here."""
+    rows = zip(mdp.choices, V, strict=True)
+    return replace(mdp, choices=tuple(tuple(c._replace(reward=-v) for c in row) for row, v in rows))
 
 
 def improve_fully(mdp: MDP, start: Stage) -> tuple[Stage, list[Exact] | None]:
@@ -94,22 +110,23 @@ def margins(mdp: MDP, solution: Solution) -> tuple[list[Value], Iterator[tuple[i
     While none changes sign, the solution stands. The gain of a loop comes under (IDLE, IDLE).
     """
     staged = [solve_chain(chain_for(mdp, stage.picks), mdp.discount) for stage in solution.stages]
+    proofs = [(mdp, stage, V) for stage, V in zip(solution.stages, staged, strict=True)]
+    if last := solution.lingering:
+        model = lingering(mdp, staged[0])
+        proofs.append((model, last, solve_chain(chain_for(model, last.picks), ONE)))
 
     def each() -> Iterator[tuple[int, int, Exact]]:
-        for stage, V in zip(solution.stages, staged, strict=True):
+        for model, stage, V in proofs:
             names = symbols_of(*V)
             tops, bottom = over_one_denominator(V, names)
             N, D = [polynomial(names, top) for top in tops], polynomial(names, bottom)
             for s, options in stage.options.items():
                 for a in options:
                     if a != stage.picks[s]:
-                        choice = picked(mdp, s, a)
+                        choice = picked(model, s, a)
                         scaled = choice._replace(reward=choice.reward * D)
                         yield s, a, backup(scaled, mdp.discount, N) - N[s]
-        for loop in solution.gaining:
-            home, *others = loop
-            excursion = solve_chain(chain_for(mdp, {s: loop[s] for s in others}), ONE)
-            yield IDLE, IDLE, backup(picked(mdp, home, loop[home]), ONE, excursion)
+        yield from ((IDLE, IDLE, gain(mdp, loop)) for loop in solution.gaining)
 
     values = [
         v if isinstance(v, float) else exact

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from ..algebra.domain import Constraint
 from ..algebra.exact import ONE
 from ..algebra.forms import interval_text, plain, root_text, surd
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root
 from ..errors import BellmanError
 from ..model.mdp import MDP
-from ..notation.syntax import Node, Number
-from ..notation.writing import write
+from ..notation.syntax import Node
 from ..render.blocks import Block, Equations, Heading, Inline, Line, paragraph
 from ..render.shown import Shown
-from .conditions import conditions_for, conditions_with, intervals_for
+from .conditions import cases_for, intervals_for
+from .edges import Conditions, as_sympy, as_text, as_trees, joined
 from .evaluation import evaluate
+from .listing import conditions_with, on_edges
+from .lookup import Lookup, by_action, by_state
 from .partition import partition
 from .regions import Region
-from .tables import Lookup, by_action, by_state
 from .verification import Check, verify
+
+NO_VALUE = "no value is given: a loop may lose its way out, or its rewards may cancel."
 
 
 def optimize(mdp: MDP) -> Optimum:
@@ -36,7 +38,7 @@ def optimality_conditions(mdp: MDP, policy: Any = None) -> Any:
     values = evaluate(mdp, policy)
     if len(values.mdp.names) == 1:
         return _as_set(intervals_for(values))
-    return _all_of(values.mdp, conditions_for(values))
+    return _any_of(values.mdp, cases_for(values))
 
 
 def _as_set(intervals: Sequence[Interval]) -> Any:
@@ -47,20 +49,10 @@ def _as_set(intervals: Sequence[Interval]) -> Any:
     return sympy.Union(*map(interval_to_sympy, intervals))
 
 
-def _all_of(mdp: MDP, conditions: Sequence[Constraint] | None) -> Any:
+def _any_of(mdp: MDP, cases: Iterable[Conditions]) -> Any:
     import sympy
 
-    from ..algebra.bridge import to_sympy
-
-    if conditions is None:
-        return sympy.false
-    sides = [(to_sympy(value, mdp.sympy_symbols), strict) for value, strict in conditions]
-    return sympy.And(*(side > 0 if strict else side >= 0 for side, strict in sides))
-
-
-def _text_of(conditions: Sequence[Constraint]) -> str:
-    texts = [f"{plain(value)} {'>' if strict else '>='} 0" for value, strict in conditions]
-    return " and ".join(texts) or "always"
+    return sympy.Or(*(as_sympy(mdp, case) for case in cases))
 
 
 class Optimum(Shown):
@@ -68,6 +60,7 @@ class Optimum(Shown):
 
     With discount 1 the values can jump at single points, where a loop comes to pay nothing.
     `jumps` has the solution at each, or None if it is irrational or the total has no limit.
+    With several symbols, `edges` has the solutions in such places.
     """
 
     def __init__(self, mdp: MDP) -> None:
@@ -75,6 +68,10 @@ class Optimum(Shown):
         self.symbol = mdp.parameters[0] if len(mdp.parameters) == 1 else None
         self.regions, self._map = partition(mdp)
         self.jumps = self._map.jumps if self._map else {}
+
+    @cached_property
+    def edges(self) -> list[Region]:
+        return [] if self.symbol else list(on_edges(self.mdp, self.regions))
 
     @cached_property
     def cuts(self) -> list[Root]:
@@ -131,8 +128,9 @@ class Optimum(Shown):
 
         convert = self.regions[0].formulas.sympy
         if not self.symbol:
+            every = [*self.edges, *self.regions]
             return sympy.Piecewise(
-                *((convert(entry(r)), _all_of(self.mdp, r.conditions)) for r in self.regions)
+                *((convert(entry(r)), as_sympy(self.mdp, r.conditions)) for r in every)
             )
         x = self.mdp.symbols[self.symbol]
         cases = []
@@ -156,20 +154,18 @@ class Optimum(Shown):
         s = self.mdp.index(state)
         return self._map.where_optimal(s, self.mdp.action_index(s, action))
 
-    def _conditions(self, state: object, action: object) -> list[list[Constraint]]:
+    def _conditions(self, state: object, action: object) -> list[Conditions]:
         s = self.mdp.index(state)
         a = self.mdp.action_index(s, action)
         if not self.mdp.parameters:
             return [] if self.only_region.advantage(s, a) else [[]]
-        return conditions_with(self.regions, s, a)
+        return conditions_with([*self.regions, *self.edges], s, a)
 
     def when(self, state: object, action: object) -> Any:
         """Where the action is optimal: a SymPy set for one symbol, or else a condition."""
-        import sympy
-
         if self.symbol:
             return _as_set(self.intervals(state, action))
-        return sympy.Or(*(_all_of(self.mdp, case) for case in self._conditions(state, action)))
+        return _any_of(self.mdp, self._conditions(state, action))
 
     def cases(self, state: object, action: object) -> Cases:
         """`when`, ready to print."""
@@ -179,8 +175,8 @@ class Optimum(Shown):
             trees = [[self.mdp.write.interval(self.symbol, span)] for span in spans]
         else:
             cases = self._conditions(state, action)
-            texts = [_text_of(case) for case in cases]
-            trees = [[write.constraint(c) for c in case] for case in cases]
+            texts = [as_text(case) for case in cases]
+            trees = [list(as_trees(case)) for case in cases]
         return Cases(str(state), str(action), texts, trees)
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Optimum:
@@ -195,7 +191,7 @@ class Optimum(Shown):
     def _described(self, region: Region, q: bool) -> dict[str, Any]:
         name = self.symbol
         return {
-            "condition": interval_text(name, region.span) if name else _text_of(region.conditions),
+            "condition": interval_text(name, region.span) if name else as_text(region.conditions),
             **region.to_dict(q),
             "policy": region.policy,
             "greedy": region.greedy,
@@ -211,6 +207,8 @@ class Optimum(Shown):
             result.setdefault("points", []).append(
                 self._described(there, q) if there else undefined
             )
+        if self.edges:
+            result["points"] = [self._described(edge, q) for edge in self.edges]
         return result
 
     def case(self, region: Region) -> list[Block]:
@@ -222,24 +220,19 @@ class Optimum(Shown):
             return [
                 paragraph("For ", self.mdp.write.interval(self.symbol, region.span), *note, ":")
             ]
-        lines = [
-            Line(write(c.value), ">" if c.strict else "≥", Number("0")) for c in region.conditions
-        ]
+        lines = [Line(x.sides[0], x.signs[0], x.sides[1]) for x in as_trees(region.conditions)]
         return [paragraph("Where"), Equations(lines), paragraph("the values are")] if lines else []
 
     def blocks(self, q: bool = False) -> list[Block]:
         blocks: list[Block] = []
-        cases = [*self.regions, *filter(None, self.jumps.values())]
+        cases = [*self.regions, *filter(None, self.jumps.values()), *self.edges]
         for number, region in enumerate(cases, 1):
             blocks += [Heading(f"Case {number}")] * (len(cases) > 1)
             blocks += [*self.case(region), *region.blocks(q)]
         for x in (x for x, there in self.jumps.items() if not there):
-            fate = "may jump, and is not worked out" if x.rational is None else "has no limit"
-            blocks.append(paragraph(f"At {self.symbol} = {root_text(x)} the total reward {fate}."))
+            blocks.append(paragraph(f"At {self.symbol} = {root_text(x)} {NO_VALUE}"))
         if self.mdp.discount == 1 and self.regions[0].conditions:
-            blocks.append(
-                paragraph("Where no case holds, a value may be infinite; set the symbols.")
-            )
+            blocks.append(paragraph(f"Wherever no case holds, {NO_VALUE}"))
         return blocks
 
 
@@ -257,9 +250,8 @@ class Cases(Shown):
         if not self.cases or not all(self.cases):
             return [paragraph(f"{lead} {'always' if self.cases else 'never'} optimal.")]
         blocks: list[Block] = []
-        for first, *others in self.cases:
-            parts: list[Inline] = ["or when " if blocks else f"{lead} optimal when ", first]
-            for condition in others:
-                parts += [" and ", condition]
-            blocks.append(paragraph(*parts))
+        for case in self.cases:
+            blocks.append(
+                paragraph("or when " if blocks else f"{lead} optimal when ", *joined(case))
+            )
         return blocks

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..model.mdp import MDP
 from .breakpoints import Map
-from .conditions import every_policy
-from .regions import Region, in_numbers
+from .listing import every_policy
+from .regions import Region
 
 
 class Partition(NamedTuple):
@@ -19,4 +19,4 @@ def partition(mdp: MDP) -> Partition:
     if len(mdp.parameters) == 1:
         along = Map(mdp, mdp.parameters[0])
         return Partition(along.regions, along)
-    return Partition(every_policy(mdp) if mdp.parameters else [in_numbers(mdp)])
+    return Partition(every_policy(mdp))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..algebra.domain import Constraint
 from ..algebra.exact import Ratio
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root, critical_points
+from ..errors import listed
 from ..model.mdp import MDP
-from ..render.blocks import Block
+from ..render.blocks import Block, paragraph
+from .edges import Conditions
 from .improvement import Solution, solve_discounted
 from .tables import STAR, Value, ValueTables
 from .undiscounted import solve_undiscounted
@@ -20,6 +21,7 @@ class Region(ValueTables):
     """V*, Q* and the optimal actions, on an `interval` of one symbol or under `conditions`."""
 
     sup = STAR
+    new_loops: Sequence[Root] = ()  # the irrational ends at which the values may jump
 
     def __init__(
         self,
@@ -27,7 +29,7 @@ class Region(ValueTables):
         values: Sequence[Value],
         picks: Sequence[int],
         interval: Interval | None = None,
-        conditions: Sequence[Constraint] = (),
+        conditions: Conditions = (),
     ) -> None:
         super().__init__(mdp, values)
         self.picks, self.interval, self.conditions = picks, interval, conditions
@@ -56,7 +58,12 @@ class Region(ValueTables):
         return {state: row[pick].action for state, row, pick in rows if row}
 
     def v_blocks(self) -> list[Block]:
-        return [*super().v_blocks(), self.policy_table(self.policy, "Optimal actions")]
+        blocks = [*super().v_blocks(), self.policy_table(self.policy, "Optimal actions")]
+        pairs = zip(self.mdp.states, self.values, strict=True)
+        if endless := [state for state, value in pairs if isinstance(value, float)]:
+            why = "so it cannot rank the actions there. A discount below 1 can."
+            blocks.append(paragraph(f"From {listed(endless)} the total reward is infinite, {why}"))
+        return blocks
 
 
 def solve_numbers(mdp: MDP, start: Sequence[int] | None = None) -> Solution:

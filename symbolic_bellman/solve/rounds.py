@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from ..algebra.exact import ZERO
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError
 from ..model.mdp import MDP
+from ..progress import tracked
 from ..render.blocks import Block, Heading, paragraph
 from ..render.shown import Shown
+from .conditions import conditions_for
+from .edges import Conditions, as_trees, joined
 from .evaluation import Values, evaluate
+from .lookup import Lookup
 from .undiscounted import idling_options, safe_options, staying
 
 
@@ -87,21 +92,36 @@ def _actions(mdp: MDP, first: bool = False) -> dict[str, Any]:
 def policy_iteration(mdp: MDP, policy: Any = None) -> Rounds:
     """From the given policy, the model's own, or else the uniform one."""
     rounds = [evaluate(mdp, "uniform" if policy is None and mdp.policy is None else policy)]
-    while True:
+    for _ in tracked(count(), "rounds"):
         present = rounds[-1].mdp
         better = present.choosing(_improved(rounds[-1]))
         if better.policy == present.policy:
-            return Rounds(rounds)
+            break
         rounds.append(evaluate(better))
+    conditions = conditions_for(rounds[-1]) if mdp.discount == 1 else []
+    if conditions is None:
+        raise BellmanError(
+            "with discount 1 a loop whose rewards cancel beats the last policy; "
+            "use a discount below 1"
+        )
+    return Rounds(rounds, conditions)
 
 
 class Rounds(Shown):
-    """`rounds[i]` has the values of the i-th policy. The last is optimal."""
+    """`rounds[i]` has the values of the i-th policy. The last is optimal, under `conditions`."""
 
-    def __init__(self, rounds: list[Values]) -> None:
-        self.rounds, self.V, self.Q = rounds, rounds[-1].V, rounds[-1].Q
+    def __init__(self, rounds: list[Values], conditions: Conditions) -> None:
+        self.rounds, self.conditions = rounds, conditions
         self.policies = [_actions(values.mdp) for values in rounds]
         self.policy = _actions(rounds[-1].mdp, first=True)
+
+    @property
+    def V(self) -> Lookup:
+        return self.rounds[-1].V
+
+    @property
+    def Q(self) -> Lookup:
+        return self.rounds[-1].Q
 
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         rounds = zip(self.rounds, self.policies, strict=True)
@@ -115,4 +135,6 @@ class Rounds(Shown):
                 values.policy_table(policy, "Policy"),
                 *values.blocks(q),
             ]
-        return [*blocks, paragraph("No action improves on this policy, so it is optimal.")]
+        where = [" where ", *joined(as_trees(self.conditions))] if self.conditions else []
+        last = paragraph("No action improves on this policy, so it is optimal", *where, ".")
+        return [*blocks, last]

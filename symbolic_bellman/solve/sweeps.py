@@ -46,7 +46,7 @@ def sweep(
     `in_place` uses each new value at once, in the order of the states. `step_size` moves only
     part of the way to the backup. `decimals` rounds each new value.
     """
-    mdp = mdp.with_policy(policy)
+    mdp = mdp.with_policy(policy).knowing(start, step_size)
     V = state_values(mdp, start, complete=False)
     alpha = substitute(mdp.scalars().share(step_size, "the step size"), mdp.fixed)
     if not isinstance(k, Integral) and not str(k).isdecimal():
@@ -83,7 +83,7 @@ def sweep(
             if mdp.names
             else "round with --decimals"
         )
-        cause = f"the exact values grow too large at sweep {len(history)}"
+        cause = f"the exact values would grow too large within {int(k):,} sweeps"
         raise TooLargeError(f"{cause}; {fix}, or ask for fewer sweeps") from None
     settings = {"start": V, "in_place": in_place, "step_size": alpha, "decimals": decimals}
     return Sweep(mdp, history, maxima, optimal, settings)

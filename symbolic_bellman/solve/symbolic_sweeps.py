@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from ..algebra.exact import ZERO, Exact, symbol, symbols_of
@@ -13,7 +14,7 @@ from ..notation.writing import Writer, label, signed
 from ..render.blocks import Block, Equations, Line
 from ..render.shown import Shown
 from .backup import chain_of, solve_chain
-from .tables import by_state
+from .lookup import Lookup, by_state
 
 MOST_STATES = 12
 
@@ -53,7 +54,13 @@ class ClosedSweep(Shown):
         named = {**mdp.sympy_symbols, str(k): self.k}
         own = {sympy.Symbol(name): x for name, x in named.items()}
         named.update({name: atom.xreplace(own) for name, atom in self._atoms.items()})
-        self.V = by_state(mdp, lambda s: sum(to_sympy(part, named) for part in self._parts[s]))
+        self._named = named
+
+    @cached_property
+    def V(self) -> Lookup:
+        from ..algebra.bridge import to_sympy
+
+        return by_state(self.mdp, lambda s: sum(to_sympy(x, self._named) for x in self._parts[s]))
 
     def _exact(self, formula: Any) -> Exact:
         """With a symbol for each λ^k, δ and root, so that it takes the textbook form."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -15,53 +15,15 @@ from ..algebra.maxima import Maxima
 from ..model.mdp import MDP, Choice
 from ..notation.syntax import INFINITY, Mark, Name, Node, Number, Script, Sum, call, equation
 from ..notation.writing import Writer, approximately, label, numeral
-from ..render.blocks import Block, Equations, Inline, Line, Table, paragraph
+from ..render.blocks import Block, Equations, Inline, Line, Lines, Table, paragraph
 from ..render.shown import Shown
 from .backup import backup
+from .lookup import Lookup, by_action, by_state
 
 Value: TypeAlias = Exact | float  # a float is always an infinity
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+KEPT_LINES = 100
 SHORT_BITS = 12  # fractions up to this size read well in a grid
-
-
-class Lookup(Mapping[Any, Any]):
-    """By state, or by (state, action). States and actions are matched by their text."""
-
-    def __init__(self, places: Mapping[Any, Any], make: Callable[[Any], Any]) -> None:
-        self._places, self._make = places, make
-        self._made: dict[Any, Any] = {}
-
-    def __getitem__(self, key: Any) -> Any:
-        name = (
-            tuple(map(str, key))
-            if isinstance(key, tuple) and str(key) not in self._places
-            else str(key)
-        )
-        if name not in self._made:
-            self._made[name] = self._make(self._places[name])
-        return self._made[name]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
-
-def by_state(mdp: MDP, make: Callable[[int], Any]) -> Lookup:
-    return Lookup({state: s for s, state in enumerate(mdp.states)}, make)
-
-
-def by_action(mdp: MDP, make: Callable[[int, int], Any]) -> Lookup:
-    places = {
-        (state, choice.action): (s, a)
-        for s, state in enumerate(mdp.states)
-        for a, choice in enumerate(mdp.choices[s])
-    }
-    return Lookup(places, lambda place: make(*place))
 
 
 class Formulas:
@@ -152,17 +114,30 @@ class ValueTables(Shown):
             return fmpq(0) if q == v else -math.inf
         return q - v
 
+    def expression(self, entry: Callable[[ValueTables], Value], states: Iterable[int]) -> Any:
+        """An entry that rests on the values of these states, as SymPy."""
+        return self.formulas.sympy(entry(self))
+
     @cached_property
     def V(self) -> Lookup:
-        return by_state(self.mdp, lambda s: self.formulas.sympy(self.values[s]))
+        return by_state(self.mdp, lambda s: self.expression(lambda own: own.values[s], [s]))
 
     @cached_property
     def Q(self) -> Lookup:
-        return by_action(self.mdp, lambda s, a: self.formulas.sympy(self.action_values(s)[a]))
+        def q(s: int, a: int) -> Any:
+            return self.expression(
+                lambda own: own.action_values(s)[a], self.mdp.choices[s][a].moves
+            )
+
+        return by_action(self.mdp, q)
 
     @cached_property
     def A(self) -> Lookup:
-        return by_action(self.mdp, lambda s, a: self.formulas.sympy(self.advantage(s, a)))
+        def advantage(s: int, a: int) -> Any:
+            states = [s, *self.mdp.choices[s][a].moves]
+            return self.expression(lambda own: own.advantage(s, a), states)
+
+        return by_action(self.mdp, advantage)
 
     def function(self, state: object = None, action: object = None) -> Callable[..., Any]:
         """V(state), Q(state, action) or all of V, as a NumPy function of the model's symbols.
@@ -170,21 +145,19 @@ class ValueTables(Shown):
         Arguments go by name or in alphabetical order. Closed forms cancel badly in floats, so each
         point is evaluated exactly and rounded once. All of V takes the last axis.
         """
-        from .functions import numpy_function
+        from .functions import Function
 
-        def chosen(table: ValueTables) -> Sequence[Value]:
-            if state is None:
-                return table.values
-            s = self.mdp.index(state)
-            if action is None:
-                return [table.values[s]]
-            return [table.action_values(s)[self.mdp.action_index(s, action)]]
+        chosen = partial(self._chosen, state, action)
+        return Function(self.mdp, self.formulas.arms, chosen, single=state is not None)
 
-        def valid_at(point: Mapping[str, Exact]) -> Sequence[Value]:
-            return chosen(self.valid_at(point))
-
-        arms = self.formulas.arms
-        return numpy_function(self.mdp, chosen(self), arms, valid_at, single=state is not None)
+    def _chosen(self, state: object, action: object, point: Mapping[str, Exact]) -> Sequence[Value]:
+        table = self.valid_at(point)
+        if state is None:
+            return table.values
+        s = self.mdp.index(state)
+        if action is None:
+            return [table.values[s]]
+        return [table.action_values(s)[self.mdp.action_index(s, action)]]
 
     def valid_at(self, point: Mapping[str, Exact]) -> ValueTables:
         """These tables or, if their closed forms may have a gap at the point, its own."""
@@ -222,15 +195,20 @@ class ValueTables(Shown):
             cells = [self.formulas.cell(v, 0 if rounded else SHORT_BITS) for v in self.values]
             note = paragraph("The fractions are rounded here; the JSON form has them exactly.")
             return [self.grid(cells), *[note] * rounded]
-        return [Equations([self.formulas.line(self.name(s), v) for s, v in enumerate(self.values)])]
+        return [self._equations([(s, None) for s in range(len(self.values))])]
 
     def q_blocks(self) -> list[Block]:
         places = [(s, a) for s, row in enumerate(self.mdp.choices) for a in range(len(row))]
-        return [
-            Equations(
-                [self.formulas.line(self.name(s, a), self.action_values(s)[a]) for s, a in places]
-            )
-        ]
+        return [self._equations(places)]
+
+    def _equations(self, places: Sequence[tuple[int, int | None]]) -> Equations:
+        def line(place: tuple[int, int | None]) -> Line:
+            s, a = place
+            value = self.values[s] if a is None else self.action_values(s)[a]
+            return self.formulas.line(self.name(s, a), value)
+
+        is_few = len(places) <= KEPT_LINES
+        return Equations(list(map(line, places)) if is_few else Lines(line, places))
 
     def grid(self, cells: Sequence[Inline]) -> Table:
         return Table(

@@ -2,6 +2,7 @@
 
 A state is safe if some policy surely reaches an end from it: a terminal state, a loop that pays
 nothing, or a loop that gains. Policy iteration among safe actions gives the finite values.
+They are the limits of the discounted ones, unless a loop whose rewards cancel does better.
 """
 
 from __future__ import annotations
@@ -10,11 +11,11 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from ..algebra.exact import Exact
-from ..algebra.graphs import reaching
+from ..algebra.graphs import components, reaching
 from ..errors import BellmanError, listed
 from ..model.mdp import MDP
 from .backup import backup, loops_of
-from .improvement import IDLE, Solution, Stage, chain_for, improve_fully
+from .improvement import IDLE, Solution, Stage, chain_for, improve_fully, lingering
 from .tables import Value
 
 Options = dict[int, list[int]]
@@ -46,9 +47,53 @@ def solve_undiscounted(mdp: MDP) -> Solution:
     ]
     idle = {s: options[0] for s, options in idling.items() if options and not values[s]}
     chosen = {**best.picks, **idle, **rich}
-    return Solution(
-        [max(chosen.get(s, 0), 0) for s in range(len(V))], values, [best, probe], gaining
-    )
+    everywhere = [max(chosen.get(s, 0), 0) for s in range(len(V))]
+    return Solution(everywhere, values, [best, probe], gaining, _no_better_loop(mdp, finite, V))
+
+
+def _no_better_loop(mdp: MDP, options: Options, V: Sequence[Exact]) -> Stage | None:
+    def ties(s: int, a: int) -> bool:
+        return a != IDLE and backup(mdp.choices[s][a], mdp.discount, V) == V[s]
+
+    loops = cancelling(mdp, {s: [a for a in own if ties(s, a)] for s, own in options.items()})
+    if not loops:
+        return None
+    start = Stage(dict.fromkeys(loops, IDLE), {s: [*own, IDLE] for s, own in loops.items()})
+    stage, bounded = improve_fully(model := lingering(mdp, V), start)
+    if bounded is None:
+        better = sorted(s for part in loops_of(chain_for(model, stage.picks)).paying for s in part)
+        raise BellmanError(
+            f"with discount 1 the rewards round {listed(mdp.states[s] for s in better)} cancel, "
+            "and to go round for ever beats every way to end; use a discount below 1"
+        )
+    return stage
+
+
+def cancelling(mdp: MDP, tied: Options) -> Options:
+    """Of actions that tie with the best, those on loops that are not idle."""
+    return {
+        s: actions
+        for part in end_components(mdp, tied)
+        if any(mdp.choices[s][a].reward for s in part for a in part[s])
+        for s, actions in part.items()
+    }
+
+
+def end_components(mdp: MDP, options: Options) -> list[Options]:
+    """The largest sets of these options that can all be taken again and again for ever."""
+    while True:
+        rows = enumerate(mdp.choices)
+        parts = components(
+            [[j for a in options.get(s, ()) for j in row[a].moves] for s, row in rows]
+        )
+        home = {s: part[0] for part in parts for s in part}
+        kept = {
+            s: [a for a in own if all(home[j] == home[s] for j in mdp.choices[s][a].moves)]
+            for s, own in options.items()
+        }
+        if kept == options:
+            return [{s: kept[s] for s in part} for part in parts if kept.get(part[0])]
+        options = kept
 
 
 def idling_options(mdp: MDP) -> Options:

@@ -87,7 +87,7 @@ def verify(mdp: MDP, V: Any = None, Q: Any = None, optimal: bool = False) -> Che
     """Test a candidate V, Q or both against the policy's equations, or the optimality ones."""
     if V is None and Q is None:
         raise BellmanError("give a V or a Q to verify")
-    maxima = Maxima(mdp.domain)
+    mdp, maxima = mdp.knowing(V, Q), Maxima(mdp.domain)
     v = None if V is None else candidates.state_values(mdp, V)
     q = None if Q is None else candidates.action_values(mdp, Q)
     return Check(mdp, maxima, list(_residuals(mdp, v, q, maxima, optimal)))

@@ -207,9 +207,7 @@ class _Cutter:
         for draft in (shown or recent)[-1:]:
             between = self.document.words(draft.end, self.formula.at).strip()
             is_near = len(between) <= (0 if first == "+" else 150 if self.formula.display else 12)
-            is_near &= (
-                "|" not in self.document.text.characters[draft.end : self.formula.at]
-            )  # the next cell of a table
+            is_near &= "|" not in between  # the next cell of a table
             if is_near and draft.formula.part.section is self.formula.part.section:
                 return draft
         return None
@@ -263,6 +261,8 @@ class _Cutter:
     def aside(self, row: Row, n: int) -> int | None:
         """If a remark or another formula begins here, deal with it and say where to go on."""
         start = n
+        if row[n][0].kind in ("name", "number", *_OPERATORS) and len(row) - n > 3:
+            return None
         while n < len(row) and row[n][0].kind in LAYOUT | _STOPS:
             n += 1
         marks = {token.kind for token, _ in row[start:n]}

@@ -34,7 +34,7 @@ _MARKDOWN = re.compile(
     r"|(?<=[ $])(?<!:: )\{#[^{}\n]*\}|\(\\#eq:[^()\n]*\)"
 )
 # A line that starts with > is a quotation, unless it carries on a formula.
-_DISPLAY = r"(?:(?!\n *\n)[\s\S]){0,5000}?"
+_DISPLAY = r"(?:(?!\n *\n|(?<!\\)\\\[)[\s\S]){0,5000}?"
 _QUOTATION = re.compile(
     rf"(?m)(?P<quoted>(?:^ *>(?= |$).*\n?)+)|\$\${_DISPLAY}\$\$|\\\[{_DISPLAY}\\\]"
     rf"|\\begin\b{_DISPLAY}\\end\b|```\{{?math{_DISPLAY}```"
@@ -58,7 +58,10 @@ def cleaned(text: str, ending: str) -> str:
     text = _blanked(_HIDDEN, text if tex else _without_code(text))
     if tex:
         return _blanked(_OVERLAY, _blanked(_FALSE_BRANCH, without_comments(text)))
-    text = _QUOTATION.sub(lambda x: _blanked(_QUOTATION_MARKS, x[0]) if x["quoted"] else x[0], text)
+    if _QUOTATION_MARKS.search(text):
+        text = _QUOTATION.sub(
+            lambda x: _blanked(_QUOTATION_MARKS, x[0]) if x["quoted"] else x[0], text
+        )
     return _blanked(_MARKDOWN, _blanked(_REST_CODE, text))
 
 
