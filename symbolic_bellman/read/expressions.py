@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from .. import limits
 from ..algebra.forms import decimal
 from ..errors import TooLargeError, UnreadableError
 from ..logic.terms import (
@@ -98,6 +99,8 @@ def expression(cx: Context, node: Node) -> Term:
 
 def multiplied(cx: Context, factors: Sequence[Node], later: Later) -> Term:
     result, following, dividing = ONE, list(factors), False
+    if len(factors) > limits.FACTORS:
+        raise TooLargeError("the product has too many factors")
     while following:
         if following[0] in TIMES or following[0] in (OVER, Mark("%")):
             mark = following.pop(0)
