@@ -30,7 +30,7 @@ from .running import Run
 
 @seldom_collected()
 def check_derivation(
-    text: str,
+    text: str | bytes,
     model: MDP | files.PathLike | None = None,
     reward_index: str | None = None,
     assume: Iterable[str] = (),
@@ -40,7 +40,7 @@ def check_derivation(
     macros: Iterable[files.PathLike] = (),
     folder: files.PathLike | None = None,
 ) -> Report:
-    """Judge each step of LaTeX, Markdown or plain text against the one before it.
+    """Judge each step against the one before it, in a text or in the bytes of a file.
 
     `reward_index` is "t" or "t+1": the first reward of G_t. `assume` holds hypotheses and
     definitions as LaTeX. `forbid` names rules that no proof may use. `file` is the name to report
@@ -78,14 +78,15 @@ def check_derivation(
     notes += [f'the assumption "{item}" could not be used' for item in unread]
     missing = [f"{span}: {cause}" for span, cause in document.text.missing]
     mentions = sorted({*cut[-1][1]} - {step.at for step in steps})
-    return Report(steps, notes, unread, missing, list(map(document.text.span, mentions)))
+    pdf = text if isinstance(text, bytes) and document.text.origins[-1].page else None
+    return Report(steps, notes, unread, missing, list(map(document.text.span, mentions)), pdf)
 
 
 def check_file(path: files.PathLike, *arguments: Any, **options: Any) -> Report:
     """`check_derivation` on a file, and on those that it includes from its folder and below."""
     found = files.find(path)
     options = {"file": str(path), "folder": found.parent, **options}
-    return check_derivation(files.read_text(found), *arguments, **options)
+    return check_derivation(files.read_bytes(found), *arguments, **options)
 
 
 def _names_in(mdp: MDP) -> list[str]:

@@ -33,9 +33,11 @@ class Report(Shown):
         unread_assumptions: list[str],
         missing: Sequence[str] = (),
         mentions: Sequence[Span] = (),
+        pdf: bytes | None = None,
     ) -> None:
         self.steps, self.notes, self.unread_assumptions = steps, notes, unread_assumptions
         self.missing, self.mentions = list(missing), list(mentions)
+        self.pdf = pdf  # the file, if it is one
 
     @property
     def status(self) -> int:
@@ -62,7 +64,7 @@ class Report(Shown):
             "steps": [step.to_dict(reading) for step in self.steps],
             "notes": self.notes,
             "missing": self.missing,
-            "mentions": [span._asdict() for span in self.mentions],
+            "mentions": [span.to_dict() for span in self.mentions],
             "summary": self.summary,
         }
 
@@ -71,7 +73,7 @@ class Report(Shown):
         step = next((step for step in self.steps if step.counterexample), None)
         if step is None or step.counterexample is None:
             raise BellmanError("no step has a counterexample")
-        note = f"# A counterexample to line {step.line}: {printer.printable(step.message)}\n"
+        note = f"# A counterexample to {step.span.where}: {printer.printable(step.message)}\n"
         fields = step.counterexample.model.to_dict()
         files.write(
             path,
@@ -81,6 +83,7 @@ class Report(Shown):
 
     def text(self, reading: bool = False) -> str:
         """Findings first, then what blocks several steps, and then the rest in order."""
+        reading |= self.pdf is not None
         findings = sorted(
             (x for x in self.steps if x.verdict in FINDINGS), key=lambda x: x.verdict != REFUTED
         )
@@ -107,8 +110,10 @@ class Report(Shown):
         for cause, steps in sorted(blocked.items(), key=lambda pair: -len(pair[1])):
             is_macro = cause.startswith("\\") and cause.endswith("is not defined")
             if cause and (steps[1:] or is_macro):
-                lines = list(dict.fromkeys(step.line for step in steps))
-                where = f", on lines {listed(lines)}" if lines[1:] else ""
+                lines = list(dict.fromkeys(step.span.page or step.line for step in steps))
+                where = f", on {'pages' if self.pdf else 'lines'} {listed(lines)}" * (
+                    len(lines) > 1
+                )
                 count = f"{len(steps)} steps{where}" if steps[1:] else "1 step"
                 advice = "; give its definition with --macros" * is_macro
                 found[cause] = f"{steps[0].span}: ? unread: {cause}; it blocks {count}{advice}"
@@ -123,7 +128,7 @@ class Report(Shown):
         for step, following in zip(self.steps, [*self.steps[1:], None], strict=False):
             is_fine = step.verdict in (PROVED, DEFINED)
             left, right = (side or Name("?", "text") for side in (step.left, step.right))
-            reason = ", ".join(step.rules[:2]) if is_fine else f"line {step.line}"
+            reason = ", ".join(step.rules[:2]) if is_fine else step.span.where
             lines.append(Line(left if step.first else None, step.sign, right, reason, step.verdict))
             if not is_fine or following is None or following.first:
                 blocks.append(Equations(lines))
@@ -131,7 +136,9 @@ class Report(Shown):
             if not is_fine:
                 repair = [" It would be true as ", step.suggestion, "."] if step.suggestion else []
                 blocks += [
-                    paragraph(f"Line {step.line}, {step.verdict}: {step.message}.", *repair),
+                    paragraph(
+                        f"{step.span.where.capitalize()}, {step.verdict}: {step.message}.", *repair
+                    ),
                     *_model_table(step),
                 ]
         return [

@@ -26,7 +26,7 @@ class Cited(str):
 
     @classmethod
     def at(cls, span: Span, main: str) -> Cited:
-        label = cls(f"line {span.line}" + f" of {span.file}" * (span.file != main))
+        label = cls(span.where + f" of {span.file}" * (span.file != main))
         label.span = span
         return label
 
@@ -66,7 +66,7 @@ class Step:
 
     def to_dict(self, reading: bool = False) -> dict[str, Any]:
         return {
-            **self.span._asdict(),
+            **self.span.to_dict(),
             "text": self.text,
             "verdict": self.verdict,
             "rules": list(map(str, self.rules)),
@@ -75,7 +75,7 @@ class Step:
             "guesses": list(self.guesses),
             "counterexample": self.counterexample and self.counterexample.to_dict(),
             "suggestion": self.suggestion and printer.latex(self.suggestion),
-            **({"read_as": self.read_as} if reading else {}),
+            **({"read_as": self.read_as} if reading or self.span.page else {}),
         }
 
 
@@ -101,7 +101,7 @@ def step_for(
         message += f"; rests on {', '.join(hypotheses)}" if hypotheses else ""
     elif error := found.obstacle:
         where = text.span(error.offset) if error.offset is not None else None
-        message = error.cause + (f" (line {where.line}, column {where.column})" if where else "")
+        message = error.cause + (f" ({where.where}, column {where.column})" if where else "")
     return Step(
         text.span(at),
         at,

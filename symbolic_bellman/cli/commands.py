@@ -169,7 +169,7 @@ def check(options: Namespace) -> int:
     model = _model(options.model, options) if options.model else None
     settings = model, options.reward_index, options.assume
     if options.file == "-":
-        text = files.decode(files.read_stream(sys.stdin.buffer, "<stdin>"))
+        text = files.read_stream(sys.stdin.buffer, "<stdin>")
         report = sb.check_derivation(text, *settings, file="<stdin>", macros=options.macros)
     else:
         report = sb.check_file(options.file, *settings, macros=options.macros)

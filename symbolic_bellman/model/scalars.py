@@ -20,7 +20,7 @@ from ..notation.arithmetic import Arithmetic
 from .labelled import by_label
 from .structured import fault
 
-NO_VALUE = {"nan", ".nan", "n/a", "na", "null", "none", "true", "false"}
+NO_VALUE = {"nan", ".nan", "n/a", "na", "null", "none", "true", "false", "infinity", "-infinity"}
 
 
 @lru_cache(maxsize=4096)

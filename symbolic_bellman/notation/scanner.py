@@ -147,6 +147,8 @@ class _Scanner:
         text, at = token.text, token.at
         if text == "}" and self.tolerant and self.environments:
             return  # it closes an overlay that began before the environment
+        if text == spellings.NOT_UNDERSTOOD:
+            raise UnreadableError("a sign or a layout in it is not understood")
         if text == "}" or text in spellings.NOT_READ:
             raise UnreadableError("a } closes nothing" if text == "}" else f"{text} is not read")
         if not (self.tolerant and re.fullmatch(r"\\[A-Za-z]+", text)):

@@ -205,6 +205,8 @@ MACROS: dict[str, tuple[int, str] | tuple[int, str, str]] = {
     },
 }
 
+NOT_UNDERSTOOD = "\ufffd"  # stands for a glyph or a layout that could not be made out
+
 # Short English words, which plain text would otherwise read as products of letters.
 PROSE = frozenset(
     "so if by of for all and the def let is we to as in or on it at get use now any has but "

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from .. import files, limits
 from ..errors import BellmanError
-from .document import Span, Text
+from .document import Piece, Span, Text
 from .markup import cleaned
 
-Piece = tuple[str, Span]
 _INCLUSION = re.compile(
     r"\\(?:input|include|subfile)(?:\s*\{(?P<tex>[^{}#\\]+)\}| +(?P<bare>[\w./-]+))"
     r"|\\(?:sub)?import\*?\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]+)\}"
@@ -32,16 +31,7 @@ def assembled(text: str, file: str = "", folder: Path | None = None) -> Text:
         pieces = list(_cells(text, file))
     else:
         pieces = list(_Includer(folder, missing).pieces(text, file, (Path(file).resolve(),)))
-    starts, length = [], 0
-    for characters, _ in pieces:
-        starts.append(length)
-        length += len(characters)
-    return Text(
-        "".join(characters for characters, _ in pieces),
-        (0, *starts),
-        (Span(file, 1, 1), *(origin for _, origin in pieces)),
-        tuple(missing),
-    )
+    return Text.of(pieces, file, missing, Path(file).suffix.lower())
 
 
 class _Includer:

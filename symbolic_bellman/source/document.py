@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..notation.macros import Macros
@@ -14,6 +15,7 @@ from . import cues
 
 SECTION, ENVIRONMENT, ITEM = "section", "environment", "item"
 FORMULA = "¤"  # stands in the prose where a formula is
+PICTURE = r"\includegraphics{}"  # stands in a transcript where a picture is
 NEAR = 700  # characters of prose that may bear on a formula
 _MARKUP = re.compile(
     r"\\(?:begin|end|label|ref|eqref|cite\w*|documentclass|usepackage|includegraphics|[hv]space)"
@@ -26,12 +28,29 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 class Span(NamedTuple):
+    """In a PDF the line is counted on its page, and `point` is where it is, from the lower left."""
+
     file: str
     line: int
     column: int
+    page: int | None = None
+    point: tuple[float, float] | None = None
+
+    @property
+    def where(self) -> str:
+        return f"line {self.line}" + f" of page {self.page}" * bool(self.page)
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}" if self.file else f"line {self.line}"
+        if self.page:
+            return f"{self.file}, " * bool(self.file) + f"page {self.page}, line {self.line}"
+        return f"{self.file}:{self.line}" if self.file else self.where
+
+    def to_dict(self) -> dict[str, object]:
+        fields = {"file": self.file, "line": self.line, "column": self.column}
+        return {**fields, "page": self.page} if self.page else fields
+
+
+Piece = tuple[str, Span]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +116,22 @@ class Text:
     characters: str
     starts: tuple[int, ...]  # of the pieces: each is a line of a file, or part of one
     origins: tuple[Span, ...]
-    missing: tuple[tuple[Span, str], ...] = ()  # what could not be included, and why
+    missing: tuple[tuple[Span, str], ...]  # what could not be included or read, and why
+    ending: str  # of the kind of file that the characters are written as
+
+    @classmethod
+    def of(
+        cls, pieces: Sequence[Piece], file: str, missing: Iterable[tuple[Span, str]], ending: str
+    ) -> Text:
+        texts = [characters for characters, _ in pieces]
+        starts = (0, *accumulate(map(len, texts), initial=0))[:-1]
+        origins = (Span(file, 1, 1), *(origin for _, origin in pieces))
+        return cls("".join(texts), starts, origins, tuple(missing), ending)
 
     def span(self, at: int) -> Span:
         piece = bisect_right(self.starts, at) - 1
-        file, line, column = self.origins[piece]
-        return Span(file, line, column + at - self.starts[piece])
+        origin = self.origins[piece]
+        return origin._replace(column=origin.column + at - self.starts[piece])
 
     def line_at(self, at: int) -> tuple[str, int]:
         """The line that has this place, and the place within it."""

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..notation.macros import BUILT_IN, Defined, Macros, blank, definitions_in
 from . import markup
-from .assembling import assembled
 from .configurations import in_header
 from .delimited import SIGN, delimited
-from .document import FORMULA, Document, Formula, Found, Table
+from .document import FORMULA, Document, Formula, Found, Table, Text
+from .opening import opened
 from .outline import Outline
 from .tables import tables_in
 from .typed import settings_in, typed, without_markup
@@ -21,10 +21,14 @@ _ROWS = re.compile(r"\\\\|&\s*(?:=|\\[lg]e)")
 
 
 def read_document(
-    source: str, file: str = "", macros: Macros | None = None, folder: Path | None = None
+    source: str | bytes | Text,
+    file: str = "",
+    macros: Macros | None = None,
+    folder: Path | None = None,
 ) -> Document:
     """The ending of `file` says how to read it. It may include files from `folder`."""
-    whole, ending = assembled(source, file, folder), Path(file).suffix.lower()
+    whole = opened(source, file, folder)
+    ending = whole.ending
     is_tex = markup.is_tex(whole.characters, ending)
     text = markup.cleaned(whole.characters, ending)
     defined = list(definitions_in(text))

@@ -1,0 +1,1 @@
+"""From the glyphs and rules of a PDF to LaTeX."""
