@@ -68,6 +68,14 @@ class Report(Shown):
             "summary": self.summary,
         }
 
+    def save(self, path: files.PathLike, fragment: bool = False) -> None:
+        """The report on a PDF, saved as a PDF, is its own pages with marks."""
+        if self.pdf is None or not str(path).lower().endswith(".pdf"):
+            return super().save(path, fragment)
+        from .marked import marked
+
+        return files.write(path, marked(self.pdf, self.steps))
+
     def save_counterexample(self, path: files.PathLike) -> None:
         """The first one, as a model file."""
         step = next((step for step in self.steps if step.counterexample), None)

@@ -93,7 +93,7 @@ def parser() -> ArgumentParser:
         nargs="?",
         default="-",
         metavar="FILE",
-        help=".tex, .md, .ipynb, text, or - for standard input",
+        help=".tex, .md, .ipynb, .pdf, .docx, .html, text, or - for standard input",
     )
     check.add_argument("--model", metavar="MODEL", help="the model that the document is about")
     check.add_argument("--reward-index", choices=["t", "t+1"], help="the first reward of G_t")

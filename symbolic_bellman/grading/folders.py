@@ -13,12 +13,14 @@ from ..model import structured
 from ..model.sheets import heading
 from ..notation.macros import group_at
 from ..source.assembling import assembled
+from ..source.document import PICTURE
 from ..source.loading import read_document
+from ..source.opening import TRANSCRIBED, opened
 from .answers import as_text
 from .questions import Question, numbers_of
 from .students import Submission
 
-ENDINGS = (".tex", ".md", ".ipynb", ".yaml", ".yml", ".json", ".txt")
+ENDINGS = (".tex", ".md", ".ipynb", ".yaml", ".yml", ".json", ".txt", *TRANSCRIBED)
 # How a heading opens, the words that it may hold after the question's name, and how it closes.
 _HEADINGS = (
     (r"#++[ *]*+", r".*", ""),
@@ -68,19 +70,32 @@ def read_file(path: Path) -> HandedIn | Submission:
             path = _only_file(path)
         if path.suffix.lower() not in ENDINGS or path.is_symlink() or not path.is_file():
             raise BellmanError(f"only plain files that end in {', '.join(ENDINGS)} are read")
-        return HandedIn(student, path.name, files.read_bytes(path, limits.SUBMISSION_BYTES))
+        most = limits.FILE_BYTES if path.suffix.lower() in TRANSCRIBED else limits.SUBMISSION_BYTES
+        return HandedIn(student, path.name, files.read_bytes(path, most))
     except (BellmanError, OSError) as error:
         return _unread(student, path.name, error)
 
 
 def read_answers(file: HandedIn, questions: Sequence[Question]) -> Submission:
     try:
-        text, ending = files.decode(file.data), Path(file.name).suffix.lower()
+        if (ending := Path(file.name).suffix.lower()) in TRANSCRIBED:
+            return _transcribed(file, questions)
+        text = files.decode(file.data)
         if ending in (".yaml", ".yml", ".json"):
             return from_mapping(file.student, structured.parse(text), questions)
         return _sections(file.student, text, ending, questions)
     except Exception as error:  # whatever one file does, the others are still graded
         return _unread(file.student, file.name, error)
+
+
+def _transcribed(file: HandedIn, questions: Sequence[Question]) -> Submission:
+    """The answer may be in a picture, or on a page that was not read."""
+    text = opened(file.data, file.name)
+    submission = _sections(file.student, text.characters, text.ending, questions)
+    causes = [f"{span}: {cause}" for span, cause in text.missing]
+    causes += ["it has a picture, which is not read"] * (PICTURE in text.characters)
+    answers = {q: answer.replace(PICTURE, "").strip() for q, answer in submission.answers.items()}
+    return submission._replace(answers=answers, unseen=next(iter(causes), ""))
 
 
 def _unread(student: str, name: str, error: Exception) -> Submission:
@@ -90,6 +105,7 @@ def _unread(student: str, name: str, error: Exception) -> Submission:
 
 def _only_file(folder: Path) -> Path:
     found = [path for path in _entries(folder) if path.suffix.lower() in ENDINGS]
+    found = [path for path in found if path.suffix.lower() not in TRANSCRIBED] or found  # a source
     if len(found) != 1:
         names = listed(path.name for path in found)
         raise BellmanError(f"a student's folder needs just one file of answers, and has: {names}")

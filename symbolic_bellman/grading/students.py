@@ -31,6 +31,7 @@ class Submission(NamedTuple):
     identifier: str = ""
     problem: str = ""  # why it could not be read at all
     doubts: Mapping[str, str] = {}  # by question, why a person must read that answer
+    unseen: str = ""  # what in it could not be read, so that only a person may take marks off
 
 
 class Mark(NamedTuple):
@@ -84,6 +85,8 @@ def result_of(assignment: Assignment, submission: Submission) -> Result:
             except Exception as error:  # whatever one answer does, the others are still graded
                 cause = str(error) or type(error).__name__
                 mark = mark._replace(message=f"it could not be checked: {cause}")
+        if submission.unseen and mark.points < mark.out_of:
+            mark = mark._replace(message=f"{mark.message}; but {submission.unseen}", review=True)
         marks.append(mark)
     return Result(submission.student, submission.identifier, marks)
 

@@ -54,8 +54,13 @@ def lines(title: str, blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def for_output(text: str) -> str:
-    """With other spellings for what standard output cannot take, as in a pipe on Windows."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    """As standard output can take it, even in a pipe on Windows."""
+    return in_encoding(text, getattr(sys.stdout, "encoding", None) or "utf-8")
+
+
+def in_encoding(text: str, encoding: str) -> str:
+    """With other spellings for the characters that the encoding lacks."""
+
     if text.isascii() or encoding.lower().startswith("utf"):
         return text
     text = _RAISED.sub(lambda found: "^" + unicodedata.normalize("NFKC", found[0]), text)

@@ -9,6 +9,7 @@ from .assembling import assembled
 from .document import Text
 
 PAGES = (".html", ".htm", ".xhtml")
+TRANSCRIBED = (".pdf", ".docx", *PAGES)
 
 
 def opened(content: str | bytes | Text, file: str = "", folder: Path | None = None) -> Text:

@@ -7,7 +7,9 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from .boxes import AXIS, BARS, CLOSERS, OPENERS, UNKNOWN, Kind
+from playa.encodingdb import cid2unicode_from_encoding
+
+from .boxes import BARS, CLOSERS, OPENERS, UNKNOWN, Kind
 
 SLASH, STEM = "\u0338", "\ue000"  # the first halves of ≠ and ↦
 
@@ -24,20 +26,15 @@ _NAMES = _table(
     "lessorequalslant ≤ greaterorequalslant ≥ angbracketleft ⟨ angbracketright ⟩ similarequal ≃ "
     "precedesequal ⪯ followsequal ⪰ lessmuch ≪ greatermuch ≫ circledot ⊙ floorleft ⌊ floorright ⌋ "
     "ceilingleft ⌈ ceilingright ⌉ square □ squaresolid ∎ check ✓ triangleright ▷ openbullet ∘ "
-    "minute ′ angleleft ⟨ angleright ⟩ colonequal ≔ unionsq ⊔ owner ∋ minusplus ∓"
+    "minute ′ angleleft ⟨ angleright ⟩ colonequal ≔ unionsq ⊔ doteq ≐ owner ∋ minusplus ∓ trianglerightsld ▶"
 )
 _TALL_NAMES = _table(
     r"parenleft ( parenright ) bracketleft [ bracketright ] braceleft \{ braceright \} braceex ⎪ "
     "vextendsingle | vextenddouble ‖ angbracketleft ⟨ angbracketright ⟩ floorleft ⌊ floorright ⌋ "
     "ceilingleft ⌈ ceilingright ⌉ radical √ slash / summation ∑ product ∏ integral ∫ union ⋃ "
-    "intersection ⋂"
+    "intersection ⋂ barex | bardblex ‖"
 )
-# In TeX's extension fonts the origin is at the top. These are the heights, in ems.
-_HEIGHTS = {"big": 1.12, "Big": 1.72, "bigg": 2.32, "Bigg": 2.92, "text": 1.0, "display": 1.4}
-_HEIGHTS |= {"tp": 1.72, "bt": 1.72, "mid": 1.8, "ex": 0.6, "": 0.6}
-_OWN_HEIGHTS = {"integraltext": 1.11, "integraldisplay": 2.22}
-_OWN_HEIGHTS |= {f"brace{side}{end}": 0.9 for side in ("left", "right") for end in ("tp", "bt")}
-_TALL = re.compile(f"({'|'.join(_TALL_NAMES)})({'|'.join(_HEIGHTS)})")
+_TALL = re.compile(f"({'|'.join(_TALL_NAMES)})(?:[bB]igg?|text|display|tp|bt|mid|ex)?A?")
 _SAME = _table(
     r"⎛ ( ⎜ ( ⎝ ( ⎞ ) ⎟ ) ⎠ ) ⎡ [ ⎢ [ ⎣ [ ⎤ ] ⎥ ] ⎦ ] ⎧ \{ ⎨ \{ ⎩ \{ ⎫ \} ⎬ \} ⎭ \} { \{ } \} "
     "∣ | ⏐ | ∥ ‖ 〈 ⟨ 〉 ⟩ ∆ Δ ∶ : ⋅ · ∕ / ⁄ / ◦ ∘ ⊺ ⊤ ′ ' ″ '' ‴ ''' ⟹ ⇒ ⟺ ⇔ ⟶ → ⟵ ← ↦ → ⋯ … "
@@ -57,14 +54,17 @@ _LIGATURES = {
     17: "”",
     21: "–",
     22: "—",
+    136: "•",
 }
 
-_EXTENSION = re.compile(r"(?i)CMEX|MathExtension|[tp]xex|LMEX|MTEX")
-_MATH_ITALIC = re.compile(r"(?i)CMMI|MathItalic|[tp]xb?mi|MathB?MI|MTMI|EURM|Math-(?:Bold)?Italic")
+_EXTENSION = re.compile(r"(?i)CMEX|MathExtension|[tp]xex|LMEX|MTEX|EUEX|Extension")
+_MATH_ITALIC = re.compile(
+    r"(?i)CMMI|MathItalic|[tp]xb?mi|MathB?MI|MTMI|Letters-Ital|EURM|Math-(?:Bold)?Italic"
+)
 _SYMBOLS = re.compile(r"(?i)CMB?SY|MathSymbols|[tp]xb?sy|MTSY")
-_MATH = re.compile(r"(?i)Math|MS[AB]M|StandardSym|^Symbol|stmary|wasy")
+_MATH = re.compile(r"(?i)Math|MS[AB]M|StandardSym|^Symbol|stmary|wasy|EUEX|EUFM")
 _BLACKBOARD = re.compile(r"(?i)MSBM|BBM|bbold|dsrom|dsss|Blackboard|[tp]xsyb|_AMS")
-_SCRIPT = re.compile(r"(?i)rsfs|EU[SF]M|Chancery|Calligraphic|Caligraphic")
+_SCRIPT = re.compile(r"(?i)rsfs|EU[SF]M|Chancery|Calligraphic|Math-Cal|Caligraphic")
 _BOLD = re.compile(r"(?i)CMB(?!R)|CMMIB|Bold|Medi|Demi|SF[BS]X|SFBI|CMSSBX|[tp]xb(?:mi|sy)|TB\b")
 _ITALIC = re.compile(r"(?i)Ital|CM(?:BX)?(?:TI|SL)|SF[TB]I|SFSL|Obli|Slant|Libertine[TO]B?I|-It\b")
 _CODE = re.compile(r"(?i)CM(?:SL|I)?TT|SF[TI]T|Mono|NimbusMon|Courier|Consol|Menlo|txtt|Cursor|zi4")
@@ -78,21 +78,32 @@ class Glyph(NamedTuple):
     is_bold: bool = False
     is_italic: bool = False
     is_tall: bool = False
-    rise: float = 0  # from its origin to its baseline, in ems
 
 
 @lru_cache(maxsize=8192)
 def glyph_for(font: str, name: str, text: str) -> Glyph | None:
     """None for a space."""
-    if _EXTENSION.search(font):
-        return _tall(name)
+    stem, _, variant = name.partition(".")
+    if wide_or_tall := _of_extension(stem):
+        return wide_or_tall
     if bitmap := re.fullmatch(r"a(\d{1,3})", name):  # it has only its place in TeX's encoding
         code = int(bitmap[1])
         text = _LIGATURES.get(code) or (chr(code) if 32 < code < 127 or 191 < code < 256 else "")
-    text = re.sub("[\ufe00-\ufe0f\u2061-\u2064]", "", _NAMES.get(name) or text or UNKNOWN)
+    is_symbol = bool(_SYMBOLS.search(font))
+    if (
+        is_symbol or _MATH_ITALIC.search(font) or _EXTENSION.search(font)
+    ):  # some programs give their glyphs a wrong Unicode
+        text = cid2unicode_from_encoding({0: name}).get(0, text) if name else text
+        text = (
+            ""
+            if re.fullmatch("[0-9a-z]" if is_symbol else "[:;=]" if "CMMI" in font else "", text)
+            and stem not in _NAMES
+            else text
+        )
+    text = re.sub("[\ufe00-\ufe0f\u2061-\u2064]", "", _NAMES.get(stem) or text or UNKNOWN)
     if not text.strip():
         return None
-    is_symbol = bool(_SYMBOLS.search(font))
+
     is_math = is_symbol or bool(_MATH.search(font) or _MATH_ITALIC.search(font))
     style = Glyph("", Kind.SIGN, "", is_math, bool(_BOLD.search(font)), bool(_ITALIC.search(font)))
     plain = _SAME.get(text) or unicodedata.normalize("NFKC", text)
@@ -103,7 +114,9 @@ def glyph_for(font: str, name: str, text: str) -> Glyph | None:
     if not plain.isalnum():
         is_known = plain.isprintable() and "\\" not in text[1:] and len(text) < 4 or text == STEM
         plain = plain if is_known and (text in _SAME or not {*plain} & {*"\\{}$%^"}) else UNKNOWN
-        return style._replace(text=plain, kind=_kind_of(plain))
+        kind = _kind_of(plain)
+        is_tall = kind is Kind.FENCE and bool(variant) or kind is Kind.OPERATOR and bool(name)
+        return style._replace(text=plain, kind=kind, is_tall=is_tall)
     return _letter(style._replace(text=plain), font, unicodedata.name(text[0], ""), is_symbol)
 
 
@@ -128,13 +141,14 @@ def _letter(glyph: Glyph, font: str, title: str, is_symbol: bool) -> Glyph:
     return glyph._replace(kind=Kind.WORD)
 
 
-def _tall(name: str) -> Glyph:
-    if name.startswith("bracehtip"):
+def _of_extension(name: str) -> Glyph | None:
+    """The tall and wide signs of TeX, whose Unicode means nothing."""
+    if name.startswith(("bracehtip", "bracehext")):
         return Glyph(name, Kind.BRACE)
     if name.startswith(("hatwide", "tildewide")):
         return Glyph("ˆ" if name[0] == "h" else "˜", Kind.ACCENT)
-    if not (found := _TALL.fullmatch(name)):
-        return Glyph(UNKNOWN, Kind.FENCE, is_math=True, rise=-0.6 - AXIS)
-    sign, height = _TALL_NAMES[found[1]], _OWN_HEIGHTS.get(name, _HEIGHTS[found[2]])
-    kind = Kind.OPERATOR if sign == "/" else _kind_of(sign)
-    return Glyph(sign, kind, is_math=True, is_tall=True, rise=-height / 2 - AXIS)
+    found = _TALL.fullmatch(name)
+    if not found or (found[1] == name and not name.endswith(("ex", "single", "double"))):
+        return None
+    sign = _TALL_NAMES[found[1]]
+    return Glyph(sign, Kind.OPERATOR if sign == "/" else _kind_of(sign), is_math=True, is_tall=True)

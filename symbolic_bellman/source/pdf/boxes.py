@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -28,7 +28,6 @@ class Kind(Enum):
     ACCENT = auto()
     BRACE = auto()  # over or under
     RULE = auto()
-    PICTURE = auto()
 
 
 @dataclass(eq=False, slots=True)
@@ -46,6 +45,7 @@ class Box:
     is_bold: bool = False
     is_italic: bool = False
     is_tall: bool = False
+    height: float = 0  # of a tall sign, if it is known
     scripts: str = ""
     page: int = 0
     line: int = 0
@@ -63,6 +63,10 @@ class Box:
     def gap_to(self, following: Box) -> float:
         """In ems."""
         return (following.left - self.right) / max(self.size, following.size)
+
+
+def neighbours(boxes: Sequence[Box]) -> Iterator[tuple[Box | None, Box, Box | None]]:
+    return zip([None, *boxes], boxes, [*boxes[1:], None], strict=False)
 
 
 def extent(boxes: Sequence[Box]) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...notation import spellings
 from .alphabet import ACCENTS, SLASH, STEM
-from .boxes import AXIS, BARS, UNKNOWN, Box, Kind
+from .boxes import AXIS, BARS, LINKS, UNKNOWN, Box, Kind, neighbours
 from .spelling import bare
 
 TIGHT = 0.12  # ems, between the letters of a word
@@ -58,8 +58,8 @@ def _stacked(boxes: list[Box], body: float) -> Iterator[Box]:
                 n += 1
             if pieces := boxes[start + 1 : n]:
                 text = next((x.text for x in (box, *pieces) if x.text != "⎪"), UNKNOWN)
-                heights = [x.y for x in (box, *pieces)]
-                lift = 0 if box.is_tall else (_TOP_PIECES.get(text, 1.5) / 2 - AXIS) * box.size
+                heights = [x.y + side * x.height / 2 for x in (box, *pieces) for side in (-1, 1)]
+                lift = 0 if box.height else (_TOP_PIECES.get(text, 1.5) / 2 - AXIS) * box.size
                 box = replace(
                     box, text=text, y=(min(heights) + max(heights)) / 2 + lift, is_tall=True
                 )
@@ -122,7 +122,11 @@ def _joined(first: Box, second: Box) -> Box | None:
                 if gap < 0.2
                 else None
             )
-        if SLASH in pair and not text and gap < 0.1:
+        if not text and (
+            gap < 0.1
+            if SLASH in pair
+            else is_level and gap < -0.12 and first.text in LINKS | {"▷", "|"}
+        ):
             text = UNKNOWN
         base = second if first.text in (".", "∼", SLASH) else first
         left, right = min(first.left, second.left), max(first.right, second.right)
@@ -140,7 +144,7 @@ def _joined(first: Box, second: Box) -> Box | None:
 def _with_decimals(boxes: list[Box]) -> Iterator[Box]:
     """0.5 and .5 are one number each."""
     last: Box | None = None
-    for box, following in zip(boxes, [*boxes[1:], None], strict=True):
+    for _, box, following in neighbours(boxes):
         is_point = box.text == "." and following and following.kind is Kind.NUMBER
         is_point = bool(is_point and following and _is_tight(box, following))
         if (
@@ -166,7 +170,7 @@ def _is_tight(first: Box, second: Box) -> bool:
 
 def _with_math_italics(boxes: list[Box]) -> Iterator[Box]:
     """Times and Palatino have one italic, for words and for formulas."""
-    for box, following in zip(boxes, [*boxes[1:], None], strict=True):
+    for _, box, following in neighbours(boxes):
         if box.kind is Kind.WORD and box.is_italic:
             is_applied = (
                 following and following.text not in ",.:;" and -0.3 < box.gap_to(following) < 0.2

@@ -18,6 +18,7 @@ from .boxes import (
     BARS,
     CLOSERS,
     OPENERS,
+    RELATIONS,
     SMALLER,
     UNKNOWN,
     Box,
@@ -28,7 +29,7 @@ from .boxes import (
     is_level,
     middle,
 )
-from .spelling import QUAD, latex
+from .spelling import OPERATORS, QUAD, is_link, latex
 
 SCRIPT_SIZE = 0.7
 LONGEST = 400  # boxes in a numerator, a limit or a matrix
@@ -104,7 +105,7 @@ class Folder:
             if rule.right - rule.left - (extent(struck)[1] - extent(struck)[0]) < 0.5 * em and all(
                 x.size > 0.8 * em for x in struck[:1]
             ):
-                return struck, built(UNKNOWN, struck, struck[0].y, struck[0].size)
+                return struck, built(_unknown(struck), struck, struck[0].y, struck[0].size)
         under = _run(before[::-1] + after, len(before), 1, lambda x: x.y < rule.y)
         drawn_under = _run(before, 0, 1, lambda x: x.y < rule.y)
         for root in (x for x in boxes[max(n - len(drawn_under) - 1, 0) : n] if x.text == "√"):
@@ -157,11 +158,10 @@ class Folder:
         return [], built(UNKNOWN, [rule], rule.y - AXIS * em, em) if is_broken else None
 
     def is_stack(self, top: list[Box], rule: Box, bottom: list[Box]) -> bool:
-        """Unlike an overline, which happens to have a line above it."""
-        return (
-            baseline(top).y - rule.y < 2 * self.body
-            and rule.y - baseline(bottom).y < 2.2 * self.body
-        )
+        """Unlike an overline or an underline, which happens to have a line on its other side."""
+        upper, lower, em = baseline(top), baseline(bottom), self.body
+        least = 0.3 * em if upper.size > SMALLER * em else 0
+        return least < upper.y - rule.y < 2 * em and rule.y - lower.y < 2.2 * em
 
     def without_braces(self, boxes: list[Box]) -> list[Box]:
         """A brace and its label go. What they span takes up their width."""
@@ -208,6 +208,8 @@ class Folder:
             base = boxes[n]
             done.append(base)
             n += 1
+            if base.size > 1.1 * self.body:
+                continue
             for _ in range(2):
                 if n < len(boxes) and _is_limit(boxes[n], base, 1):
                     run = _run(boxes, n, 1, _beside(boxes[n], base))
@@ -231,7 +233,10 @@ class Folder:
                 and name[0].gap_to(name[1]) < 0.4
             ):
                 break
-            if limit := _centred(run, middle(name), 0.16 * base.size)[::step]:
+            limit = _centred(run, middle(name), 0.16 * base.size)[::step]
+            if limit and (
+                base.is_math or is_link(base) or base.text in OPERATORS or _is_named(name, limit)
+            ):
                 script = f"{'^' if limit[0].y > base.y else '_'}{{{self.stack(limit)}}}"
                 text = "".join(x.text for x in name)
                 left, right = extent([*name, *limit])
@@ -278,7 +283,9 @@ class Folder:
             table = [list(self.columns(row, QUAD if name == "cases" else 0.45)) for row in rows]
             body = r" \\ ".join(" & ".join(row) for row in table)
             is_even = name == "cases" or len(set(map(len, table))) == 1
-            text = rf"\begin{{{name}}} {body} \end{{{name}}}" if name and is_even else UNKNOWN
+            text = (
+                rf"\begin{{{name}}} {body} \end{{{name}}}" if name and is_even else _unknown(cells)
+            )
             done.append(built(text, [opener, *cells, closer or opener], opener.y, opener.size))
         return done
 
@@ -303,7 +310,11 @@ class Folder:
         row = [
             self.scripted(x, scripts[n], base) if n in scripts else x for n, x in enumerate(level)
         ]
-        return [built(UNKNOWN, scripts[-1], base.y, base.size), *row] if -1 in scripts else row
+        return (
+            [built(_unknown(scripts[-1]), scripts[-1], base.y, base.size), *row]
+            if -1 in scripts
+            else row
+        )
 
     def scripted(self, box: Box, boxes: list[Box], base: Box) -> Box:
         sides: dict[bool, list[Box]] = {}
@@ -318,13 +329,13 @@ class Folder:
         is_smaller = base.size < 0.62 * self.body or all(
             x.size < 0.95 * base.size or x.floats for x in boxes
         )
-        reach = (1.8 if box.floats else 0.8) * base.size
+        reach = (5 if box.floats else 0.8) * base.size
         is_placed = all(
             box.middle - 0.1 < extent(own)[0] < box.right + 0.45 * base.size
             and abs(baseline(own).y - base.y) < reach
             for own in sides.values()
         )
-        scripts = UNKNOWN
+        scripts = _unknown(boxes)
         if is_smaller and is_placed and box.text not in OPENERS:
             low, high = (self.stack(sides[x]) if x in sides else "" for x in (False, True))
             primes, high = re.fullmatch(r"([' ]*)(.*)", high).groups()  # type: ignore[union-attr]
@@ -332,6 +343,11 @@ class Folder:
                 primes.replace(" ", "") + f"_{{{low}}}" * bool(low) + f"^{{{high}}}" * bool(high)
             )
         return replace(box, scripts=box.scripts + scripts, right=max(box.right, extent(boxes)[1]))
+
+
+def _unknown(boxes: Sequence[Box]) -> str:
+    """A step that they may hold is still reported, as unread."""
+    return f"{UNKNOWN} = {UNKNOWN}" if any(x.text in RELATIONS for x in boxes) else UNKNOWN
 
 
 def _spans(boxes: Sequence[Box], rule: Box, slack: float) -> bool:
@@ -345,7 +361,7 @@ def _with_whole_braces(boxes: list[Box]) -> list[Box]:
     for box in boxes:
         last = done[-1] if done else box
         is_piece = box.kind in (Kind.BRACE, Kind.RULE) and abs(box.y - last.y) < 0.3 * last.size
-        if done and last.kind is Kind.BRACE and is_piece and last.left < box.left < last.right + 1:
+        if done and last.kind is Kind.BRACE and is_piece and last.left <= box.left < last.right + 1:
             last.right = max(last.right, box.right)
         elif box.kind is Kind.BRACE and box.text.startswith("bracehtip"):
             done.append(replace(box, text="⏟" if "up" in box.text else "⏞"))
@@ -360,6 +376,11 @@ def _is_limit(box: Box, base: Box, step: int) -> bool:
         return False
     overlap = base.right - box.left if step > 0 else box.right - base.left
     return 0.42 < abs(box.y - base.y) / base.size < 2.2 and overlap > 0.12 * base.size
+
+
+def _is_named(name: list[Box], limit: list[Box]) -> bool:
+    """As in "minimize" over θ; unlike a word over a line of small print."""
+    return name[-1].kind is Kind.WORD and limit[0].is_math and len(limit) < 12
 
 
 def _beside(first: Box, base: Box) -> Callable[[Box], bool]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .boxes import CLOSERS, OPENERS, RELATIONS, SMALLER, Box, Kind, is_level
+from .boxes import CLOSERS, OPENERS, RELATIONS, SMALLER, Box, Kind, is_level, neighbours
 from .composites import composed
 from .formulas import Folder
 from .pages import Page
@@ -23,6 +23,7 @@ class Line:
     boxes: list[Box]
     page: Page
     is_in_table: bool = False
+    has_picture: bool = False  # between it and the next line
 
     @property
     def first(self) -> Box:
@@ -44,7 +45,7 @@ class Line:
 def free_words(boxes: Sequence[Box]) -> list[Box]:
     """The words that are no part of a formula, as those of V(left) and of "2 × cost" are."""
     found, opened = [], []
-    for before, box, after in zip([None, *boxes], boxes, [*boxes[1:], None], strict=False):
+    for before, box, after in neighbours(boxes):
         if box.text in OPENERS:
             is_applied = before and (before.is_math or before.scripts) and before.gap_to(box) < 0.25
             opened.append(bool(box.is_math or is_applied or (before and is_link(before))))
@@ -88,7 +89,15 @@ def lines_in(pages: Sequence[Page]) -> list[Line]:
         if _PAGE_NUMBER.fullmatch(x.text)
         or (repeats[shape(x)] > 1 and x.words and _is_apart(x, every[x.page.number - 1]))
     }
-    return [line for lines in every for line in lines if id(line) not in heads]
+    kept: list[Line] = []
+    for page, lines in zip(pages, every, strict=True):
+        kept += (own := [line for line in lines if id(line) not in heads])
+        for _, low, _, _ in page.pictures if kept else ():
+            above = (line for line in own if line.first.y > low)
+            min(
+                above, key=lambda x: x.first.y, default=kept[max(len(kept) - len(own) - 1, 0)]
+            ).has_picture = True
+    return kept
 
 
 def _is_apart(line: Line, lines: list[Line]) -> bool:
@@ -104,11 +113,14 @@ def _lines(page: Page) -> Iterator[Line]:
     body = max((size for size, count in sizes if count > sizes[0][1] / 4), default=10)
     folder = Folder(body)
     for number, boxes in enumerate(_split(folder.folded(composed(page.boxes, body))), 1):
-        row = boxes if boxes[0].kind is Kind.PICTURE else _without_tag(folder.row(boxes))
+        is_note = (
+            boxes[1:] and boxes[0].size < SMALLER * boxes[1].size and boxes[1].kind is Kind.WORD
+        )
+        row = _without_tag(folder.row(boxes[bool(is_note) :]))  # a footnote starts with its mark
         for box in row:
             box.page, box.line = page.number, number
         if row:
-            yield Line(row, page, row[0].size > 0 and _is_in_table(row, page, folder.rules))
+            yield Line(row, page, _is_in_table(row, page, folder.rules))
 
 
 def _split(boxes: list[Box]) -> Iterator[list[Box]]:
@@ -116,9 +128,7 @@ def _split(boxes: list[Box]) -> Iterator[list[Box]]:
     base: Box | None = None
     right = 0.0
     for box in boxes:
-        if base and (
-            Kind.PICTURE in (box.kind, base.kind) or _starts_line(box, line[-1], base, right)
-        ):
+        if base and _starts_line(box, base, right):
             yield line
             line, base = [], None
         if (
@@ -132,13 +142,16 @@ def _split(boxes: list[Box]) -> Iterator[list[Box]]:
     yield from [line] if line else []
 
 
-def _starts_line(box: Box, last: Box, base: Box, right: float) -> bool:
+def _starts_line(box: Box, base: Box, right: float) -> bool:
+    """What touches the line's end stays in it: to cut a script off would change the formula."""
     em = max(base.size, box.size)
-    off, is_script = abs(box.y - base.y) / em, min(box.size, base.size) < SMALLER * em
-    if is_level(box, base) or (is_script and off < 0.8):
+    off, gap = (box.y - base.y) / em, (box.left - right) / em
+    is_script = min(box.size, base.size) < SMALLER * em
+    if is_level(box, base) or (is_script and abs(off) < 0.8):
         return False
-    is_apart = box.left < last.left - 1.5 * em or box.left - right > 0.45 * em
-    return is_apart or off > (2 if is_script else 1)
+    if is_script and -2 < gap < 0.45 and abs(off) < 5:
+        return base.size > box.size and not box.is_math and box.kind is Kind.WORD and off < -1
+    return not -1.5 < gap < 0.45 or off < -1
 
 
 def _without_tag(row: list[Box]) -> list[Box]:

@@ -16,12 +16,15 @@ from ... import limits
 from ...errors import BellmanError
 from ...progress import tracked
 from .alphabet import glyph_for
-from .boxes import UNKNOWN, Box, Kind
+from .boxes import AXIS, UNKNOWN, Box, Kind
+from .ink import Inks
 
 Rectangle = tuple[float, float, float, float]
 THIN = 1.6  # points, for a rule
 WRITTEN_STROKES = 1500  # pieces of curve on one page, from which on they are taken for handwriting
 OUR_MARKS = "bellman"
+# The fonts of programs that draw the parts of a formula in no order, or leave its brackets unnamed.
+_FOREIGN = re.compile(r"Cambria.?Math|KaTeX|MJX|MathJax|OpenSymbol|MT.?Extra")
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 
 
@@ -33,14 +36,22 @@ class Page:
     boxes: list[Box] = field(default_factory=list)
     uprights: list[Rectangle] = field(default_factory=list)  # vertical rules
     drawings: list[Rectangle] = field(default_factory=list)  # curves and slanted lines
+    pictures: list[Rectangle] = field(default_factory=list)
     pictured: float = 0  # the area under images
     strokes: int = 0
     is_annotated: bool = False
+    is_foreign: bool = False
+
+    @property
+    def is_readable(self) -> bool:
+        return not self.is_foreign and not _is_garbled([x for x in self.boxes if x.size])
 
     @property
     def fault(self) -> str:
         """Why not all that it shows is read."""
-        glyphs = [box for box in self.boxes if box.kind not in (Kind.RULE, Kind.PICTURE)]
+        glyphs = [box for box in self.boxes if box.kind is not Kind.RULE]
+        if self.is_foreign:
+            return "formulas that a browser or an office program has printed"
         if self.pictured > 0.5 * self.width * self.height or (self.pictured and len(glyphs) < 5):
             return "a scan or a picture"
         if self.is_annotated or self.strokes > (WRITTEN_STROKES if glyphs[5:] else 20):
@@ -65,7 +76,8 @@ def pages_in(data: bytes) -> list[Page]:
                 raise playa.exceptions.PDFEncryptionError
             if len(document.pages) > limits.PDF_PAGES:
                 raise BellmanError(f"has more than the limit of {limits.PDF_PAGES:,} pages")
-            return [_read(x) for x in tracked(document.pages, "reading", len(document.pages))]
+            inks, pages = Inks(), tracked(document.pages, "reading", len(document.pages))
+            return [_read(page, inks) for page in pages]
     except BellmanError:
         raise
     except Exception as error:  # a damaged file may raise anything
@@ -90,7 +102,7 @@ def _check_size(data: bytes) -> None:
                     raise BellmanError("is too large once unpacked")
 
 
-def _read(source: Any) -> Page:
+def _read(source: Any, inks: Inks) -> Page:
     page = Page(source.page_idx + 1, source.width, source.height)
     if sum(len(stream.buffer) for stream in source.streams) > 30 * limits.PAGE_OBJECTS:
         page.strokes = limits.PAGE_OBJECTS
@@ -101,7 +113,8 @@ def _read(source: Any) -> Page:
                 f"page {page.number} has over {limits.PAGE_OBJECTS:,} glyphs and lines"
             )
         if item.object_type == "text":
-            page.boxes += _glyphs(item)
+            page.boxes += _glyphs(item, inks)
+            page.is_foreign |= bool(item.gstate.font and _FOREIGN.search(item.fontbase))
         elif item.object_type == "path":
             _add_path(page, item)
         elif item.object_type == "image" or (
@@ -109,12 +122,13 @@ def _read(source: Any) -> Page:
         ):
             left, low, right, high = item.bbox
             page.pictured += (right - left) * (high - low) * (item.object_type == "image")
-            page.boxes += [Box("", Kind.PICTURE, left, right, low, 0)] * (high - low > 6)
+            page.pictures += [item.bbox] * (high - low > 6)
     page.is_annotated = any(
-        note.type in ("Ink", "FreeText", "Stamp") and note.name != OUR_MARKS
+        note.type in ("Ink", "FreeText", "Stamp") and note.props.get("T") != OUR_MARKS.encode()
         for note in source.annotations
     )
-    page.boxes = list(_outside(_figures(page.drawings), page.boxes))
+    for left, low, right, high in _figures(page.drawings):  # their labels are no formulas
+        page.boxes = [x for x in page.boxes if not (left < x.left < right and low < x.y < high - 4)]
     return page
 
 
@@ -131,7 +145,7 @@ def _is_page(form: Any, page: Page) -> bool:
     return bool((right - left) * (high - low) > 0.6 * page.width * page.height)
 
 
-def _glyphs(text: Any) -> Iterator[Box]:
+def _glyphs(text: Any, inks: Inks) -> Iterator[Box]:
     """Those that are upright, and can be seen."""
     state, size = text.gstate, text.size
     across, slope, _, up, _, _ = text.matrix
@@ -145,10 +159,12 @@ def _glyphs(text: Any) -> Iterator[Box]:
     said = playa.utils.decode_text(actual) if isinstance(actual, bytes) else ""
     for own in text:
         character = said if len(said) == 1 and not said.isalnum() else own.text or ""
-        if glyph := glyph_for(font, names.get(own.cid) or "", character):
+        if glyph := glyph_for(font, name := names.get(own.cid) or "", character):
             x, y = own.origin
-            place = x, x + own.displacement[0], y + glyph.rise * size, size
-            yield Box(glyph.text, glyph.kind, *place, *glyph[2:7])
+            box = Box(glyph.text, glyph.kind, x, x + own.displacement[0], y, size, *glyph[2:])
+            if glyph.is_tall and (ink := inks.of(state.font, name)):
+                box.y, box.height = y + (sum(ink) / 2 - AXIS) * size, (ink[1] - ink[0]) * size
+            yield box
 
 
 def _add_path(page: Page, path: Any) -> None:
@@ -160,6 +176,7 @@ def _add_path(page: Page, path: Any) -> None:
     elif right - left < 0.55 * page.width:
         operators = [segment.operator for segment in path.raw_segments]
         page.strokes += operators.count("c") + (len(operators) > 12) * operators.count("l")
+        page.pictures += [box] * ("c" in operators and 6 < high - low or len(operators) > 12)
         if path.stroke and ("c" in operators or len(operators) == 2):
             page.drawings.append(box)
 
@@ -179,15 +196,3 @@ def _figures(drawings: list[Rectangle], reach: float = 12) -> list[Rectangle]:
             )
         runs.append((count, own))
     return [box for count, box in runs if count > 2 and box[3] - box[1] > 2 * reach + 14]
-
-
-def _outside(figures: list[Rectangle], boxes: list[Box]) -> Iterator[Box]:
-    """The labels of a figure give way to one picture."""
-    seen = set()
-    for box in boxes:
-        own = next((f for f in figures if f[0] < box.left < f[2] and f[1] < box.y < f[3] - 4), None)
-        if own is None:
-            yield box
-        elif own not in seen:
-            seen.add(own)
-            yield Box("", Kind.PICTURE, own[0], own[2], own[1], 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from .boxes import CLOSERS, OPENERS, UNKNOWN, Box, Kind
+from .boxes import CLOSERS, OPENERS, UNKNOWN, Box, Kind, neighbours
 from .lines import free_words, has_relation
 from .spelling import OPERATORS, QUAD, Spelt, ends_operand, is_link, spelt, starts_operand
 
@@ -31,7 +31,7 @@ def prose(boxes: Sequence[Box]) -> Iterator[Spelt]:
 def _runs(boxes: Sequence[Box]) -> Iterator[tuple[list[Box], bool]]:
     """Each with whether it is a formula."""
     words, run, depth = set(free_words(boxes)), list[Box](), 0
-    for box, after in zip(boxes, [*boxes[1:], None], strict=True):
+    for _, box, after in neighbours(boxes):
         is_operator = box.text in OPERATORS and not box.scripts and not box.is_math
         is_named = (
             is_operator

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from .boxes import BARS, CLOSERS, LINKS, OPENERS, UNKNOWN, Box, Kind
+from .boxes import BARS, CLOSERS, LINKS, OPENERS, UNKNOWN, Box, Kind, neighbours
 
 Spelt = tuple[str, Box]  # LaTeX, and the box at which it starts
 SPACE, QUAD = (
@@ -40,8 +40,9 @@ def is_word(box: Box) -> bool:
 
 
 def ends_operand(box: Box) -> bool:
-    is_operator = box.kind is Kind.OPERATOR or box.text in (*OPERATORS, *OPENERS, *",;:∀∃∇")
-    return not (is_operator or is_link(box))
+    if box.kind is Kind.SIGN:
+        return box.text in ("'", "''", "!", r"\%", "∞", "…", "⋮", ".")
+    return box.kind is not Kind.OPERATOR and box.text not in (*OPERATORS, *OPENERS)
 
 
 def starts_operand(box: Box) -> bool:
@@ -85,7 +86,7 @@ def _between(before: Box, box: Box, gap: float) -> str:
 def _phrases(boxes: Sequence[Box]) -> Iterator[list[Box]]:
     """Words in a row are one phrase, with the punctuation between them."""
     phrase: list[Box] = []
-    for box, after in zip(boxes, [*boxes[1:], None], strict=True):
+    for _, box, after in neighbours(boxes):
         is_within = box.text in ",.-'’" and after and is_word(after) and not box.is_math
         is_near = phrase and is_word(phrase[0]) and phrase[-1].gap_to(box) < QUAD
         is_long = is_near and (phrase[1:] or phrase[0].text[1:] or box.text[1:])
@@ -97,14 +98,14 @@ def _phrases(boxes: Sequence[Box]) -> Iterator[list[Box]]:
 
 
 def _with_spaces(boxes: Sequence[Box]) -> Iterator[str]:
-    for before, box in zip([None, *boxes], boxes, strict=False):
+    for before, box, _ in neighbours(boxes):
         yield " " * bool(before and before.gap_to(box) > 0.12) + box.text
 
 
 def segments(boxes: Sequence[Box]) -> list[list[Box]]:
     """Cut at each wide gap that no sign spans."""
     count, numbers = 0, []
-    for before, box in zip([None, *boxes], boxes, strict=False):
+    for before, box, _ in neighbours(boxes):
         count += bool(
             before and before.gap_to(box) > QUAD and not is_link(before) and not is_link(box)
         )

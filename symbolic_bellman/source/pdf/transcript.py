@@ -12,14 +12,14 @@ from typing import NamedTuple
 from ...errors import BellmanError
 from .. import cues
 from ..document import PICTURE, Piece, Span, Text
-from .boxes import RELATIONS, UNKNOWN, Box, Kind
+from .boxes import RELATIONS, UNKNOWN, Box, Kind, neighbours
 from .lines import Line, free_words, has_relation, lines_in
 from .pages import pages_in
 from .prose import prose
 from .spelling import Spelt, ends_operand, is_link, is_word, segments, spelt
 
 LONG = 7  # words in a line, from which on it shows how wide the text is
-_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[•∙◦∘–▶‣∗·])")
+_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[•∙◦∘–▶‣∗·\ufffd])")
 _ENVIRONMENT = re.compile(
     r"(?i)theorem|lemma|proposition|corollary|claim|definition|assumption|example|remark|proof"
     r"|solution|answer"
@@ -30,15 +30,12 @@ _LEVELS = {1.6: "chapter", 1.3: "section", 1.08: "subsection", 0: "subsubsection
 def transcript(data: bytes, file: str) -> Text:
     pages = pages_in(data)
     faults = {page.number: fault for page in pages if (fault := page.fault)}
-    for page in pages:
-        if "garbled" in faults.get(page.number, ""):
-            page.boxes = []
-    lines = lines_in(pages)
+    lines = lines_in([page if page.is_readable else replace(page, boxes=[]) for page in pages])
     is_typeset = any(x.is_math or x.text in RELATIONS for line in lines for x in line.boxes)
     if not lines or (len(faults) == len(pages) and not is_typeset):
         found = next(iter(faults.values()), "no text")
         raise BellmanError(
-            f"has {found}, which cannot be read; it needs a typeset PDF, or its source"
+            f"has {found}, which cannot be read; give its source, or a PDF made by TeX or Typst"
         )
     missing = [
         (Span(file, 1, 1, n), f"the page has {x}, which is not checked") for n, x in faults.items()
@@ -81,13 +78,12 @@ class _Writer:
                 yield from _display(lines)
             elif kind == "table":
                 yield from _table(lines)
-            elif kind == "picture":
-                yield f"\n{PICTURE}\n", first
             else:
                 yield from self.closed(0, first)
                 yield f"\n\n\\{kind}{{", first
                 yield from prose(_without_number(lines[0].boxes))
                 yield "}\n", first
+            yield f"\n{PICTURE}\n" * any(line.has_picture for line in lines), first
             after_display = kind == "display"
         yield from self.closed(0, self.lines[-1].first)
 
@@ -103,8 +99,8 @@ class _Writer:
         yield kind, block
 
     def kind_of(self, line: Line, last: Line | None, before: str) -> str:
-        if line.first.kind is Kind.PICTURE or line.is_in_table:
-            return "table" if line.is_in_table else "picture"
+        if line.is_in_table:
+            return "table"
         is_labelled = bool(_label(line.boxes)) or bool(_environment(line.boxes))
         heading = self.heading(line)
         if (
@@ -313,7 +309,7 @@ def _table(lines: list[Line]) -> Iterator[Spelt]:
     yield "\n\n\\begin{tabular}{l}\n", lines[0].first
     for line in lines:
         cells: list[list[Box]] = []
-        for before, box in zip([None, *line.boxes], line.boxes, strict=False):
+        for before, box, _ in neighbours(line.boxes):
             cells += [[]] * (not before or before.gap_to(box) > 0.7)
             cells[-1].append(box)
         for n, cell in enumerate(cells):
