@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,9 +45,12 @@ def marked(pdf: bytes, steps: Sequence[Step]) -> bytes:
     try:
         writer = PdfWriter(clone_from=io.BytesIO(pdf))
         free: dict[int, float] = {}  # by page, the height below which the margin is still empty
+        taken = Counter[object]()  # the steps of one matrix or system share a point
         for step in steps:
-            if step.span.page and step.span.point:
-                _mark(writer, step.span.page - 1, step, step.span.point, free)
+            if (page := step.span.page) and (point := step.span.point):
+                place = point[0] - (SIDE + 1) * taken[page, point], point[1]
+                _mark(writer, page - 1, step, place, free)
+                taken[page, point] += 1
         writer.write(output := io.BytesIO())
     except Exception as error:  # a damaged file may raise anything
         raise BellmanError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,7 +51,8 @@ def _converted(title: str, blocks: Sequence[Block], ending: str) -> bytes:
             path.write_bytes(picture(figure, "svg"))
             return path.name
 
-        source = markdown.render(title, blocks, image)
+        # For Typst, pandoc would write a double bar of a fixed size as the word "parallel".
+        source = re.sub(r"\\[bB]ig[lr](?=\\[lr]Vert)", "", markdown.render(title, blocks, image))
         output = folder / "document"
         target, options = {
             ".html": (

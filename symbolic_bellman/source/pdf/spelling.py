@@ -64,7 +64,8 @@ def spelt(boxes: Sequence[Box]) -> Iterator[Spelt]:
             text = r"\mid"
         else:
             text = bare(box) + box.scripts
-        yield (_between(before, box, left) if before else "") + text, box
+        is_remark = is_spaced_left and left > 0.3 and box.text == "(" and after and is_word(after)
+        yield (_between(before, box, QUAD + 1 if is_remark else left) if before else "") + text, box
 
 
 def latex(boxes: Sequence[Box]) -> str:

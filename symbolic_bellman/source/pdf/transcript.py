@@ -47,7 +47,12 @@ def _pieces(written: Iterator[Spelt], file: str) -> Iterator[Piece]:
     column = 1
     for text, box in written:
         if text:
-            yield text, Span(file, box.line, column, box.page, (box.middle, box.y))
+            yield (
+                text,
+                Span(
+                    file, box.line, column, box.page, (min(box.middle, box.left + box.size), box.y)
+                ),
+            )
             column = len(text) - text.rfind("\n") if "\n" in text else column + len(text)
 
 
@@ -276,10 +281,17 @@ def _display(lines: list[Line]) -> Iterator[Spelt]:
                 line.first,
             )
         parts = segments(line.boxes)
+        is_note = parts[1:] and max(x.size for x in parts[-1]) < 0.92 * max(
+            x.size for x in parts[0]
+        )
+        note = parts.pop() if is_note else []  # a reason, in small print at the margin
+
         for k, part in enumerate(parts):
             if k:
                 yield _between(parts[k - 1], part, line), part[0]
             yield from spelt(part)
+        words = " ".join(box.text for box in note if box.kind is Kind.WORD)
+        yield rf" \quad (\text{{by {words}}})" * bool(note), line.boxes[-1]
         sign = next((box for box in line.boxes if box.text in RELATIONS), sign)
     yield " \\]", lines[-1].first
 
