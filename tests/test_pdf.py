@@ -59,7 +59,7 @@ def test_a_homework_keeps_its_verdicts(tmp_path, engine, fonts):
 
 
 def test_typst_in_two_columns(homework):
-    assert verdicts(homework) == ["proved"] * 7 + ["refuted"] + ["proved"] * 4 + ["unread"]
+    assert verdicts(homework) == ["proved"] * 8 + ["refuted"] + ["proved"] * 4 + ["unread"]
 
 
 def test_every_theorem_reads_back_proved(tmp_path):

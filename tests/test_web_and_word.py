@@ -36,7 +36,7 @@ def test_a_formula_that_is_only_drawn_bars_success():
 
 
 TEXT = r"""# One
-Suppose that $x \ge 0$. Then $$|x| = x$$
+$$\sum_{k=0}^\infty \gamma^k = \frac{1}{1 - \gamma}$$
 
 # Two
 $$\begin{aligned} 0.4 + 0.5 \times 1.2 &= 0.4 + \frac{3}{5} \\ &= 7.5 \end{aligned}$$

@@ -302,8 +302,11 @@ class _Cutter:
         separate = marks & _STOPS or (
             marks
             and self.own[-1].signs
-            and rest[0].kind not in _OPERATORS
             and signs
+            and (
+                rest[0].kind not in _OPERATORS
+                or ("&" in marks and row[signs[0] - 1][0].kind == "&")
+            )
             and row[signs[0] - 1][0].kind != "gap"
         )
         is_given = rest[0].kind == "|" and sum(token.kind == "|" for token in rest) % 2

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 
 from .. import limits, pandoc
 from ..errors import BellmanError, TooLargeError
@@ -26,6 +27,7 @@ _TEX_ADDRESS = re.compile(
 )
 # Word and MathML keep aligned rows as a matrix with no brackets.
 _ROWS = re.compile(r"(?s)\A\s*\\begin\{matrix\}(.*)\\end\{matrix\}(?=[\s.,]*\Z)")
+_RAISED = re.compile(r"vertical-align: *(su[bp])")
 _HIDDEN = re.compile(r"display: *none")
 
 
@@ -47,10 +49,16 @@ def _mathml_as_tex(page: Tag) -> dict[int, str]:
         carried = math.find("annotation", encoding=re.compile("(?i)tex"))
         if tex := carried.get_text() if carried else str(math.get("alttext") or ""):
             found[id(math)] = tex
-        else:
+        elif not math.find(
+            "mfrac", linethickness=re.compile(r"^0\D*$")
+        ):  # a binomial is no fraction
             bare.append(math)
     if bare:
-        listed = "".join(f"<p>@@{math}</p>" for math in bare).encode(errors="replace")
+        listed = (
+            "".join(f"<p>@@{math}</p>" for math in bare)
+            .replace("\u2062", "⋅")
+            .encode(errors="replace")
+        )
         results = pandoc.converted(listed, "html", "latex", "--wrap=none").split("@@")[1:]
         for math, result in zip(bare, results if len(results) == len(bare) else (), strict=False):
             if tex_found := _DELIMITED.fullmatch(result):
@@ -96,7 +104,7 @@ class _Reader:
             )
             fence = (
                 "$$"
-                if is_display or formula.lstrip().startswith(r"\displaystyle") and "img" == tag.name
+                if is_display or formula.lstrip().startswith(r"\displaystyle") and tag.name == "img"
                 else "$"
             )
             if formula:
@@ -109,6 +117,8 @@ class _Reader:
             or any(_CODE.match(x or "") for x in classes)
             or _HIDDEN.search(str(tag.get("style")))
         ):
+            return
+        if _is_note_mark(tag) or (tag.name == "code" and tag.parent and tag.parent.name == "pre"):
             return
         before, after = _marks(tag)
         yield self.piece(before)
@@ -123,10 +133,13 @@ class _Reader:
             return tag.get_text() if "math/tex" in str(tag.get("type")) else None
         if tag.name == "img":
             return _in_image(tag)
-        if "math" in tag.get_attribute_list("class") and (
-            own := _DELIMITED.fullmatch(tag.get_text())
-        ):
-            return own[1]
+        if {"math", "inline"} <= (kinds := {*tag.get_attribute_list("class")}) or {
+            "math",
+            "display",
+        } <= kinds:
+            text = "".join(piece for piece, _ in self.pieces(tag, 4 * limits.NESTING))
+            text = re.sub(r"(?<=\d),\s(?=000)", ",", text.strip("$"))
+            return own[1] if (own := _DELIMITED.fullmatch(text)) else text
         if tag.name != "mjx-container" and not any(
             _RENDERED.fullmatch(x or "") for x in tag.get_attribute_list("class")
         ):
@@ -151,6 +164,13 @@ def _in_image(image: Tag) -> str | None:
         return str(words.removeprefix("LaTeX:"))
     found = _TEX_ADDRESS.search(address)
     return unquote(unquote(found[1])) if found else None
+
+
+def _is_note_mark(tag: Tag) -> bool:
+    is_link = tag.name == "sup" and (tag.find("a") or (tag.parent and tag.parent.name == "a"))
+    return bool(is_link) or any(
+        x in str(tag.get("class")) for x in ("footnote-ref", "footnote-back")
+    )
 
 
 def _marks(tag: Tag) -> tuple[str, str]:
@@ -182,4 +202,4 @@ def _marks(tag: Tag) -> tuple[str, str]:
         "sup": ("^{", "}"),
         "sub": ("_{", "}"),
         "img": (PICTURE, ""),
-    }.get(tag.name, ("", ""))
+    }.get(raised[1] if (raised := _RAISED.search(str(tag.get("style")))) else tag.name, ("", ""))

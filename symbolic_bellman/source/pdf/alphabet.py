@@ -26,7 +26,8 @@ _NAMES = _table(
     "lessorequalslant ≤ greaterorequalslant ≥ angbracketleft ⟨ angbracketright ⟩ similarequal ≃ "
     "precedesequal ⪯ followsequal ⪰ lessmuch ≪ greatermuch ≫ circledot ⊙ floorleft ⌊ floorright ⌋ "
     "ceilingleft ⌈ ceilingright ⌉ square □ squaresolid ∎ check ✓ triangleright ▷ openbullet ∘ "
-    "minute ′ angleleft ⟨ angleright ⟩ colonequal ≔ unionsq ⊔ doteq ≐ owner ∋ minusplus ∓ trianglerightsld ▶"
+    "minute ′ angleleft ⟨ angleright ⟩ colonequal ≔ unionsq ⊔ doteq ≐ owner ∋ minusplus ∓ "
+    "trianglerightsld ▶"
 )
 _TALL_NAMES = _table(
     r"parenleft ( parenright ) bracketleft [ bracketright ] braceleft \{ braceright \} braceex ⎪ "
@@ -78,6 +79,7 @@ class Glyph(NamedTuple):
     is_bold: bool = False
     is_italic: bool = False
     is_tall: bool = False
+    is_raised: bool = False  # by its own design, as ² is
 
 
 @lru_cache(maxsize=8192)
@@ -106,6 +108,10 @@ def glyph_for(font: str, name: str, text: str) -> Glyph | None:
 
     is_math = is_symbol or bool(_MATH.search(font) or _MATH_ITALIC.search(font))
     style = Glyph("", Kind.SIGN, "", is_math, bool(_BOLD.search(font)), bool(_ITALIC.search(font)))
+    is_raised = variant.startswith("sup") or unicodedata.decomposition(text[0]).startswith(
+        "<super>"
+    )
+    style = style._replace(is_raised=is_raised)
     plain = _SAME.get(text) or unicodedata.normalize("NFKC", text)
     if _CODE.search(font):
         return Glyph(plain if plain.isalnum() else "…", Kind.CODE)

@@ -13,7 +13,10 @@ SMALLER = 0.88  # a script is at most this share of the size of its base
 UNKNOWN = spellings.NOT_UNDERSTOOD
 OPENERS, CLOSERS, BARS = ("(", "[", r"\{", "⟨", "⌊", "⌈"), (")", "]", r"\}", "⟩", "⌋", "⌉"), "|‖"
 RELATIONS = frozenset("=≐≝≜≔≕≡≈≃≅≤⩽≦≥⩾≧<>≠←⪯⪰")
-LINKS = RELATIONS | frozenset("+−×·⋅∗/÷±∓∈∉∼→⇒⇔⊂⊆∝∘⊗⊙∪∩∧∨≪≫")  # each has an operand on either side
+UNARY = {"−": "➖", "+": "➕"}  # stand for signs with no operand on their left
+LINKS = (
+    {"mod"} | RELATIONS | frozenset("+−×·⋅∗/÷±∓∈∉∼→⇒⇔⊂⊆∝∘⊗⊙∪∩∧∨≪≫")
+)  # each has an operand on either side
 
 
 class Kind(Enum):
@@ -47,6 +50,9 @@ class Box:
     is_tall: bool = False
     height: float = 0  # of a tall sign, if it is known
     scripts: str = ""
+    may_have_note: bool = (
+        False  # whether its superscript is the mark of one of the page's footnotes
+    )
     page: int = 0
     line: int = 0
 
@@ -93,4 +99,6 @@ def is_level(box: Box, base: Box) -> bool:
     off, share = abs(box.y - base.y) / base.size, box.size / base.size
     if box.floats or base.floats:
         return share > 0.8 and off < (0.2 if box.kind is Kind.BUILT else 0.35)
-    return (share > SMALLER and off < 0.07) or (share > 0.72 and off < 0.01)
+    return (share > SMALLER and off < (0.2 if share > 0.97 and box.font else 0.07)) or (
+        share > 0.72 and off < 0.01
+    )

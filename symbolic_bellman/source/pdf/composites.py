@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...notation import spellings
 from .alphabet import ACCENTS, SLASH, STEM
-from .boxes import AXIS, BARS, LINKS, UNKNOWN, Box, Kind, neighbours
+from .boxes import AXIS, BARS, LINKS, UNKNOWN, Box, Kind, extent, neighbours
 from .spelling import bare
 
 TIGHT = 0.12  # ems, between the letters of a word
@@ -18,6 +18,8 @@ _STACKED = {
     ".=": "≐",
     "=.": "≐",
     "∼=": "≅",
+    "..": "⋮",
+    "⋮.": "⋮",
     f"{SLASH}=": "≠",
     f"={SLASH}": "≠",
     "∈/": "∉",
@@ -39,7 +41,7 @@ def composed(boxes: list[Box], body: float) -> list[Box]:
             found[-1] = whole
         else:
             found.append(box)
-    found = list(_with_decimals(found))
+    found = list(_with_whole_numbers(found))
     return list(_with_math_italics(found)) if is_italic_shared else found
 
 
@@ -103,69 +105,74 @@ def _accented(boxes: list[Box]) -> Iterator[Box]:
 
 
 def _joined(first: Box, second: Box) -> Box | None:
-    if not (first.size and second.size):
-        return None
-    pair, gap, is_level = (
-        first.text + second.text,
-        first.gap_to(second),
-        abs(first.y - second.y) < 0.1,
-    )
-    if first.kind is second.kind is Kind.SIGN and gap > -1.2:
-        is_stacked = pair in _STACKED and (gap < -0.1 or SLASH in pair and gap < 0.1)
-        is_stacked &= abs(first.y - second.y) < 0.7 * first.size
-        text = _STACKED[pair] if is_stacked else None
-        if is_level and not text:
-            text = (
-                _OVERLAPPING.get(pair)
-                if gap < -0.08
-                else _ADJACENT.get(pair)
-                if gap < 0.2
-                else None
-            )
-        if not text and (
-            gap < 0.1
-            if SLASH in pair
-            else is_level and gap < -0.12 and first.text in LINKS | {"▷", "|"}
-        ):
-            text = UNKNOWN
+    if first.kind is second.kind is Kind.SIGN and (text := _one_sign(first, second)):
         base = second if first.text in (".", "∼", SLASH) else first
-        left, right = min(first.left, second.left), max(first.right, second.right)
-        return replace(base, text=text, left=left, right=right) if text else None
-    is_alike = first.kind is second.kind and first.is_italic == second.is_italic
+        left, right = extent([first, second])
+        return replace(base, text=text, left=left, right=right)
+    if first.kind not in (Kind.WORD, Kind.NUMBER, Kind.CODE) or not _is_tight(first, second):
+        return None
     is_named = first.kind is Kind.WORD and second.kind is Kind.NUMBER and not first.is_italic
-    if (is_alike or is_named) and first.kind in (Kind.WORD, Kind.NUMBER, Kind.CODE):
-        is_same_size = abs(first.size - second.size) < 0.25 * first.size
-        if is_level and is_same_size and -0.25 < gap < TIGHT and first.is_bold == second.is_bold:
-            first.text, first.right = pair, second.right
-            return first
-    return None
+    is_alike = first.kind is second.kind and first.is_italic == second.is_italic
+    is_alike &= first.is_math == second.is_math
+    is_same_size = abs(first.size - second.size) < 0.25 * first.size
+    if not ((is_alike or is_named) and is_same_size and first.is_bold == second.is_bold):
+        return None
+    first.text, first.right = first.text + second.text, second.right
+    return first
 
 
-def _with_decimals(boxes: list[Box]) -> Iterator[Box]:
-    """0.5 and .5 are one number each."""
+def _one_sign(first: Box, second: Box) -> str | None:
+    pair, gap, off = first.text + second.text, first.gap_to(second), abs(first.y - second.y)
+    if not (-1.2 < gap < 0.2 and off < 0.7 * first.size + 4 * ("⋮" in pair)):
+        return None
+    if SLASH in pair:
+        return _STACKED.get(pair, UNKNOWN) if gap < 0.1 else None
+    if gap < -0.1 and pair in _STACKED:
+        return _STACKED[pair]
+    if off > 0.1:
+        return None
+    if gap < -0.08:
+        is_composed = gap < -0.12 and first.text in (*LINKS, "▷", "|")
+        return _OVERLAPPING.get(pair) or UNKNOWN * is_composed
+    return _ADJACENT.get(pair)
+
+
+def _with_whole_numbers(boxes: list[Box]) -> Iterator[Box]:
+    """0.5, .5, 1,000 and 10 000 are one number each."""
     last: Box | None = None
+    is_open = False  # whether the last ends in a mark that digits must follow
     for _, box, following in neighbours(boxes):
-        is_point = box.text == "." and following and following.kind is Kind.NUMBER
-        is_point = bool(is_point and following and _is_tight(box, following))
-        if (
-            last
-            and last.kind is Kind.NUMBER
-            and (is_point or box.kind is Kind.NUMBER)
-            and _is_tight(last, box)
-        ):
+        is_mark = bool(following and _is_in_number(last, box, following))
+        is_after = last and last.kind is Kind.NUMBER and abs(last.y - box.y) < 0.1
+        is_group = box.kind is Kind.NUMBER and len(box.text.partition(".")[0]) == 3
+        is_close = last and is_after and (is_mark or is_group) and -0.25 < last.gap_to(box) < 0.2
+        if last and (is_open or is_close):
             last.text, last.right, last.is_math = (
                 last.text + box.text,
                 box.right,
                 last.is_math or box.is_math,
             )
-            continue
-        yield from [last] if last else []
-        last = replace(box, kind=Kind.NUMBER) if is_point else box
+        else:
+            yield from [last] if last else []
+            last = replace(box, kind=Kind.NUMBER) if is_mark else box
+        is_open = is_mark
     yield from [last] if last else []
 
 
+def _is_in_number(before: Box | None, mark: Box, after: Box) -> bool:
+    """A full stop is not, before the mark of a footnote; nor is the comma of a list."""
+    if mark.text not in (".", ",") or after.kind is not Kind.NUMBER or abs(mark.y - after.y) > 0.1:
+        return False
+    follows_digit = bool(before and before.kind is Kind.NUMBER and _is_tight(before, mark))
+    if mark.text == ",":
+        is_thousands = after.text.startswith("0") and len(after.text) == 3
+        return follows_digit and mark.gap_to(after) < (0.2 if is_thousands else 0.08)
+    is_stop = follows_digit and before and before.is_math and not mark.is_math
+    return not is_stop and -0.25 < mark.gap_to(after) < 0.2
+
+
 def _is_tight(first: Box, second: Box) -> bool:
-    return abs(first.y - second.y) < 0.1 and -0.25 < first.gap_to(second) < TIGHT
+    return abs(first.y - second.y) < 0.1 and first.size > 0 and -0.25 < first.gap_to(second) < TIGHT
 
 
 def _with_math_italics(boxes: list[Box]) -> Iterator[Box]:

@@ -5,14 +5,25 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .boxes import CLOSERS, OPENERS, RELATIONS, SMALLER, Box, Kind, is_level, neighbours
+from .boxes import (
+    CLOSERS,
+    OPENERS,
+    RELATIONS,
+    SMALLER,
+    UNARY,
+    UNKNOWN,
+    Box,
+    Kind,
+    is_level,
+    neighbours,
+)
 from .composites import composed
 from .formulas import Folder
 from .pages import Page
-from .spelling import is_link, is_word, segments
+from .spelling import QUAD, is_link, is_word, segments
 
 _TAG = re.compile(r"\((?:[A-Z]?[\d.]+(?:-\d+)?[a-z']?|[ivx]+|[∗*⋆†]+)\)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|seite)?\d+(?:(?:of|/|von)\d+)?\W*|[ivx]+")
@@ -58,6 +69,9 @@ def free_words(boxes: Sequence[Box]) -> list[Box]:
             is_applied = (
                 after and (after.text in OPENERS or after.is_math) and box.gap_to(after) < 0.12
             )
+            is_applied = is_applied or (
+                before and before.is_math and 0 <= before.gap_to(box) < 0.05
+            )
             is_letter = (
                 len(box.text) == 1
                 and box.text.isascii()
@@ -86,8 +100,11 @@ def lines_in(pages: Sequence[Page]) -> list[Line]:
     heads = {
         id(x)
         for x in margins
-        if _PAGE_NUMBER.fullmatch(x.text)
-        or (repeats[shape(x)] > 1 and x.words and _is_apart(x, every[x.page.number - 1]))
+        if (
+            _PAGE_NUMBER.fullmatch(x.text)
+            or (repeats[shape(x)] > 1 and x.words and not x.first.is_bold)
+        )
+        and _is_apart(x, every[x.page.number - 1])
     }
     kept: list[Line] = []
     for page, lines in zip(pages, every, strict=True):
@@ -101,26 +118,55 @@ def lines_in(pages: Sequence[Page]) -> list[Line]:
 
 
 def _is_apart(line: Line, lines: list[Line]) -> bool:
-    return not line.first.is_bold and all(
-        not 1 < abs(x.first.y - line.first.y) < 1.8 * line.first.size for x in lines
-    )
+    return all(not 1 < abs(x.first.y - line.first.y) < 1.8 * line.first.size for x in lines)
 
 
 def _lines(page: Page) -> Iterator[Line]:
-    sizes = Counter(
-        round(box.size, 1) for box in page.boxes if box.size and not box.floats
-    ).most_common(3)
-    body = max((size for size, count in sizes if count > sizes[0][1] / 4), default=10)
-    folder = Folder(body)
-    for number, boxes in enumerate(_split(folder.folded(composed(page.boxes, body))), 1):
-        is_note = (
-            boxes[1:] and boxes[0].size < SMALLER * boxes[1].size and boxes[1].kind is Kind.WORD
-        )
-        row = _without_tag(folder.row(boxes[bool(is_note) :]))  # a footnote starts with its mark
+    folder = Folder(body := _body(page.boxes))
+    frames = [x for x in page.boxes if x.kind is Kind.RULE and _is_in_frame(x, page)]
+    boxes, rules = folder.page(composed([x for x in page.boxes if x not in frames], body))
+    split = list(_split(boxes))
+    notes = {id(own): own[0].text for own in split if _is_footnote(own, body)}
+    for number, own in enumerate(split, 1):
+        row = _without_tag(_with_unary_signs(folder.row(own[id(own) in notes :])))
         for box in row:
             box.page, box.line = page.number, number
+            box.may_have_note = box.scripts.endswith(tuple(f"^{{{x}}}" for x in notes.values()))
         if row:
-            yield Line(row, page, _is_in_table(row, page, folder.rules))
+            yield Line(row, page, _is_in_table(row, page, [*rules, *frames]))
+
+
+def _body(boxes: list[Box]) -> float:
+    """The size of a page's formulas, and not that of its headings or its scripts."""
+    signs = [x for x in boxes if (x.is_math and not x.floats) or x.text in RELATIONS]
+    sizes = Counter(round(box.size, 1) for box in signs or boxes if box.size).most_common()
+    return max((size for size, count in sizes if count > sizes[0][1] / 8), default=10)
+
+
+def _is_in_frame(rule: Box, page: Page) -> bool:
+    def meets(end: float) -> bool:
+        return any(
+            abs(x - end) < 1 and low - 1 < rule.y < high + 1 for x, low, _, high in page.uprights
+        )
+
+    return meets(rule.left) and meets(rule.right)
+
+
+def _is_footnote(boxes: list[Box], body: float) -> bool:
+    """Its first box is its mark."""
+    mark, *text = boxes[:2]
+    is_raised = bool(text) and mark.size < SMALLER * text[0].size and mark.y > text[0].y
+    return is_raised and (text[0].kind is Kind.WORD or text[0].size < 0.95 * body)
+
+
+def _with_unary_signs(row: list[Box]) -> list[Box]:
+    """A minus with a space before it and none after starts a formula, as after a list's label."""
+    for before, box, after in neighbours(row):
+        if box.text in UNARY and before and after and not is_link(before):
+            least = 0.5 if before.kind is Kind.LETTER else 0.24  # a letter may lean into the gap
+            if before.gap_to(box) > least and box.gap_to(after) < 0.08:
+                box.text = UNARY[box.text]
+    return row
 
 
 def _split(boxes: list[Box]) -> Iterator[list[Box]]:
@@ -157,13 +203,19 @@ def _starts_line(box: Box, base: Box, right: float) -> bool:
 def _without_tag(row: list[Box]) -> list[Box]:
     """An equation's number is set apart from it, at either end. It must never become a factor."""
     for size in (3, 4, 5):
-        if _TAG.fullmatch("".join(x.text + x.scripts for x in row[-size:])):
-            is_apart = len(row) <= size or (
-                row[-size - 1].gap_to(row[-size]) > 0.45 and not is_link(row[-size - 1])
-            )
-            return row[:-size] if is_apart else row
-        if row[size:] and _TAG.fullmatch("".join(x.text + x.scripts for x in row[:size])):
-            return row[size:] if row[size - 1].gap_to(row[size]) > 1.2 else row
+        first, last = (
+            "".join(x.text + x.scripts for x in own) for own in (row[:size], row[-size:])
+        )
+        if _TAG.fullmatch(last):
+            if len(row) <= size:
+                return []
+            gap = 0 if is_link(row[-size - 1]) else row[-size - 1].gap_to(row[-size])
+            doubt = [replace(row[-size], text=UNKNOWN, kind=Kind.SIGN)] * (gap < QUAD)
+            return [*row[:-size], *doubt] if gap > 0.45 else row
+        if row[size:] and _TAG.fullmatch(first):
+            gap, is_formula = row[size - 1].gap_to(row[size]), not free_words(row)
+            is_apart = gap > (0.3 if is_formula and not is_link(row[size]) else 1.2)
+            return row[size:] if is_apart else row
     return row
 
 

@@ -35,7 +35,7 @@ class Page:
     height: float
     boxes: list[Box] = field(default_factory=list)
     uprights: list[Rectangle] = field(default_factory=list)  # vertical rules
-    drawings: list[Rectangle] = field(default_factory=list)  # curves and slanted lines
+    drawings: list[Rectangle] = field(default_factory=list)  # stroked curves
     pictures: list[Rectangle] = field(default_factory=list)
     pictured: float = 0  # the area under images
     strokes: int = 0
@@ -161,7 +161,9 @@ def _glyphs(text: Any, inks: Inks) -> Iterator[Box]:
         character = said if len(said) == 1 and not said.isalnum() else own.text or ""
         if glyph := glyph_for(font, name := names.get(own.cid) or "", character):
             x, y = own.origin
-            box = Box(glyph.text, glyph.kind, x, x + own.displacement[0], y, size, *glyph[2:])
+            box = Box(glyph.text, glyph.kind, x, x + own.displacement[0], y, size, *glyph[2:-1])
+            if glyph.is_raised:
+                box.y, box.size = y + 0.35 * size, 0.7 * size
             if glyph.is_tall and (ink := inks.of(state.font, name)):
                 box.y, box.height = y + (sum(ink) / 2 - AXIS) * size, (ink[1] - ink[0]) * size
             yield box
@@ -176,8 +178,8 @@ def _add_path(page: Page, path: Any) -> None:
     elif right - left < 0.55 * page.width:
         operators = [segment.operator for segment in path.raw_segments]
         page.strokes += operators.count("c") + (len(operators) > 12) * operators.count("l")
-        page.pictures += [box] * ("c" in operators and 6 < high - low or len(operators) > 12)
-        if path.stroke and ("c" in operators or len(operators) == 2):
+        page.pictures += [box] * ("c" in operators and high - low > 6 or len(operators) > 12)
+        if path.stroke and "c" in operators:
             page.drawings.append(box)
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from .boxes import CLOSERS, OPENERS, UNKNOWN, Box, Kind, neighbours
 from .lines import free_words, has_relation
 from .spelling import OPERATORS, QUAD, Spelt, ends_operand, is_link, spelt, starts_operand
 
+_CITATION = re.compile(r"\^\{\[[\d, ]+\]\}$")
 _PUNCTUATION = frozenset('.,;:?!-–—“”‘’"•，。；：（）、') - {""}
 
 
@@ -38,15 +41,9 @@ def _runs(boxes: Sequence[Box]) -> Iterator[tuple[list[Box], bool]]:
             and not (after and (box.gap_to(after) < 0.2 or is_link(after)))
             and not (run and is_link(run[-1]))
         )
-        is_thousands = (
-            box.text == ","
-            and after
-            and after.kind is Kind.NUMBER
-            and len(after.text) > 2
-            and run
-            and run[-1].kind is Kind.NUMBER
+        is_stop = box.text in _PUNCTUATION and not (
+            depth > 0 or box.is_math or (after and is_link(after) and box.text == "!")
         )
-        is_stop = box.text in _PUNCTUATION and not (depth > 0 or box.is_math or is_thousands)
         if box in words or is_named or is_stop:
             yield from _trimmed(run)
             yield [box], False
@@ -100,14 +97,28 @@ def _trimmed(run: list[Box]) -> Iterator[tuple[list[Box], bool]]:
         and not any(x.text in "()" for x in _outside(run[start + 1 : end - 1]))
     ):
         start, end = start + 1, end - 1
-    while end > start and run[end - 1].text in _PUNCTUATION:
+    while end > start and (run[end - 1].text in _PUNCTUATION or _is_mark(run[start:end])):
         end -= 1
+    if end > start and ((last := run[end - 1]).may_have_note or _CITATION.search(last.scripts)):
+        run = [
+            *run[: end - 1],
+            replace(
+                last, scripts=_CITATION.sub("", last.scripts) if not last.may_have_note else UNKNOWN
+            ),
+            *run[end:],
+        ]
     parts = (
         (run[:start], False),
         (run[start:end], _is_formula(run[start:end])),
         (run[max(end, start) :], False),
     )
     return (part for part in parts if part[0])
+
+
+def _is_mark(run: list[Box]) -> bool:
+    """Whether it ends in a digit of the text's font, as the mark of a footnote may."""
+    *_, last, mark = [run[0], *run]
+    return mark.kind is last.kind is Kind.NUMBER and last.is_math and not mark.is_math
 
 
 def _outside(boxes: list[Box]) -> Iterator[Box]:
@@ -120,13 +131,15 @@ def _outside(boxes: list[Box]) -> Iterator[Box]:
 
 
 def _is_formula(run: list[Box]) -> bool:
-    """It has a letter of mathematics, or is arithmetic. "Step 1 = 2" and "stride = 4" are neither."""
+    """It has a letter of mathematics, or is arithmetic; unlike "step 1 = 2" and "stride = 4"."""
     if any(
         x.kind in (Kind.LETTER, Kind.OPERATOR, Kind.BUILT) or x.font
         for x in run
         if x.text != UNKNOWN
     ):
         return True
-    is_worded = any(x.kind is Kind.WORD and not x.is_math for x in run)
-    is_worked = sum(map(is_link, run)) > 1 or any(x.is_math or x.scripts for x in run)
+    is_worded = any(x.kind is Kind.WORD and not (x.is_math or x.text in OPERATORS) for x in run)
+    is_worked = sum(is_link(x) or x.text in OPENERS for x in run) > 1 or any(
+        x.is_math or x.scripts for x in run
+    )
     return is_worked and (not is_worded or any(x.scripts and len(x.text) == 1 for x in run))

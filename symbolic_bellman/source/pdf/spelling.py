@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-from .boxes import BARS, CLOSERS, LINKS, OPENERS, UNKNOWN, Box, Kind, neighbours
+from .boxes import BARS, CLOSERS, LINKS, OPENERS, UNARY, UNKNOWN, Box, Kind, neighbours
 
 Spelt = tuple[str, Box]  # LaTeX, and the box at which it starts
 SPACE, QUAD = (
@@ -15,7 +14,8 @@ SPACE, QUAD = (
 OPERATORS = frozenset(
     "max min sup inf lim arg argmax argmin log ln exp Pr sin cos tan tanh det dim".split()
 )
-_NAMED = {"Δ": r"\Delta", "△": r"\triangle", "−": "-", "…": r"\dots", "··": "· ·"}
+_NAMED = {"Δ": r"\Delta", "△": r"\triangle", "−": "-", "…": r"\dots", "··": "· ·", "mod": r"\bmod"}
+_NAMED |= {own: _NAMED.get(sign, sign) for sign, own in UNARY.items()}
 
 
 def bare(box: Box) -> str:
@@ -23,7 +23,7 @@ def bare(box: Box) -> str:
     text = _NAMED.get(box.text, box.text)
     if box.text in OPERATORS:
         return f"\\{text}"
-    if box.kind is Kind.CODE or (box.kind is Kind.WORD and len(text) > 1):
+    if box.kind is Kind.CODE or (box.kind is Kind.WORD and len(text) > 1 and not is_link(box)):
         return rf"\text{{{text}}}"
     if box.is_tall and text in BARS:
         return rf"\big{text}"
@@ -36,7 +36,9 @@ def is_link(box: Box) -> bool:
 
 
 def is_word(box: Box) -> bool:
-    return box.kind in (Kind.WORD, Kind.CODE) and not box.scripts and box.text not in OPERATORS
+    return box.kind in (Kind.WORD, Kind.CODE) and not (
+        box.scripts or box.text in OPERATORS or is_link(box)
+    )
 
 
 def ends_operand(box: Box) -> bool:
@@ -103,15 +105,15 @@ def _with_spaces(boxes: Sequence[Box]) -> Iterator[str]:
         yield " " * bool(before and before.gap_to(box) > 0.12) + box.text
 
 
-def segments(boxes: Sequence[Box]) -> list[list[Box]]:
-    """Cut at each wide gap that no sign spans."""
-    count, numbers = 0, []
+def cut(boxes: Sequence[Box], gap: float, spares_links: bool = False) -> list[list[Box]]:
+    """At each gap that is wider than this one."""
+    parts: list[list[Box]] = []
     for before, box, _ in neighbours(boxes):
-        count += bool(
-            before and before.gap_to(box) > QUAD and not is_link(before) and not is_link(box)
-        )
-        numbers.append(count)
-    return [
-        [box for _, box in own]
-        for _, own in groupby(zip(numbers, boxes, strict=True), lambda x: x[0])
-    ]
+        is_spared = spares_links and before and (is_link(before) or is_link(box))
+        parts += [[]] if not before or (before.gap_to(box) > gap and not is_spared) else []
+        parts[-1].append(box)
+    return parts
+
+
+def segments(boxes: Sequence[Box]) -> list[list[Box]]:
+    return cut(boxes, QUAD, spares_links=True)

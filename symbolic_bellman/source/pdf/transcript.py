@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from statistics import median
 from typing import NamedTuple
 
 from ...errors import BellmanError
 from .. import cues
 from ..document import PICTURE, Piece, Span, Text
-from .boxes import RELATIONS, UNKNOWN, Box, Kind, neighbours
+from .boxes import RELATIONS, UNARY, UNKNOWN, Box, Kind
 from .lines import Line, free_words, has_relation, lines_in
 from .pages import pages_in
 from .prose import prose
-from .spelling import Spelt, ends_operand, is_link, is_word, segments, spelt
+from .spelling import Spelt, cut, ends_operand, is_link, is_word, segments, spelt
 
 LONG = 7  # words in a line, from which on it shows how wide the text is
-_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[•∙◦∘–▶‣∗·\ufffd])")
+_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[•∙◦∘–▶‣∗·-\ufffd])")
 _ENVIRONMENT = re.compile(
     r"(?i)theorem|lemma|proposition|corollary|claim|definition|assumption|example|remark|proof"
     r"|solution|answer"
 )
+_CAPTION = re.compile(r"(?:Figure|Fig\.|Table|Algorithm|Listing)\d")
 _LEVELS = {1.6: "chapter", 1.3: "section", 1.08: "subsection", 0: "subsubsection"}
 
 
@@ -75,7 +77,7 @@ class _Writer:
 
     def written(self) -> Iterator[Spelt]:
         after_display = False
-        for kind, lines in self.blocks():
+        for kind, lines in _with_rows_together(self.blocks()):
             first = lines[0].first
             if kind == "prose":
                 yield from self.paragraph(lines, after_display)
@@ -148,6 +150,9 @@ class _Writer:
         if not any(box.is_math or is_link(box) for box in line.boxes):
             return False
         stated = next((part for part in segments(line.boxes) if has_relation(part)), None)
+        is_running = is_link(line.boxes[-1]) and round(line.first.left) in self.margins
+        if is_running and line.width > 0.9 * self.width:  # a paragraph that opens with a formula
+            return False
         is_coded = line.first.kind is Kind.CODE or not any(
             x.is_math or x.kind is Kind.NUMBER for x in line.boxes
         )
@@ -155,6 +160,9 @@ class _Writer:
             return not is_coded and (
                 any(x.is_math for x in line.boxes) or not any(map(is_word, line.boxes))
             )
+        is_sentence = line.first.text == "−" and len(free_words(segments(line.boxes)[0])) > 1
+        if _CAPTION.match(line.text) or is_sentence:
+            return False
         if after_display and is_link(line.first):
             return True
         if stated is None or not any(x.is_math for x in stated):
@@ -215,6 +223,27 @@ class _Writer:
     def closed(self, keep: int, box: Box) -> Iterator[Spelt]:
         while len(self.open) > keep:
             yield f"\n\\end{{{self.open.pop().name}}}\n", box
+
+
+def _with_rows_together(blocks: Iterable[tuple[str, list[Line]]]) -> list[tuple[str, list[Line]]]:
+    """A display goes on after the footnotes and floats that interrupt it."""
+    done: list[tuple[str, list[Line]]] = []
+    for kind, lines in blocks:
+        earlier = next((own for name, own in done[:-9:-1] if name == "display"), None)
+        if earlier and kind == "display" and is_link(lines[0].first) and lines[0].first.text != "−":
+            between = [
+                line
+                for _, own in takewhile(lambda x: x[1] is not earlier, done[::-1])
+                for line in own
+            ]
+            is_broken = (
+                lines[0].page is not earlier[-1].page or lines[0].first.y > earlier[-1].first.y
+            )
+            if is_broken or any(_CAPTION.match(line.text) for line in between):
+                earlier += lines
+                continue
+        done.append((kind, lines))
+    return done
 
 
 def _label(boxes: list[Box]) -> int:
@@ -298,33 +327,20 @@ def _display(lines: list[Line]) -> Iterator[Spelt]:
 
 def _between(before: list[Box], part: list[Box], line: Line) -> str:
     """A wide gap sets off a remark or another formula. It never stands for a product."""
-    is_remark = (
-        is_word(part[0])
-        or part[0].text in "∀∃∵▷([□∎,."
-        or is_word(before[-1])
-        or not ends_operand(before[-1])
-    )
-    if is_remark or before[0].text == "∀":
-        return r" \quad "
-    if (
-        before[0] is line.first
-        and not has_relation(before)
-        and not is_link(line.first)
-        and has_relation(part)
-    ):
+    is_lead = is_word(before[-1]) or not ends_operand(before[-1]) or before[0].text == "∀"
+    is_label = before[0] is line.first and not has_relation(before) and not is_link(line.first)
+    is_negative = part[0].text in UNARY.values()
+    if not is_lead and (is_negative or (is_label and has_relation(part) and not is_word(part[0]))):
         return r" \] \[ "
     is_statement = any(box.text in (*RELATIONS, *"∈∼") for box in part)
-    return r" \quad " if is_statement else f" {UNKNOWN} "
+    is_remark = is_word(part[0]) or part[0].text in "∀∃∵▷([□∎✓,."
+    return r" \quad " if is_lead or is_statement or is_remark else f" {UNKNOWN} "
 
 
 def _table(lines: list[Line]) -> Iterator[Spelt]:
     yield "\n\n\\begin{tabular}{l}\n", lines[0].first
     for line in lines:
-        cells: list[list[Box]] = []
-        for before, box, _ in neighbours(line.boxes):
-            cells += [[]] * (not before or before.gap_to(box) > 0.7)
-            cells[-1].append(box)
-        for n, cell in enumerate(cells):
+        for n, cell in enumerate(cut(line.boxes, 0.7)):
             yield " & " * bool(n), cell[0]
             yield from prose(cell)
         yield " \\\\\n", line.first
