@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -45,13 +45,14 @@ def refuse_if_used(path: Path) -> None:
 def read_bytes(path: PathLike, most: int = limits.FILE_BYTES) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            _used.get({})[_identity(file.fileno())] = "an input"
             return read_stream(file, str(path), most)
     except OSError as error:
         raise BellmanError(f"cannot be read: {error.strerror}", str(path)) from None
 
 
 def read_stream(stream: BinaryIO, name: str, most: int = limits.FILE_BYTES) -> bytes:
+    with suppress(io.UnsupportedOperation):
+        _used.get({})[_identity(stream.fileno())] = "an input"
     data = stream.read(most + 1)
     if len(data) > most:
         raise BellmanError(f"is larger than the limit of {most:,} bytes", name)

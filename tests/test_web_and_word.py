@@ -7,10 +7,12 @@ from checks import FALSE, TRUE, placed, verdicts
 
 import symbolic_bellman as sb
 
-MATHML = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">TEX</annotation></semantics></math>'
+NOTE = '<annotation encoding="application/x-tex">TEX</annotation>'
+MATHML = f"<math><semantics><mi>x</mi>{NOTE}</semantics></math>"
 FORMS = {
     "delimiters": r"<p>\[TEX\]</p>",
-    "script": '<span class="MathJax_Preview">1 = 2</span><script type="math/tex; mode=display">TEX</script>',
+    "script": '<span class="MathJax_Preview">1 = 2</span>'
+    '<script type="math/tex; mode=display">TEX</script>',
     "KaTeX": f'<span class="katex">{MATHML}<span class="katex-html">1 = 2</span></span>',
     "Canvas": '<img class="equation_image" data-equation-content="TEX" alt="LaTeX: TEX">',
     "Moodle": '<img class="texrender" alt="TEX" src="/filter/tex/pix.php/1.png">',

@@ -15,7 +15,7 @@ Monomial = tuple[tuple[int, ...], fmpz]
 
 @cache
 def context(names: Names) -> fmpz_mpoly_ctx:
-    return fmpz_mpoly_ctx.get(names, "lex")
+    return fmpz_mpoly_ctx.get(tuple(map(ascii, names)), "lex")  # FLINT takes no Greek
 
 
 def constant(value: int | fmpz, names: Names) -> Poly:

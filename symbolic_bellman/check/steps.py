@@ -13,6 +13,7 @@ from ..notation import printer
 from ..notation.syntax import Name, Node, Relation, children, walk
 from ..read.statements import Statement
 from ..refute.counterexamples import Counterexample
+from ..render.terminal import for_output
 from ..source.document import Span
 from .echo import echo
 from .judging import ALGEBRA, PROVED, Judgement
@@ -54,6 +55,9 @@ class Step:
     terms: tuple[Term, ...]  # the two sides, as they were understood
     theorem: Theorem | None
     reward_index: int
+
+    def __str__(self) -> str:
+        return for_output(f"line {self.line}: {self.verdict}: {self.message}")
 
     @property
     def line(self) -> int:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import symbolic_bellman as sb
 
@@ -16,13 +17,15 @@ from .. import files
 from ..errors import BellmanError, located
 from ..model import structured
 from ..notation.printer import printable
-from ..render.shown import Document
+from ..render.shown import Document, check_target
 
 MOST_NOTES = 5
 
 
 def _general_model(path: str, options: Namespace) -> sb.MDP:
     mdp = sb.load(path)
+    if options.output and options.command != "plot":
+        check_target(options.output)  # now, and not after a long solve
     _tell_notes(path, [mdp])
     with located(path):
         return mdp.with_policy(options.policy and _yaml(options.policy, "--policy"))
@@ -70,9 +73,23 @@ def _print(
         raise OutputError(error.strerror) from error
 
 
+def tell(message: str) -> None:
+    """On standard error. If that is closed or full, the result and the exit status still stand."""
+    try:
+        if sys.stderr:
+            print(f"bellman: {message}", file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Python would otherwise try to flush it again on exit, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _tell_notes(path: str, models: Iterable[sb.MDP]) -> None:
     for note in islice((note for mdp in models for note in mdp.notes), MOST_NOTES):
-        print(f"bellman: {path}: {printable(note)}", file=sys.stderr)
+        tell(f"{path}: {printable(note)}")
 
 
 def _show(
@@ -169,6 +186,8 @@ def check(options: Namespace) -> int:
     model = _model(options.model, options) if options.model else None
     settings = model, options.reward_index, options.assume
     if options.file == "-":
+        if not sys.stdin:
+            raise BellmanError("standard input is closed")
         text = files.read_stream(sys.stdin.buffer, "<stdin>")
         report = sb.check_derivation(text, *settings, file="<stdin>", macros=options.macros)
     else:

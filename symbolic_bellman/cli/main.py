@@ -34,20 +34,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with show_progress(), files.keeping_inputs():
             status: int = getattr(commands, options.command)(options)
     except BellmanError as error:
-        print(f"bellman: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        commands.tell(" ".join(str(error).splitlines()))
         return BAD_INPUT
     except commands.OutputError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        commands.discard(sys.stdout)
         if isinstance(error.__cause__, BrokenPipeError):
             return CLOSED_PIPE
-        print(f"bellman: standard output cannot be written: {error}", file=sys.stderr)
+        commands.tell(f"standard output cannot be written: {error}")
         return BAD_INPUT
     except KeyboardInterrupt:
         if is_program:
             os._exit(INTERRUPTED)  # with no wait for the workers, which end with this process
         raise
     except Exception:  # left to Python it would exit with 1, which says that something is refuted
-        traceback.print_exc()
-        print("bellman: this is a fault of ours, and says nothing of the input", file=sys.stderr)
+        ours = "this is a fault of ours, and says nothing of the input"
+        commands.tell(f"{ours}\n{traceback.format_exc()}")
         return OUR_FAULT
     return status

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse
 from ..errors import BellmanError, listed, unknown
 from .labelled import is_labelled
 from .process import Process
+from .structured import sequence
 
 END = "end"
 LAYOUTS = ("pymdptoolbox", "quantecon")
@@ -33,23 +34,48 @@ def _stacked(array: Any) -> tuple[tuple[int, ...], Any]:
     return (len(matrices), *shape), matrices
 
 
+def _by_number(array: Any) -> Any:
+    """With each labelled axis that counts from 0 put in that order."""
+    if isinstance(array, list | tuple) and any(map(is_labelled, array)):
+        return list(map(_by_number, array))
+    for axis, labels in enumerate(array.axes if is_labelled(array) else ()):
+        places = {str(label): place for place, label in enumerate(labels)}
+        if places.keys() == (counted := dict.fromkeys(map(str, range(len(labels))))).keys():
+            array = array.take(list(map(places.get, counted)), axis=axis)
+    return array
+
+
 def _check_labels(P: Any, R: Any, action_first: bool) -> None:
-    """Arrays go by position, so any labels must put the states in one order."""
+    """Arrays go by position, so any labels must put the states, and the actions, in one order."""
     frames = [x for own in (P, R) if isinstance(own, list | tuple) for x in own if is_labelled(x)]
-    axes = [x.columns for x in frames if x.ndim == 2] + [x.index for x in frames if action_first]
-    if len({tuple(axis) for axis in axes + [x.index for x in [R] if is_labelled(x)]}) > 1:
-        raise BellmanError("the labels of P and R do not all list the states in the same order")
+    states, actions = [x.columns for x in frames if x.ndim == 2], []
+    (states if action_first else actions).extend(x.index for x in frames)
+    for axes, labels in zip((states, actions), R.axes if is_labelled(R) else (), strict=False):
+        axes.append(labels)
+    for kind, axes in {"states": states, "actions": actions}.items():
+        if len({tuple(map(str, axis)) for axis in axes}) > 1:
+            raise BellmanError(
+                f"the labels of P and R do not all list the {kind} in the same order"
+            )
 
 
-def rows_from_arrays(
-    P: Any, R: Any, layout: str, terminal: Container[str]
-) -> tuple[list[tuple[Any, ...]], int]:
-    """Also the number of states. R is R[s], R[s, a], or shaped like P.
+def terminal_states(given: Any, size: int) -> list[int]:
+    """From their numbers, or from a truth value for each state."""
+    items = list(map(str, sequence(_by_number(given), "`terminal`")))
+    if len(items) == size and {*items} <= {"True", "False"}:
+        return [s for s, item in enumerate(items) if item == "True"]
+    for item in {*items}.difference(map(str, range(size))):
+        raise BellmanError(f"`terminal` names {item}, but the states are 0 to {size - 1}")
+    return list(map(int, items))
+
+
+def fields_from_arrays(P: Any, R: Any, layout: str, terminal: Any) -> dict[str, Any]:
+    """The fields of a model. R is R[s], R[s, a], or shaped like P.
 
     A reward of −inf marks a missing action. A terminal state's rows are zero, or lead back to it.
     """
     action_first = _action_first(layout)
-    _check_labels(P, R, action_first)
+    _check_labels(P := _by_number(P), R := _by_number(R), action_first)
     try:
         (shape, P), (paid, R) = _stacked(P), _stacked(R)
     except (TypeError, ValueError, LookupError):
@@ -59,6 +85,7 @@ def rows_from_arrays(
     if not is_square or paid != (shape if len(paid) == 3 else size[: len(paid)]):
         given = f"P has the shape {shape} and R {paid}"
         raise BellmanError(f"{given}, which does not fit the {layout} layout")
+    ends = dict.fromkeys(terminal_states(terminal, size[0]))
     table: dict[tuple[int, int], list[tuple[Any, ...]]] = {}
     for i, matrix in enumerate(P):
         rows, afters = (matrix != 0).nonzero()
@@ -73,10 +100,10 @@ def rows_from_arrays(
     def is_left_out(row: tuple[Any, ...]) -> bool:
         s, _, after, probability, reward = row
         is_at_rest = probability == 0 or (after == s and probability == 1 and reward == 0)
-        return bool(reward == -np.inf or (is_at_rest and str(s) in terminal))
+        return bool(reward == -np.inf or (is_at_rest and s in ends))
 
     kept = (own for _, own in sorted(table.items()) if not any(map(is_left_out, own)))
-    return [row for own in kept for row in own], size[0]
+    return {"transitions": [*chain(*kept)], "states": range(size[0]), "terminal": [*ends]}
 
 
 def arrays_of(mdp: Process, layout: str) -> tuple[Any, Any]:
@@ -84,9 +111,7 @@ def arrays_of(mdp: Process, layout: str) -> tuple[Any, Any]:
     if free := [name for name in mdp.parameters if name not in getattr(mdp.discount, "names", ())]:
         raise BellmanError(f"arrays need numbers; give values to {listed(free)} with `at`")
     action_first = _action_first(layout)
-    actions = list(dict.fromkeys(choice.action for row in mdp.choices for choice in row))
-    if all(action.isdigit() for action in actions):
-        actions.sort(key=int)
+    actions = mdp.all_actions
     P = np.zeros((len(mdp.states), len(actions), len(mdp.states)))
     R = np.zeros(P.shape[:2])
     for s, row in enumerate(mdp.choices):

@@ -19,7 +19,6 @@ from ..render.shown import Shown
 from .generic import generic_rows
 from .policies import with_policy
 from .process import Choice, Outcome, Process
-from .structured import sequence
 from .validation import validated
 
 __all__ = ["MDP", "Choice", "Outcome"]
@@ -52,11 +51,12 @@ class MDP(Process, Shown):
     @staticmethod
     def from_arrays(P: Any, R: Any, discount: Any = "gamma", *, layout: str, **fields: Any) -> MDP:
         """`layout` is "pymdptoolbox" for P[a, s, s'] or "quantecon" for P[s, a, s']."""
-        from .arrays import rows_from_arrays
+        from .arrays import fields_from_arrays
 
-        terminal = sequence(fields.get("terminal", []), "`terminal`")
-        rows, states = rows_from_arrays(P, R, layout, set(map(str, terminal)))
-        return MDP.from_rows(rows, discount, states=range(states), **fields)
+        if "states" in fields:
+            raise BellmanError("the states of arrays are their numbers; `from_rows` takes names")
+        own = fields_from_arrays(P, R, layout, fields.pop("terminal", []))
+        return MDP.from_dict({"discount": discount, **fields, **own})
 
     @staticmethod
     def from_gymnasium(env: Any, discount: Any = "gamma", **fields: Any) -> MDP:

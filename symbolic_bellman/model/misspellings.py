@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
+LONGEST = 100  # letters of a name in which a slip is sought
 _NUMBER = re.compile(r"(?:(?<!\w)[-+])?\d+(?:\.\d+)?")
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|['′*+]")
 _LIKE_DIGITS = re.compile(r"(?<=^[a-z])[OlI]$|(?<=\d)[OolI]\b")
@@ -15,13 +16,21 @@ _LIKE_DIGITS = re.compile(r"(?<=^[a-z])[OlI]$|(?<=\d)[OolI]\b")
 
 def misspelt(names: Iterable[str], known: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each with its twin: wram for warm, and s_1 for s1; but not s6 for s5, or roomB for roomA."""
-    by_numbers = defaultdict(list)
+    near = defaultdict(list)
     for twin in known:
         numbers, words = _parts(twin)
-        by_numbers[numbers].append((twin, words))
+        for key in _shortened(words):
+            near[numbers, key].append((twin, words))
     for name in names:
         numbers, words = _parts(name)
-        yield from ((name, twin) for twin, own in by_numbers[numbers] if _are_alike(words, own))
+        twins = (twin for key in _shortened(words) for twin in near.get((numbers, key), ()))
+        yield from ((name, twin) for twin, own in twins if _are_alike(words, own))
+
+
+def _shortened(words: list[str]) -> Iterable[str]:
+    """Whole, and less each letter. Names that are one slip apart share one of these."""
+    text = "".join(words)
+    return dict.fromkeys([text, *(text[:i] + text[i + 1 :] for i in range(len(text[:LONGEST])))])
 
 
 def _parts(name: str) -> tuple[tuple[str, ...], list[str]]:

@@ -105,7 +105,7 @@ def _row(
             raise BellmanError(
                 f'the policy at "{mdp.states[s]}" needs {len(actions)} probabilities'
             )
-        entry = dict(zip(actions, entry, strict=True))
+        entry = dict(zip(mdp.actions_for(mdp.states[s], entry), entry, strict=True))
     if not isinstance(entry, Mapping):
         entry = {name_of(entry, "the policy's action"): ONE}
     values = [substitute(read(item, "the probability"), mdp.fixed) for item in entry.values()]

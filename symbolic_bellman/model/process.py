@@ -12,6 +12,7 @@ from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
 from ..errors import BellmanError, unknown
 from ..render.blocks import Block
 from .scalars import Scalars
+from .structured import is_array
 
 Policy: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), in the order of each state's choices
 Layout: TypeAlias = tuple[tuple[int | None, ...], ...]  # a grid's states; None is a wall
@@ -73,6 +74,17 @@ class Process:
 
     def actions(self, state: object) -> list[str]:
         return [choice.action for choice in self.choices[self.index(state)]]
+
+    @cached_property
+    def all_actions(self) -> list[str]:
+        """In the order of an array's columns: as they first appear, or by number."""
+        actions = list(dict.fromkeys(choice.action for row in self.choices for choice in row))
+        return sorted(actions, key=int) if all(map(str.isdecimal, actions)) else actions
+
+    def actions_for(self, state: object, row: object) -> list[str]:
+        """Those that a row's entries stand for. A list follows the state's own order."""
+        own = self.actions(state)
+        return sorted(own, key=self.all_actions.index) if is_array(row) else own
 
     def action_index(self, s: int, action: object) -> int:
         actions = [choice.action for choice in self.choices[s]]

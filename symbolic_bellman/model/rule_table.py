@@ -20,6 +20,8 @@ COLUMNS = {
     "probability": "probability prob p",
     "reward": "reward r",
 }
+_AS_IN_ACCOUNTS = re.compile(r"[$€£]? ?\([\d.,$€£% ]++(?:[eE][-+]?\d+)?\) ?[$€£%]?")
+_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
 _ROLES = {name: role for role, names in COLUMNS.items() for name in names.split()}
 
 
@@ -43,6 +45,8 @@ def read_rule_table(path: Path) -> tuple[dict[str, Any], list[str]]:
         state, action, after, probability, reward = cells
         for cell in (x for x in cells if isinstance(x, FormulaCell)):
             raise fault(f"the formula {cell} has no value; save the file from a spreadsheet", row)
+        for cell in filter(_ERROR.fullmatch, cells):
+            raise fault(f"a cell holds the spreadsheet error {cell}", row)
         if not after and not action and {probability, reward} <= {"", "0"}:
             ends[state] = row
         elif row != header:
@@ -58,6 +62,8 @@ def _without_rows(rows: list[Items], ends: dict[str, Items]) -> list[str]:
         if state not in reached or state in acting:
             raise fault(f'the row for "{state}" has no action and no next state', row)
     unnamed = [state for state in reached if state not in acting and state not in ends]
+    for state in filter(is_date, unnamed) if not any(map(is_date, acting)) else ():
+        raise fault(f"a spreadsheet turned a next state into the date {state[:10]}", reached[state])
     for state, twin in misspelt(unnamed, [*acting, *ends]) if unnamed else ():
         advice = "If it is terminal, add a row with its name and nothing else"
         cause = f'next state "{state}" has no rows; did you mean "{twin}"? {advice}'
@@ -71,7 +77,7 @@ def _formula(cell: str, row: Items) -> str | float:
         raise fault(f"{cause}; type =1/2 for 1/2", row)
     if isinstance(cell, NumberCell):
         return float(cell)
-    if re.fullmatch(r"\( *[\d., ]+\)", cell):
+    if _AS_IN_ACCOUNTS.fullmatch(cell):
         raise fault(
             f"{cell} may be negative, as in accounts; write it with or without a minus", row
         )

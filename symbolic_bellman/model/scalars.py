@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -20,6 +21,8 @@ from ..notation.arithmetic import Arithmetic
 from .labelled import by_label
 from .structured import fault
 
+_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
+_OPERATION = re.compile(r"[^{}()\[\]]*[\w)] *[-+*/] *[\w(].*")
 NO_VALUE = {"nan", ".nan", "n/a", "na", "null", "none", "true", "false", "infinity", "-infinity"}
 
 
@@ -59,6 +62,8 @@ class Scalars:
         """Its SymPy symbols. Symbols go by name here, so two with one name would become one."""
         item = by_label(item)
         for own in getattr(item, "free_symbols", ()):
+            if _OPERATION.fullmatch(own.name):
+                raise BellmanError(f'the name of the SymPy symbol "{own.name}" reads as a formula')
             if self.sympy_symbols.setdefault(own.name, own) != own:
                 raise BellmanError(f'two different SymPy symbols are named "{own.name}"')
         if isinstance(item, Mapping | list | tuple) or getattr(item, "dtype", None) == "object":
@@ -92,6 +97,8 @@ class Scalars:
         if isinstance(item, str):
             if item.lower() in NO_VALUE and item not in self.arithmetic.declared:
                 raise UnreadableError("it stands for a missing value")
+            if _DATE.fullmatch(item):
+                raise UnreadableError("it is a date")
             return self.arithmetic.formula(item)
         if isinstance(item, fmpq | Ratio):
             return item

@@ -19,9 +19,9 @@ END = "\0"  # a last line, which an open quotation would take into its cell
 TITLE_ROWS = 30
 _MONTH = "(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = re.compile(
-    rf"\d\d?[-. ]+(?:{_MONTH}|[A-Z][a-z]{{2}})(?:[-. ]+\d{{2,4}})?"
+    rf"\d\d?[-. ]+(?:{_MONTH}|[A-Z][a-z]{{2}})(?:[-. ]+\d{{2,4}})?|\d\d?/{_MONTH}(?:/\d+)?"
     rf"|(?:{_MONTH}|[A-Z][a-z]{{2}})[- ]\d\d"
-    r"|(?:\d\d?([/.])\d\d?\1\d\d(?:\d\d)?|\d\d?-\d\d?-(?:19|20)\d\d|(?:19|20)\d\d([-/.])\d\d?\2\d\d?)"
+    r"|(?:\d\d?([-/.])\d\d?\1\d\d(?:\d\d)?|(?:19|20)\d\d([-/.])\d\d?\2\d\d?)"
     r"(?:[ T]\d\d?:.*)?"
 )
 

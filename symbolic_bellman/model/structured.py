@@ -185,7 +185,7 @@ def mapping(item: object, what: str) -> Mapping[Any, Any]:
 
 def sequence(item: object, what: str) -> list[Any]:
     """A list, for which one item alone may stand."""
-    if isinstance(item, Mapping):
+    if isinstance(item, Mapping) or hasattr(item, "columns"):  # a DataFrame would give its header
         raise fault(f"{what} must be a list", item)
     return list(item) if isinstance(item, Iterable) and not isinstance(item, str) else [item]
 

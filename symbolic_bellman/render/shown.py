@@ -18,6 +18,12 @@ from .pictures import can_draw, embedded, picture
 ENDINGS = (".txt", ".tex", ".md", ".html", ".pdf", ".docx")
 
 
+def check_target(path: files.PathLike) -> None:
+    files.refuse_if_used(Path(path))
+    if (ending := Path(path).suffix.lower()) not in ENDINGS:
+        raise BellmanError(unknown("file ending", ending, ENDINGS), str(path))
+
+
 class Shown(ABC):
     title = ""
 
@@ -72,9 +78,7 @@ class Shown(ABC):
             files.write(target.with_name(name), picture(figure, kind))
             return name
 
-        files.refuse_if_used(target)
-        if ending not in ENDINGS:
-            raise BellmanError(unknown("file ending", ending, ENDINGS), str(path))
+        check_target(path)
         if ending == ".tex":
             content = tex.render(self.title, self.blocks(), not fragment, lambda f: image(f, "pdf"))
         elif ending == ".txt":

@@ -64,7 +64,7 @@ def _rows(mdp: MDP, given: Any) -> Iterator[tuple[Any, Mapping[Any, Any]]]:
         elif isinstance(entry := by_label(entry, mdp.actions(key)), Mapping):
             yield key, entry
         else:
-            actions, values = mdp.actions(key), sequence(entry, "a row of Q")
+            actions, values = mdp.actions_for(key, entry), sequence(entry, "a row of Q")
             if len(values) != len(actions):
                 raise BellmanError(f'Q needs {len(actions)} values at "{key}", not {len(values)}')
             yield key, dict(zip(actions, values, strict=True))

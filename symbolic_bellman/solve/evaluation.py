@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from ..algebra.domain import Constraint
-from ..algebra.exact import ONE, ZERO, Exact, Ratio, denominator, substitute
+from ..algebra.domain import Constraint, Domain
+from ..algebra.exact import ONE, ZERO, Exact, Ratio, denominator, substitute, symbol, symbols_of
 from ..algebra.graphs import reaching
 from ..model.mdp import MDP, Choice
 from ..render.blocks import Block, paragraph
@@ -55,7 +55,13 @@ class Values(ValueTables):
 
     @property
     def provisos(self) -> list[Constraint]:
-        return [not_zero(x, self.mdp.domain) for x in self._traps]
+        """Also that the discount is below 1, where the model's own ranges would let it reach 1."""
+        mdp = self.mdp
+        free = {*symbols_of(mdp.discount)} - {*symbols_of(*(c.value for c in mdp.assumptions))}
+        is_usual = mdp.discount == 1 or mdp.discount in map(symbol, free)
+        if not is_usual and 0 in Domain(mdp.assumptions).signs(1 - mdp.discount):
+            return [Constraint(1 - mdp.discount, strict=True)]
+        return [not_zero(x, mdp.domain) for x in self._traps]
 
     @cached_property
     def edges(self) -> list[tuple[Conditions, Values]]:

@@ -145,9 +145,8 @@ def exact_returns(
 def returns(rewards: Iterable[Any], discount: Any = "gamma", tail: Iterable[Any] = ()) -> list[Any]:
     """The return from each time on, as SymPy. After the rewards, `tail` repeats for ever."""
     read = Scalars()
-    G = exact_returns(
-        list(map(read, rewards)), read.share(discount, "the discount"), list(map(read, tail))
-    )
+    first, repeated = (list(map(read, sequence(x, "the rewards"))) for x in (rewards, tail))
+    G = exact_returns(first, read.share(discount, "the discount"), repeated)
     return list(map(Formulas(read.sympy_symbols).sympy, G))
 
 

@@ -13,6 +13,7 @@ from flint import fmpq
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError, listed
+from ..model.labelled import is_labelled
 from ..model.mdp import MDP
 
 Values = Sequence[Exact | float]
@@ -43,6 +44,8 @@ class Function:
         given = {**dict(zip(self.names, positional, strict=False)), **named}
         if sorted(given) != self.names or len(positional) + len(named) != len(self.names):
             raise BellmanError(f"the function takes one value for each of: {listed(self.names)}")
+        if len({tuple(map(tuple, x.axes)) for x in given.values() if is_labelled(x)}) > 1:
+            raise BellmanError("the pandas arguments do not have the same labels in the same order")
         grids = np.broadcast_arrays(*(np.asarray(x, float) for x in given.values()))
         shape = grids[0].shape if grids else ()
         result = np.full((*shape, self.size), np.nan)

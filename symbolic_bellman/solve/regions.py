@@ -14,7 +14,7 @@ from ..render.blocks import Block, paragraph
 from .edges import Conditions
 from .improvement import Solution, solve_discounted
 from .tables import STAR, Value, ValueTables
-from .undiscounted import solve_undiscounted
+from .undiscounted import end_components, solve_undiscounted, staying
 
 
 class Region(ValueTables):
@@ -63,7 +63,18 @@ class Region(ValueTables):
         if endless := [state for state, value in pairs if isinstance(value, float)]:
             why = "so it cannot rank the actions there. A discount below 1 can."
             blocks.append(paragraph(f"From {listed(endless)} the total reward is infinite, {why}"))
+        if self.mdp.discount == 1 and not endless and self._may_stall():
+            picks = listed((f"{action} in {state}" for state, action in self.greedy.items()), 100)
+            why = (
+                "Some of these actions tie by putting the end off, and to do so for ever earns less"
+            )
+            blocks.append(paragraph(f"{why}. One policy that earns these values: {picks}."))
         return blocks
+
+    def _may_stall(self) -> bool:
+        stalling = staying(self.mdp, range(len(self.values)), lambda s, a: not self.advantage(s, a))
+        loops = end_components(self.mdp, stalling)
+        return any(self.values[s] for loop in loops for s in loop)
 
 
 def solve_numbers(mdp: MDP, start: Sequence[int] | None = None) -> Solution:

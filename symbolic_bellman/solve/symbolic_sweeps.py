@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from ..algebra.exact import ZERO, Exact, symbol, symbols_of
+from ..algebra.exact import ZERO, Exact, denominator, symbol, symbols_of
 from ..errors import BellmanError
 from ..model.mdp import MDP
 from ..notation.syntax import Enclosed, Group, Name, Node, Number, Script, call
 from ..notation.writing import Writer, label, signed
-from ..render.blocks import Block, Equations, Line
+from ..render.blocks import Block, Equations, Line, paragraph
 from ..render.shown import Shown
 from .backup import chain_of, solve_chain
+from .edges import as_trees, joined, not_zero, zeros_of
 from .lookup import Lookup, by_state
 
 MOST_STATES = 12
@@ -108,7 +109,10 @@ class ClosedSweep(Shown):
             Line(call(V_k, label(state)), "=", signed(self._written(x) for x in parts if x))
             for state, parts in zip(self.mdp.states, self._parts, strict=True)
         ]
-        return [Equations(lines)]
+        bottoms = (denominator(x) for parts in self._parts for x in parts)
+        poles = [x for x in zeros_of(bottoms, self.mdp.domain) if {*x.names} <= {*self.mdp.names}]
+        where = joined(as_trees([not_zero(x, self.mdp.domain) for x in poles]))
+        return [Equations(lines), *[paragraph("This holds where ", *where, ".")] * bool(poles)]
 
 
 def _coefficient(series: Any, z: Any, k: Any) -> tuple[Any, Any]:

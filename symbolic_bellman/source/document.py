@@ -19,7 +19,7 @@ PICTURE = r"\includegraphics{}"  # stands in a transcript where a picture is
 NEAR = 700  # characters of prose that may bear on a formula
 _MARKUP = re.compile(
     r"\\(?:begin|end|label|ref|eqref|cite\w*|documentclass|usepackage|includegraphics|[hv]space)"
-    r"\*?(?:\[[^\]\n]*\])?\{[^}]*\}|\\[A-Za-z]+|\\.|</?\w[^<>\n]*>|\]\([^)\n]*\)|&\w+;"
+    r"\*?(?:\[[^\]\n]*\])?\{[^}]*\}|\\[A-Za-z]+|\\.|</?\w[^<>\n]*>|\]\([^)\n]{0,999}+\)|&\w+;"
     r"|^[ :]*(?:```+|~~~+|:::+|\.\. math::).*|:math:|[$*_`{}~#>\[\]]",
     re.MULTILINE,
 )

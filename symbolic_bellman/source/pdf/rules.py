@@ -82,7 +82,7 @@ class _Rule:
         return None
 
     def size_of(self, parts: list[Box]) -> float:
-        """That of a neighbour on whose axis the rule lies. The parts may be as large, or scripts."""
+        """That of a neighbour on whose axis the rule lies. The parts are as large, or scripts."""
         own, near = max(x.size for x in parts), len(parts) + 4
         others = (x for x in self.boxes[max(self.n - near, 0) : self.n + near] if x not in parts)
         level = (x.size for x in others if abs(x.y + AXIS * x.size - self.rule.y) < 0.06 * x.size)

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -231,11 +230,8 @@ def _with_rows_together(blocks: Iterable[tuple[str, list[Line]]]) -> list[tuple[
     for kind, lines in blocks:
         earlier = next((own for name, own in done[:-9:-1] if name == "display"), None)
         if earlier and kind == "display" and is_link(lines[0].first) and lines[0].first.text != "−":
-            between = [
-                line
-                for _, own in takewhile(lambda x: x[1] is not earlier, done[::-1])
-                for line in own
-            ]
+            since = [own for _, own in done[:-9:-1]]
+            between = [line for own in since[: since.index(earlier)] for line in own]
             is_broken = (
                 lines[0].page is not earlier[-1].page or lines[0].first.y > earlier[-1].first.y
             )
