@@ -146,3 +146,50 @@ def test_results_pickle_once_they_have_been_used(make):
 def test_functions_pickle_and_models_hash():
     assert pickle.loads(pickle.dumps(sb.evaluate(COIN).function("s")))(gamma=0, p=0.5) == 0.5
     assert len({MDP, COIN, sb.MDP.from_dict(MDP.to_dict())}) == 2
+
+
+SWAP = np.array([np.eye(2), np.eye(2)[::-1]])
+
+
+def test_labelled_arrays_are_read_by_label():
+    pd = pytest.importorskip("pandas")
+    R = pd.DataFrame([[0, 5], [0, 1]], index=[1, 0], columns=[1, 0])
+    mdp = sb.MDP.from_arrays(SWAP, R, 0.9, layout="pymdptoolbox")
+    assert sb.optimize(mdp).V == {"0": 45, "1": 50}
+
+
+@pytest.mark.parametrize("terminal", [[-1], [7], np.array([False, True])])
+def test_arrays_gain_no_state(terminal):
+    with pytest.raises(sb.BellmanError, match="terminal"):
+        sb.MDP.from_arrays(SWAP, np.ones(2), 0.9, layout="pymdptoolbox", terminal=terminal)
+
+
+def test_an_array_follows_the_columns_of_to_arrays():
+    rows = [("A", 1, "A", 1, 1), ("A", 0, "B", 1, 0), ("B", 1, "B", 1, 2), ("B", 0, "A", 1, 0)]
+    P, R = (mdp := sb.MDP.from_rows(rows, 0.9)).to_arrays("quantecon")
+    assert sb.optimize(mdp).check(Q=R + 0.9 * P @ [18, 20])
+    assert sb.evaluate(mdp, np.array([[0, 1], [0, 1]])).V == {"A": 10, "B": 20}
+
+
+def test_a_symbol_may_be_greek():
+    alpha = sympy.Symbol("α")
+    assert sb.evaluate(sb.MDP.from_rows([("s", "a", "s", 1, alpha)])).V["s"] == alpha / (
+        1 - sb.gamma
+    )
+
+
+def test_a_discount_that_may_reach_one_is_said_not_to():
+    rows = [("s", "go", "t", "p", 1), ("s", "go", "s", "1 - p", 0)]
+    assert (
+        sb.evaluate(sb.MDP.from_rows(rows, "1 - p", terminal=["t"])).to_dict()["condition"]
+        == "p > 0"
+    )
+
+
+@pytest.mark.parametrize(
+    "cells", ["s,1,($1200)", "s,1,(5%)", "s,1,01-02-26", "s,1,02/Jan/2026", "#REF!,1,1"]
+)
+def test_what_a_spreadsheet_made_of_a_cell_is_refused(tmp_path, cells):
+    (path := tmp_path / "m.csv").write_text(f"state,action,next,p,r\ns,a,{cells}")
+    with pytest.raises(sb.BellmanError, match="m.csv:2"):
+        sb.load(path)

@@ -179,3 +179,17 @@ def test_a_damaged_file_is_read_or_refused():
         except sb.BellmanError:
             outcomes.add("refused")
     assert outcomes == {3, "refused"}
+
+
+def test_marks_bullets_and_notes_are_no_part_of_a_formula(tmp_path):
+    item = r"\begin{itemize}\item $-1 + 2 = 1$"
+    body = (
+        r"We have that $0.5 \cdot 4 = 2$\footnote{$x$ is free.} and also that $1e-3 = 0.001$."
+        + item * 4
+        + r"\end{itemize}" * 4
+        + r"\begin{align*} 3 + 3 &= 6 && -1 \\ 2 + 2 &= 4 && +1 \end{align*}"
+    )
+    preamble = r"\documentclass{article}\usepackage{amsmath}"
+    source = rf"{preamble}\begin{{document}}{body}\end{{document}}"
+    found = verdicts(by_tex(source, tmp_path))
+    assert found.count("proved") == 5 and set(found) == {"proved", "unread"}

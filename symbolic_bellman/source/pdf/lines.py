@@ -128,7 +128,7 @@ def _lines(page: Page) -> Iterator[Line]:
     split = list(_split(boxes))
     notes = {id(own): own[0].text for own in split if _is_footnote(own, body)}
     for number, own in enumerate(split, 1):
-        row = _without_tag(_with_unary_signs(folder.row(own[id(own) in notes :])))
+        row = _without_tag(_with_unary_signs(_with_exponents(folder.row(own[id(own) in notes :]))))
         for box in row:
             box.page, box.line = page.number, number
             box.may_have_note = box.scripts.endswith(tuple(f"^{{{x}}}" for x in notes.values()))
@@ -169,6 +169,16 @@ def _with_unary_signs(row: list[Box]) -> list[Box]:
     return row
 
 
+def _with_exponents(row: list[Box]) -> list[Box]:
+    """1e-3 is one number, though it is spaced like a difference."""
+    for n in reversed([n for n, box in enumerate(row) if n and box.text in ("e", "E")]):
+        text = "".join(box.text + box.scripts for box in row[n - 1 : n + 3])
+        if re.fullmatch(r"[\d.]+[eE][−+]\d+", text):
+            whole = replace(row[n - 1], text=text.replace("−", "-"), right=row[n : n + 3][-1].right)
+            row[n - 1 : n + 3] = [whole]
+    return row
+
+
 def _split(boxes: list[Box]) -> Iterator[list[Box]]:
     line: list[Box] = []
     base: Box | None = None
@@ -196,7 +206,9 @@ def _starts_line(box: Box, base: Box, right: float) -> bool:
     if is_level(box, base) or (is_script and abs(off) < 0.8):
         return False
     if is_script and -2 < gap < 0.45 and abs(off) < 5:
-        return base.size > box.size and not box.is_math and box.kind is Kind.WORD and off < -1
+        larger = max(base, box, key=lambda x: x.size)
+        is_text = larger is base and not box.is_math and box.kind is Kind.WORD
+        return off < -1 and (is_text or (larger.is_bold and not larger.is_math))
     return not -1.5 < gap < 0.45 or off < -1
 
 

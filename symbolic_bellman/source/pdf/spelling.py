@@ -77,6 +77,8 @@ def latex(boxes: Sequence[Box]) -> str:
 def _between(before: Box, box: Box, gap: float) -> str:
     if gap > QUAD and not (is_link(before) or (is_link(box) and box.text not in "⇒⇔←")):
         return r" \quad "
+    if gap > 2 * QUAD and box.text in UNARY and ends_operand(before):  # a term, or a note?
+        return f" {UNKNOWN} "
     if before.kind is box.kind is Kind.NUMBER and not before.scripts:
         return f" {UNKNOWN} "
     first = bare(before) + before.scripts

@@ -19,7 +19,7 @@ from .prose import prose
 from .spelling import Spelt, cut, ends_operand, is_link, is_word, segments, spelt
 
 LONG = 7  # words in a line, from which on it shows how wide the text is
-_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[•∙◦∘–▶‣∗·-\ufffd])")
+_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|(?P<bullet>[-•∙◦∘–▶‣∗*·\ufffd])")
 _ENVIRONMENT = re.compile(
     r"(?i)theorem|lemma|proposition|corollary|claim|definition|assumption|example|remark|proof"
     r"|solution|answer"
@@ -251,7 +251,7 @@ def _label(boxes: list[Box]) -> int:
             found
             and is_text
             and boxes[n - 1].gap_to(boxes[n]) > (0.4 if found["bullet"] else 0.3)
-            and not is_link(boxes[n])
+            and not (is_link(boxes[n]) and boxes[n].text != "−")
         ):
             return n
     return 0
