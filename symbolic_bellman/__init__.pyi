@@ -10,7 +10,9 @@ from .files import gallery as gallery
 from .grading.answers import assert_answer as assert_answer
 from .grading.answers import check_answer as check_answer
 from .grading.assignments import load_assignment as load_assignment
+from .grading.autograder import write_autograder as write_autograder
 from .grading.classes import grade as grade
+from .grading.rosters import write_sheets as write_sheets
 from .model.building import load as load
 from .model.mdp import MDP as MDP
 from .model.symbols import gamma as gamma

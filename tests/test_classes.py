@@ -145,8 +145,7 @@ def test_files_in_a_folder(grade, saved, tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.md", "## q1\nWith $\\gamma = 0.5$ I get 1.5"),
-        ("a.md", "## q1\nIt is not $1.5$"),
+        ("a.md", "## q1\nIt is 1.5 or 2"),
         ("a.md", "## q1\n$1.5$ less a bit"),
         ("a.txt", "q1: 1.5\nq1: 2"),
         ("a.txt", "no labels"),
@@ -154,7 +153,7 @@ def test_files_in_a_folder(grade, saved, tmp_path, name, text):
     ],
 )
 def test_an_unclear_file_goes_to_a_person(grade, saved, name, text):
-    assert verdicts(grade(saved(name, text)))[0][0] == "unread"
+    assert grade(saved(name, text)).results[0].marks[0].review
 
 
 def test_a_number_means_the_id_before_the_place(grade, saved):
@@ -339,7 +338,7 @@ def test_what_a_person_decides_holds_in_every_later_grading(grade, tmp_path):
         assert [result.total for result in book.results] == [2.25, 2.5] and book.status == 0
     assert "Nearly right" in (out / "feedback/B.md").read_text("utf-8")
     assert [path.name for path in out.glob("kept/*")] == ["1"]
-    assert "late" in (out / "kept/1/gradebook.csv").read_text("cp1252")
+    assert [row[-1] for row in rows_of(out / "gradebook.csv")] == ["late", "yes", ""]
     edit(out / "review.csv", "A", points="")
     edit(out / "gradebook.csv", "B", q2="2")
     assert [result.total for result in grade(CLASS, out).results] == [2, 3]
@@ -351,7 +350,7 @@ def test_a_decision_on_an_answer_that_has_changed_goes_back_to_a_person(grade, t
     grade(CLASS, out)
     mark = grade(CLASS | {"B": {"q1": "1.5", "q2": "7"}}, out).results[1].marks[1]
     assert (mark.points, mark.review) == (0, True) and "1.75" in mark.message
-    assert "1.75" in (out / "kept/2/review.csv").read_text("utf-8")
+    assert "1.75" in (out / "review.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("points", "words"), [("half", "not a number"), ("1", "both")])

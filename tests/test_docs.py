@@ -43,7 +43,8 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     python = ""
     for language, block in BLOCK.findall(text_of(page)):
-        if named := re.match(r"[#%] (\w+\.\w+)\n", block):
+        if named := re.match(r"(?:[#%]|<!--) ([\w/]+\.\w+)(?: -->)?\n", block):
+            Path(named[1]).parent.mkdir(exist_ok=True)
             Path(named[1]).write_text(block, encoding="utf-8")
         elif language == "console":
             run_commands(block, capsys)

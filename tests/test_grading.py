@@ -151,7 +151,7 @@ def test_no_mistake_is_named_when_none_fits(assignment, answer):
     [
         (["ask: V, state: a", V_A], "9/(1-γ)", "18", "9"),
         ([f"ask: V, state: b, {HALF}", Q_GO], "10", "9", "10"),  # 4 + 10/2
-        ([f"ask: sweep, k: 1, {HALF}", SWEEP], "[4, 6]", "5", "6"),  # 5/2 + (4 + 6)/4
+        ([f"ask: sweep, k: 1, {HALF}", SWEEP], "[5, 5]", "5", "6"),  # 5/2 + (5 + 5)/4
         ([f"ask: V*, {HALF}", f"ask: policy, state: a, {HALF}"], "[20, 2]", "stay", "stay, go"),
     ],
 )
@@ -203,18 +203,18 @@ WHOLE = chain(V, G, SPLIT, TOWER, SUMS)
 @pytest.mark.parametrize(
     ("options", "text", "points", "review", "words"),
     [
-        ("", WHOLE, 4, False, "every step"),
-        ("", chain(SUMS, TOWER, SPLIT, G, V), 4, False, "every step"),
-        ("", f"We show {chain(V, SUMS)} as follows. {WHOLE}", 4, False, "every step"),
+        ("", WHOLE, 4, False, "complete"),
+        ("", chain(SUMS, TOWER, SPLIT, G, V), 4, False, "complete"),
+        ("", f"We show {chain(V, SUMS)} as follows. {WHOLE}", 4, False, "complete"),
         ("", chain(V, SUMS), 0, False, "only stated"),
         ("", chain(V, G, SUMS), 1, False, "line 3 uses what is to be proved"),  # 1 of 1 + 3
-        ("may_use: [Bellman equation]", chain(V, G, SUMS), 4, False, "every step"),
+        ("may_use: [Bellman equation]", chain(V, G, SUMS), 4, False, "complete"),
         ("leap: 2", WHOLE, 2, False, "line 4 is too large a leap"),  # 3 of 3 + 3
         ("forbid: return recursion", WHOLE, 2, False, "line 3 uses"),
-        ("", chain(V, G, SPLIT), 1.6, True, "no chain of steps"),  # 2 of 2 + 3
-        ("", chain(V, G, NO_GAMMA, TOWER, SUMS), 2, False, "line 3 is refuted"),  # 2 of 4
-        ("", chain(V, G, r"\oint x", TOWER, SUMS), 1.14, True, "line 3 is unread"),
-        ("", chain("1 + 1", "2"), 0, True, "no chain of steps"),
+        ("", chain(V, G, SPLIT), 1.6, True, "could not see"),  # 2 of 2 + 3
+        ("", chain(V, G, NO_GAMMA, TOWER, SUMS), 2, False, "line 3 is false"),  # 2 of 4
+        ("", chain(V, G, r"\oint x", TOWER, SUMS), 1.14, True, "line 3 could not be checked"),
+        ("", chain("1 + 1", "2"), 0, True, "could not see"),
         ("", "It is obvious.", 0, True, "no steps"),
     ],
 )
@@ -244,7 +244,7 @@ def test_feedback_on_a_faulty_proof_shows_its_steps(assignment):
         ("ask: V*", "depends on the symbols"),
         ("ask: Q, state: end", "terminal"),
         ("ask: sweep", "needs `k`"),
-        (f"ask: threshold, {HALF}", "exactly one symbol"),
+        (f"ask: threshold, {HALF}", "with a symbol"),
         ("ask: return, rewards: [1], discount: 2", "from 0 to 1"),
         ("ask: td, experience: [[s, 1, t]], state: z", "says nothing"),
         ("ask: formula, formula: 1/(", ""),
@@ -276,7 +276,7 @@ def test_a_bad_assignment(tmp_path, text, words):
 
 
 @pytest.mark.parametrize(
-    ("submissions", "totals"), [("submissions", [18, 5.71, 11]), ("class.csv", [18, 9, 10, 1])]
+    ("submissions", "totals"), [("submissions", [18, 6.21, 11]), ("class.csv", [18, 9, 10, 1.5])]
 )
 def test_the_sample_homework(submissions, totals):
     folder = sb.gallery() / "homework"

@@ -21,7 +21,7 @@ from ..read.symbols import is_command
 from ..read.synonyms import respelt
 from ..source.chains import Chain, chains_in
 from ..source.configurations import macros_of
-from ..source.document import Document
+from ..source.document import FORMULA, Document, Text
 from ..source.loading import read_document
 from .judging import ASSUMED, DEFINED, PROVED
 from .report import Report
@@ -30,7 +30,7 @@ from .running import Run
 
 @seldom_collected()
 def check_derivation(
-    text: str | bytes,
+    text: str | bytes | Text,
     model: MDP | files.PathLike | None = None,
     reward_index: str | None = None,
     assume: Iterable[str] = (),
@@ -79,7 +79,15 @@ def check_derivation(
     missing = [f"{span}: {cause}" for span, cause in document.text.missing]
     mentions = sorted({*cut[-1][1]} - {step.at for step in steps})
     pdf = text if isinstance(text, bytes) and document.text.origins[-1].page else None
-    return Report(steps, notes, unread, missing, list(map(document.text.span, mentions)), pdf)
+    return Report(
+        steps,
+        notes,
+        unread,
+        missing,
+        list(map(document.text.span, mentions)),
+        pdf,
+        document.words(0, len(document.prose)).replace(FORMULA, " "),
+    )
 
 
 def check_file(path: files.PathLike, *arguments: Any, **options: Any) -> Report:

@@ -198,7 +198,7 @@ class Example:
         )
         is_comparable = claim.sign != "≈" or numeral(obligation.nodes[1])
         if differs and is_comparable and self.is_consequence(obligation, used, is_drawn, has_prose):
-            left, right = (shown(self.value(side)[0]) for side in (claim.left, claim.right))
+            left, right = (shown(self.value(side)[0]) for side in obligation.sides)
             values = f"the left is {left} and the right is {right}"
             values = f"its sides differ by {shown(gap)}" if "#" in values else values
             message = f"given {', '.join(sorted(used))}, {values}"

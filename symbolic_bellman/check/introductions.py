@@ -244,6 +244,12 @@ class Introduction:
             and len(definitions.slots_of(own)) == 1
         ):
             return False
+        if own.letter in "VvQq" and own.primes and any(map(is_policy, (own.sub, own.sup))):
+            others = {x.stem for part in walk(right or own.node) if (x := symbol_of(part))}
+            if not found and not {"pi'", own.stem} & {*self.seen, *others}:
+                return True  # with no π' about, v'_π is not its value
+        if operand and right and self.sign == "=" and _is_value_or_image(right):
+            return False  # T u = u says something of u
         if counted and own.letter in definitions.OPERANDS and (recurs or self.is_insisted):
             return self.is_insisted or not found or not self.statement.follows
         if found and not found[0].is_sequence and not _is_opaque(found[0].body):
@@ -344,6 +350,12 @@ class Introduction:
         self.ledger.add(
             Entry(content, label, None if self.is_given else self.statement.part.section)
         )
+
+
+def _is_value_or_image(node: Node) -> bool:
+    """Whether it is just u, u(s) or T u."""
+    head = definitions.head_of(node)
+    return bool(head and (head[1] or head[0].letter in VALUES))
 
 
 def _has_meaning(cx: Context, definition: Definition) -> bool:

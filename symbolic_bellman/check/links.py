@@ -52,7 +52,10 @@ class Links:
             if obligation.nodes[0] != obligation.nodes[1] and self.is_vacuous(obligation):
                 cause = "its sides are the same only by our guess at an undecorated symbol"
                 return Decided(None, Judgement(UNREAD, message=cause))
-            return Decided(obligation, self.decider.judged(obligation, patient))
+            found = self.decider.judged(obligation, patient)
+            if (shown := found.counterexample) and obligation.is_turned:
+                found = found._replace(counterexample=shown._replace(is_turned=True))
+            return Decided(obligation, found)
         except IllTypedError as error:
             formula = self.readings.statement.chain.formula
             verdict = QUESTIONED if formula.plain and not formula.display else REFUTED

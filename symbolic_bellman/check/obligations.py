@@ -77,6 +77,15 @@ class Obligation:
         return self._stated[0]
 
     @property
+    def is_turned(self) -> bool:
+        return self.sign in "≥>"
+
+    @property
+    def sides(self) -> tuple[Term, ...]:
+        """The claim's, in the order in which they are written."""
+        return (self.claim.left, self.claim.right)[:: -1 if self.is_turned else 1]
+
+    @property
     def premises(self) -> list[str]:
         return self._stated[1]
 

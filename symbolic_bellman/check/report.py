@@ -34,10 +34,12 @@ class Report(Shown):
         missing: Sequence[str] = (),
         mentions: Sequence[Span] = (),
         pdf: bytes | None = None,
+        words: str = "",
     ) -> None:
         self.steps, self.notes, self.unread_assumptions = steps, notes, unread_assumptions
         self.missing, self.mentions = list(missing), list(mentions)
         self.pdf = pdf  # the file, if it is one
+        self.words = words  # all but its formulas
 
     @property
     def status(self) -> int:

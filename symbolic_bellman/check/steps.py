@@ -8,7 +8,8 @@ from typing import Any
 
 from ..errors import UnreadableError
 from ..logic.kernel.theorems import Theorem
-from ..logic.terms import Term
+from ..logic.kernel.theory import Theory
+from ..logic.terms import Claim, Term
 from ..notation import printer
 from ..notation.syntax import Name, Node, Relation, children, walk
 from ..read.statements import Statement
@@ -53,6 +54,8 @@ class Step:
     suggestion: Node | None  # the step as it would be true
     marked: tuple[str, int, int]  # the source line, and the columns of the part that is in question
     terms: tuple[Term, ...]  # the two sides, as they were understood
+    claim: Claim | None  # what was decided of them
+    theory: Theory | None  # and all that was assumed at its place
     theorem: Theorem | None
     reward_index: int
 
@@ -124,6 +127,8 @@ def step_for(
         found.suggestion,
         _marked(statement, at, found.marked or _changed(left, right, found.suggestion)),
         obligation.terms if obligation else (),
+        obligation.claim if obligation else None,
+        obligation.theory if obligation else None,
         found.theorem,
         reward_index,
     )

@@ -110,8 +110,7 @@ class Substitution:
             if term and value is not None and isinstance(example.value(term)[0], Ratio):
                 self.puts.append(Put(node, term, value))
                 example.assign(term, value, str(self.puts[-1]))
-        claim = self.obligation.claim
-        values = [example.value(side)[0] for side in (claim.left, claim.right)]
+        values = [example.value(side)[0] for side in self.obligation.sides]
         if not self.puts or any(isinstance(value, Ratio) for value in values):
             return None
         said = tuple(f"{put}, as the text says" for put in self.puts)

@@ -125,7 +125,7 @@ def parser() -> ArgumentParser:
     grade = command("grade", "marks and feedback for a class, or for one student", output=False)
     grade.add_argument("assignment", metavar="ASSIGNMENT")
     grade.add_argument(
-        "submissions", metavar="SUBMISSIONS", help="a CSV or xlsx export, a folder, or one file"
+        "submissions", metavar="SUBMISSIONS", help="a zip, a folder, an export, or one file"
     )
     grade.add_argument(
         "-o", "--output", metavar="DIR", help="write the gradebook and feedback here"
@@ -134,9 +134,22 @@ def parser() -> ArgumentParser:
         "--jobs", type=int, metavar="N", help="how many cores to use; all by default"
     )
 
+    grade.add_argument("--roster", metavar="FILE", help="a class list, for the real names and ids")
+    grade.add_argument("--student", metavar="ID", help="all of it is this one student's")
+
     sheet = command("sheet", "an assignment's question sheet or worked answer key")
     sheet.add_argument("assignment", metavar="ASSIGNMENT")
     sheet.add_argument("--key", action="store_true", help="with the worked answers")
+    sheet.add_argument("--student", metavar="ID", help="with this student's own numbers")
+    sheet.add_argument("--roster", metavar="FILE", help="one for each student listed, under -o DIR")
+    sheet.add_argument("--format", default="tex", help="of those: tex, md, html, pdf, docx or txt")
+
+    autograder = command("autograder", "a zip that Gradescope runs", output=False)
+    autograder.add_argument("assignment", metavar="ASSIGNMENT")
+    autograder.add_argument("-o", "--output", required=True, metavar="FILE.zip")
+    autograder.add_argument(
+        "--visibility", help="visible, hidden, after_due_date or after_published"
+    )
 
     plot = command("plot", "one figure of a model", model=True, output=False)
     plot.add_argument("kind", choices=["diagram", "grid", "values", "errors"])

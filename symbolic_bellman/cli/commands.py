@@ -234,6 +234,8 @@ def grade(options: Namespace) -> int:
         options.output,
         jobs=options.jobs,
         keep=options.json or not options.output,
+        roster=options.roster,
+        student=options.student,
     )
     wrote = f"\n\nWrote the gradebook and feedback to {options.output}." if options.output else ""
     _print(options, book.to_dict, lambda: [f"{book}{wrote}"])
@@ -242,8 +244,24 @@ def grade(options: Namespace) -> int:
 
 def sheet(options: Namespace) -> int:
     assignment = _assignment(options)
+    if options.roster:
+        if not options.output:
+            raise BellmanError("--roster needs -o DIR")
+        paths = sb.write_sheets(
+            assignment, options.roster, options.output, options.format, options.key
+        )
+        done = f"Wrote {len(paths):,} sheets to {options.output}."
+        _print(options, lambda: {"wrote": list(map(str, paths))}, lambda: [done])
+        return 0
+    assignment = assignment.for_student(options.student) if options.student else assignment
     document = assignment.answer_key() if options.key else assignment.question_sheet()
     _show(options, document, lambda: assignment.to_dict(options.key))
+    return 0
+
+
+def autograder(options: Namespace) -> int:
+    sb.write_autograder(_assignment(options), options.output, options.visibility)
+    _print(options, lambda: {"wrote": options.output}, lambda: [f"Wrote {options.output}."])
     return 0
 
 

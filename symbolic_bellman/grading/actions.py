@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from difflib import get_close_matches
 
+from flint import fmpq
+
 from ..errors import UnreadableError
 from . import typed
-from .keys import INCORRECT, RIGHT, Actions, Choices, Outcome, worst
+from .keys import INCORRECT, RIGHT, Actions, Choices, Given, Outcome, by_entry
 from .marking import Marker
 
 _STATE = re.compile(
@@ -17,6 +19,8 @@ _STATE = re.compile(
 _LABEL = re.compile(
     r"(?:\\?pi|π|[aA]|(?i:action|policy))[\w^*{}\\]*(?:\([^()]*\))?\s*(?:=|∈|\\in\b)"
 )
+ENDLESS = "a policy that acts so goes round for ever, and does not earn the optimal value"
+_EVERY = re.compile(r"(?i)(?:both|either|all|any)(?: (?:of them|actions?|one))?")
 _NO_ACTION = "all any both either idk na neither no none same tie todo yes".split()
 _COMPASS = ({"up", "north"}, {"down", "south"}, {"left", "west"}, {"right", "east"})
 
@@ -24,6 +28,8 @@ _COMPASS = ({"up", "north"}, {"down", "south"}, {"left", "west"}, {"right", "eas
 def compare_actions(marker: Marker, key: Actions, text: str) -> Outcome:
     label = _LABEL.match(text)
     named = typed.words_in(text[label.end() if label else 0 :])
+    if key.known and _EVERY.fullmatch(text) and (len(key.known) == 2 or text[0] in "aA"):
+        named = sorted(key.known)
     marker.read_as = "{" + ", ".join(named) + "}"
     given, right, known = (set(map(typed.loosely, x)) for x in (named, key.right, key.known))
     for name in named:
@@ -32,10 +38,13 @@ def compare_actions(marker: Marker, key: Actions, text: str) -> Outcome:
             raise UnreadableError(f'"{name}" is not the name of an action')
     if not given:
         raise UnreadableError("no action is named")
-    if given - right:
+    if given - right - {*map(typed.loosely, key.idle)}:
         return Outcome(INCORRECT, "it names an action that is not right")
-    complete = key.any_of or given == right
-    return RIGHT if complete else Outcome(INCORRECT, "a right action is missing")
+    if not given & right:
+        return Outcome(INCORRECT, ENDLESS)
+    if key.any_of or given >= right:
+        return RIGHT
+    return Outcome(INCORRECT, "a right action is missing", fmpq(len(given & right), len(right)))
 
 
 def _is_other(name: str, right: set[str]) -> bool:
@@ -49,16 +58,26 @@ def _is_other(name: str, right: set[str]) -> bool:
     )
 
 
-def compare_policies(marker: Marker, key: Choices, text: str) -> Outcome:
-    outcomes, shown = [], []
-    pairs = _by_state(key, text)
+def compare_policies(marker: Marker, key: Choices, given: Given) -> Outcome:
+    states = list(key.by_state)
+    pairs = (
+        _by_state(key, given)
+        if isinstance(given, str)
+        else {states[n]: x for n, x in given.items()}
+    )
+    free = {state for state, own in key.by_state.items() if len(own.known) == 1}
+    outcomes = {x: RIGHT if x in free else Outcome(INCORRECT, "no action is given") for x in states}
+    shown, named = [], {}
     for state, words in pairs.items():
-        verdict, message = compare_actions(marker, key.by_state[state], words)
-        outcomes.append(Outcome(verdict, message and f"{state}: {message}"))
+        outcomes[state] = compare_actions(marker, key.by_state[state], words)
         shown.append(f"{state}: {marker.read_as}")
+        spelt = {*map(typed.loosely, marker.read_as.strip("{}").split(", "))}
+        if outcomes[state] == RIGHT:
+            named[state] = [x for x in key.by_state[state].known if typed.loosely(x) in spelt]
     marker.read_as = ", ".join(shown)
-    missing = (s for s, own in key.by_state.items() if s not in pairs and len(own.known) > 1)
-    return worst(outcomes + [Outcome(INCORRECT, f"there is no action for {s}") for s in missing])
+    for state in named.keys() - key.attained(named) if key.attained else ():
+        outcomes[state] = outcomes[state] if state in free else Outcome(INCORRECT, ENDLESS)
+    return by_entry(outcomes, free)
 
 
 def _by_state(key: Choices, text: str) -> dict[str, str]:

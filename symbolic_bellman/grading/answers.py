@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
@@ -16,19 +17,23 @@ from ..errors import BellmanError, UnreadableError
 from ..model.labelled import by_label
 from ..model.process import discount_range
 from ..model.scalars import Scalars, is_float
-from ..notation import spellings
+from ..notation import printer, spellings
 from ..notation.arithmetic import names_in
 from ..notation.parser import read
 from ..notation.syntax import Group, Node, Relation, spelled, unwrapped
+from ..notation.writing import Writer
 from ..render.terminal import for_output
-from . import actions, thresholds, typed
+from . import actions, conditions, thresholds, typed
 from .keys import (
     CORRECT,
     INCORRECT,
     UNREAD,
     Actions,
     Choices,
+    Condition,
     Entries,
+    Given,
+    Horizons,
     Key,
     Outcome,
     Ranges,
@@ -37,8 +42,10 @@ from .keys import (
     Standard,
 )
 from .marking import Marker, cells, infinity
+from .names import Asked
 from .quantities import Quantities
 
+write = Writer(decimals=True)
 _WORD = r"\s*[^\W\d]\w*\s*"
 _SET_OF_NAMES = re.compile(rf"\\?\{{{_WORD}(?:,{_WORD})*\\?\}}")
 
@@ -50,6 +57,7 @@ class Answer(NamedTuple):
     read_as: str
     message: str
     values: Mapping[int, Exact] = {}
+    share: fmpq = fmpq(0)  # of the points that it earns
 
     def __bool__(self) -> bool:
         return self.verdict == CORRECT
@@ -95,38 +103,61 @@ def assert_answer(key: Any, answer: Any, assume: Iterable[str] = (), **options: 
         raise AssertionError(repr(result))
 
 
-def mark(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answer:
+def mark(
+    key: Key, given: Given, quantities: Quantities, wanted: Standard, asked: Asked | None = None
+) -> Answer:
     """An answer that is wrong as it is read, but right as it may be meant, goes to a person."""
-    answer = _as_read(key, text, quantities, wanted)
-    for other in typed.other_readings(text) if answer.verdict == INCORRECT else ():
-        if meant := _as_read(key, other, quantities, wanted):
+    answer = _as_read(key, given, Marker(quantities, wanted, asked))
+    is_wrong = answer.verdict == INCORRECT
+    for other in typed.other_readings(given) if is_wrong and isinstance(given, str) else ():
+        if meant := _as_read(key, other, Marker(quantities, wanted, asked)):
             message = f"it could also be read as {meant.read_as}"
             return answer._replace(verdict=UNREAD, message=message)
     return answer
 
 
-def _as_read(key: Key, text: str, quantities: Quantities, wanted: Standard) -> Answer:
-    marker = Marker(quantities, wanted)
+def _as_read(key: Key, given: Given, marker: Marker) -> Answer:
     try:
-        text = typed.cleaned(text)
-        match key:
-            case Entries():
-                outcome = marker.entries(key, text)
-            case Actions():
-                outcome = actions.compare_actions(marker, key, text)
-            case Choices():
-                outcome = actions.compare_policies(marker, key, text)
-            case Ranges():
-                outcome = thresholds.compare_ranges(marker, key, text)
-            case _:
-                outcome = marker.scalar(key, text)
+        outcome = _compared(key, typed.cleaned(given) if isinstance(given, str) else given, marker)
     except UnreadableError as error:
-        outcome = Outcome(UNREAD, error.cause)
+        is_technical = (
+            error.cause.startswith(("unexpected", "expected")) or "; expected" in error.cause
+        )
+        outcome = Outcome(
+            UNREAD, "it could not be read as one answer" if is_technical else error.cause
+        )
     except (ZeroDivisionError, RecursionError):
         outcome = Outcome(UNREAD, "it divides by zero, or is nested too deeply")
-    return Answer(
-        outcome.verdict, marker.read_as or text[:200], outcome.message or "correct", marker.values
-    )
+    share = fmpq(1) if outcome.verdict == CORRECT else outcome.share
+    read_as = marker.read_as or str(given)[:200]
+    return Answer(outcome.verdict, read_as, outcome.message or "correct", marker.values, share)
+
+
+def _compared(key: Key, given: Given, marker: Marker) -> Outcome:
+    if isinstance(key, Choices):
+        return actions.compare_policies(marker, key, given)
+    if not isinstance(given, str):
+        assert isinstance(key, Entries)
+        outcome = marker.entry_by_entry(key, given)
+        shown = (
+            f"{key.names[n]}: {printer.text(write(x))}"
+            for n, x in marker.values.items()
+            if "#" not in str(x)
+        )
+        marker.read_as = ", ".join(shown) if key.names else ""
+        return outcome
+    match key:
+        case Entries():
+            return marker.entries(key, given)
+        case Actions():
+            return actions.compare_actions(marker, key, given)
+        case Ranges():
+            return thresholds.compare_ranges(marker, key, given)
+        case Horizons():
+            return thresholds.compare_horizons(marker, key, given)
+        case Condition():
+            return conditions.compare_conditions(marker, key, given)
+    return marker.scalar(key, given)
 
 
 def standard(decimals: int | None, tolerance: Any, exact: bool) -> Standard:
@@ -233,6 +264,8 @@ def read_key(text: str, quantities: Quantities) -> Key:
     text = typed.cleaned(text)
     if _is_name(text):
         return Actions(frozenset(typed.words_in(text)))
+    if _is_condition(text, quantities):
+        return conditions.read_condition(text, quantities)
     if thresholds.is_range(text):
         return _range_key(text, quantities, scalar)
     node = unwrapped(read(f"[{text}]", quantities.declared))
@@ -240,9 +273,28 @@ def read_key(text: str, quantities: Quantities) -> Key:
     named = [item.sides for item in items if isinstance(item, Relation)]
     if len(named) == len(items) > 1:
         names = (re.sub(r"^\w\((.*)\)$", r"\1", spelled(sides[0])) for sides in named)
-        return Entries(tuple(scalar(sides[-1]) for sides in named), 1, tuple(names))
+        return Entries(
+            tuple(scalar(sides[-1]) for sides in named),
+            1,
+            tuple(names),
+            letter=spelled(named[0][0])[0],
+        )
     items, columns = cells(typed.parts_of(node, ())[-1])
     return scalar(items[0]) if len(items) == 1 else Entries(tuple(map(scalar, items)), columns)
+
+
+def _is_condition(text: str, quantities: Quantities) -> bool:
+    """A relation between several symbols, and not a label with its value."""
+    with suppress(UnreadableError):
+        node = read(text, quantities.declared)
+        if isinstance(node, Relation) and (
+            thresholds.is_range(text) or not typed.is_label(node.sides[0], ())
+        ):
+            values = [
+                quantities.approximate(quantities.value(x)) for x in node.sides if not infinity(x)
+            ]
+            return len({*values}) > 1 and len(symbols_of(*values)) > 1
+    return False
 
 
 def _range_key(text: str, quantities: Quantities, scalar: Callable[[Node], Scalar]) -> Ranges:

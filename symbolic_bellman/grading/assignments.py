@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,66 +16,101 @@ from ..model import structured
 from ..model.building import load
 from ..model.mdp import MDP
 from ..model.structured import fault, fields, line_of, mapping, sequence
+from ..render.blocks import Block
 from ..render.shown import Document
-from . import handouts
-from .questions import Question, flag, question_of
+from . import handouts, variants
+from .asking import question_text
+from .fields import Fields
+from .questions import Question, question_of
+from .variants import Variant
 
-KEYS = ("title", "models", "questions", "show_key", "follow_through")
+KEYS = ("title", "models", "questions", "show_key", "follow_through", "vary", "visibility")
+VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
 
 
 @dataclass
 class Assignment:
-    """Feedback gives the key only with `show_key`."""
+    """Feedback gives the key only with `show_key`. With `vary`, see `for_student`."""
 
-    title: str
+    fields: Fields
     models: Mapping[str, MDP]
-    questions: list[Question]
-    show_key: bool
-    follow_through: bool
-    fields: Mapping[str, Any]
+    variant: Variant | None = None
+    _variants: dict[Variant, Assignment] = field(default_factory=dict, repr=False, compare=False)
 
-    @classmethod
-    def of(cls, given: Mapping[str, Any], models: Mapping[str, MDP]) -> Assignment:
-        questions: list[Question] = []
-        for number, entry in enumerate(sequence(given.get("questions", []), "`questions`"), 1):
+    def __post_init__(self) -> None:
+        self.title = str(self.fields.get("title", "Assignment"))
+        self.show_key = self.fields.flag("show_key")
+        self.follow_through = self.fields.flag("follow_through", True)
+        self.visibility = self.fields.one_of("visibility", VISIBILITIES)
+        self.choices = variants.choices_in(self.fields.get("vary", {}))
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """Those of its own variant, or else of the first."""
+        values = dict(self.variant or next(variants.every_variant(self.choices)))
+        found: list[Question] = []
+        for number, entry in enumerate(
+            sequence(self.fields.get("questions", []), "`questions`"), 1
+        ):
             try:
-                question = question_of(entry, number, models)
+                question = question_of(entry, number, self.models, values)
             except BellmanError as error:
-                cause = f"question {number}: {error.cause}"
+                which = f", with {variants.described(tuple(values.items()))}" * bool(values)
+                cause = f"question {number}{which}: {error.cause}"
                 raise BellmanError(cause, line=error.line or line_of(entry)) from None
-            if any(other.heading == question.heading for other in questions):
+            if any(other.heading == question.heading for other in found):
                 raise fault(f'two questions have the id "{question.id}"', entry)
-            questions.append(question)
-        if not questions:
+            found.append(question)
+        if not found:
             raise BellmanError("the assignment has no questions")
-        show_key, follow_through = (
-            flag(given.get("show_key", False)),
-            flag(given.get("follow_through", True)),
-        )
-        return cls(
-            str(given.get("title", "Assignment")),
-            models,
-            questions,
-            show_key,
-            follow_through,
-            given,
-        )
+        return found
+
+    def with_variant(self, variant: Variant) -> Assignment:
+        if variant and variant not in self._variants:
+            self._variants[variant] = replace(self, variant=variant)
+        return self._variants[variant] if variant else self
+
+    def for_student(self, student: object) -> Assignment:
+        """With the numbers that this id gets."""
+        return self.with_variant(variants.variant_for(str(student), self.choices))
+
+    def check(self) -> None:
+        """That every variant has its keys, and that none is degenerate."""
+        every = list(map(self.with_variant, variants.every_variant(self.choices)))
+        used = {name for own in every for question in own.questions for name in question.values}
+        for name in self.choices.keys() - used:
+            raise fault(f"{name} varies, but no question depends on it", self.fields["vary"])
+        for n, question in enumerate(every[0].questions if every[1:] else ()):
+            flaws = [
+                variants.flaws(own.questions[n]) if question.values else set() for own in every
+            ]
+            for own, found in zip(every, flaws, strict=True):
+                for flaw in found - set.intersection(*flaws):
+                    which = variants.described(own.variant or ())
+                    raise fault(
+                        f"with {which}, {question.id} is degenerate: {flaw}", self.fields["vary"]
+                    )
 
     @property
     def points(self) -> fmpq:
         return sum((question.points for question in self.questions), fmpq(0))
 
     def question_sheet(self) -> Document:
-        return Document(self.title, handouts.sheet(self.models, self.questions, with_key=False))
+        return Document(self.title, self._sheet(with_key=False))
 
     def answer_key(self) -> Document:
-        return Document(
-            f"{self.title}: answers", handouts.sheet(self.models, self.questions, with_key=True)
-        )
+        return Document(f"{self.title}: answers", self._sheet(with_key=True))
+
+    def _sheet(self, with_key: bool) -> list[Block]:
+        if self.choices and not self.variant:
+            raise BellmanError(
+                "each student has numbers of their own; give --roster, or use `for_student`"
+            )
+        return handouts.sheet(self.models, self.questions, with_key)
 
     def to_dict(self, key: bool = False) -> dict[str, Any]:
         questions = [
-            {"id": q.id, "points": float(q.points), "question": handouts.question_text(q)}
+            {"id": q.id, "points": float(q.points), "question": question_text(q)}
             | ({"key": handouts.key_text(q)} if key else {})
             for q in self.questions
         ]
@@ -85,11 +121,11 @@ def load_assignment(path: files.PathLike) -> Assignment:
     """A model is a file name, relative to the assignment, or the fields of a model file."""
     source = files.find(path)
     with located(str(path)):
-        given = fields(structured.parse(files.read_text(source)), KEYS, "an assignment")
-        entries = mapping(given.get("models", {}), "`models`")
-        return Assignment.of(
-            given, {str(name): _model(entry, source.parent) for name, entry in entries.items()}
-        )
+        given = Fields(fields(structured.parse(files.read_text(source)), KEYS, "an assignment"))
+        entries = mapping(given.get("models", {}), "`models`").items()
+        assignment = Assignment(given, {str(name): _model(x, source.parent) for name, x in entries})
+        assignment.check()
+        return assignment
 
 
 def _model(entry: Any, folder: Path) -> MDP:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -20,6 +21,7 @@ class Entries(NamedTuple):
     columns: int = 1
     names: tuple[str, ...] = ()
     optional: frozenset[int] = frozenset()  # entries that may be left out, such as terminal states
+    letter: str = ""  # that a label of one of them must have
 
 
 class Actions(NamedTuple):
@@ -28,12 +30,14 @@ class Actions(NamedTuple):
     right: frozenset[str]
     known: frozenset[str] = frozenset()
     any_of: bool = False
+    idle: frozenset[str] = frozenset()  # they tie with the best, but alone would never end
 
 
 class Choices(NamedTuple):
     """A policy: the right actions of each state."""
 
     by_state: dict[str, Actions]
+    attained: Callable[[Mapping[str, Collection[str]]], set[str]] | None = None  # as a whole
 
 
 class Span(NamedTuple):
@@ -51,7 +55,22 @@ class Ranges(NamedTuple):
     loose_ends: bool = False
 
 
-Key: TypeAlias = Scalar | Entries | Actions | Choices | Ranges
+class Condition(NamedTuple):
+    """Any one of the cases: each has values that are all positive or, for an equation, zero."""
+
+    cases: tuple[tuple[Exact, ...], ...]
+    is_equation: bool = False
+
+
+class Horizons(NamedTuple):
+    """Among those from 1 to `last`."""
+
+    right: frozenset[int]
+    last: int
+
+
+Key: TypeAlias = Scalar | Entries | Actions | Choices | Ranges | Condition | Horizons
+Given: TypeAlias = str | Mapping[int, str]  # an answer; or its entries, by position in the key
 
 
 class Standard(NamedTuple):
@@ -65,6 +84,7 @@ class Standard(NamedTuple):
 class Outcome(NamedTuple):
     verdict: str
     message: str = ""
+    share: fmpq = fmpq(0)  # of the points, if it is not all right
 
 
 RIGHT = Outcome(CORRECT)
@@ -73,3 +93,17 @@ RIGHT = Outcome(CORRECT)
 def worst(outcomes: list[Outcome]) -> Outcome:
     """One wrong part makes the whole wrong, even if another could not be read."""
     return min(outcomes, key=lambda outcome: (INCORRECT, UNREAD, CORRECT).index(outcome.verdict))
+
+
+def by_entry(outcomes: Mapping[str, Outcome], free: Collection[str] = ()) -> Outcome:
+    """Each entry earns its share. Those that are `free` earn nothing, but cost it if wrong."""
+    counted = {x: own for x, own in outcomes.items() if x not in free or own.verdict != CORRECT}
+    faults = {x: own for x, own in counted.items() if own.verdict != CORRECT}
+    if not faults:
+        return RIGHT
+    share = sum(
+        (fmpq(1) if own.verdict == CORRECT else own.share for own in counted.values()), fmpq(0)
+    )
+    message = "; ".join(f"{name}: {own.message}" for name, own in list(faults.items())[:3])
+    verdicts = {own.verdict for own in faults.values()}
+    return Outcome(UNREAD if UNREAD in verdicts else INCORRECT, message, share / len(counted))

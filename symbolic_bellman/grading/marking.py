@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from flint import fmpq
 
@@ -43,11 +43,14 @@ from .keys import (
     Outcome,
     Scalar,
     Standard,
+    by_entry,
     worst,
 )
+from .names import Asked
 from .quantities import PRECISION, Quantities
 
 FLOAT_DIGITS, FLOAT_NOISE = range(15, 20), fmpq(1, 10**12)  # of a float that a program printed
+SHORT_DIGITS = 2
 NOT_A_FORMULA = "it is not a formula in the symbols of this question"
 WRONG = Outcome(INCORRECT, "this is not the value")
 FEW_DIGITS = Outcome(
@@ -62,21 +65,23 @@ ROUNDED_EARLY = Outcome(
 class Marker:
     """After a comparison, `read_as` is how the answer was read, and `values` are its values."""
 
-    def __init__(self, quantities: Quantities, standard: Standard) -> None:
-        self.quantities, self.standard = quantities, standard
+    def __init__(
+        self, quantities: Quantities, standard: Standard, asked: Asked | None = None
+    ) -> None:
+        self.quantities, self.standard, self.asked = quantities, standard, asked
         self.read_as = ""
         self.values: dict[int, Exact] = {}  # by position in the key
 
     def exact(self, key: Exact | Root) -> Exact:
         return self.quantities.algebraic(key) if isinstance(key, Root) else key
 
-    def scalar(self, key: Scalar, text: str) -> Outcome:
+    def scalar(self, key: Scalar, text: str, position: int = 0) -> Outcome:
         outcomes = []
-        for reading in (readings := typed.comma_readings(text)):
+        for reading in (readings := typed.comma_readings(typed.closed_up(text))):
             try:
                 node = read(reading, self.quantities.declared)
                 self.read_as = printer.text(node)
-                outcomes.append(self.chain(key, node))
+                outcomes.append(self.chain(key, node, position))
             except UnreadableError:
                 if not outcomes and reading == readings[-1]:
                     raise
@@ -90,6 +95,8 @@ class Marker:
     def chain(self, key: Scalar, node: Node, position: int = 0) -> Outcome:
         own = () if isinstance(key, float | Root) else symbols_of(key)
         parts = typed.parts_of(node, own)
+        if isinstance(node, Relation) and (other := self.mislabelled(key, node.sides[0], position)):
+            return other
         outcomes = [self.part(key, part, position) for part in parts]
         if len(parts) > 1 and isinstance(key, fmpq) and worst(outcomes).verdict == INCORRECT:
             values = [self.quantities.value(part) for part in parts]
@@ -108,6 +115,15 @@ class Marker:
                 f"every part of a chain must hold, and {culprit} does not ({bad.message})",
             )
         return worst(outcomes[::-1])
+
+    def mislabelled(self, key: Scalar, label: Node, position: int) -> Outcome | None:
+        asked = self.asked
+        if not asked or not (named := asked.read(label)) or asked.fits(named, position):
+            return None
+        verdict = UNREAD if asked.value_of(named) in (key, None) else INCORRECT
+        return Outcome(
+            verdict, f"this is said of {named}, but {asked.entries[position]} is asked for"
+        )
 
     def part(self, key: Scalar, node: Node, position: int = 0) -> Outcome:
         infinite = infinity(node)
@@ -133,7 +149,19 @@ class Marker:
         if "d" not in self.quantities.declared and sum(x == Name("d") for x in inside) > 1:
             raise UnreadableError("derivatives are not read; work it out")
         value = self.values[position] = self.quantities.value(node)
-        return self.compared(self.exact(key), value, numeral(node), node)
+        outcome = self.compared(self.exact(key), value, written := numeral(node), node)
+        is_rounded = outcome == RIGHT and value != key and self.standard == Standard()
+        return is_rounded and written and self.ambiguous(key, written, position) or outcome
+
+    def ambiguous(self, key: Scalar, written: Numeral, position: int) -> Outcome | None:
+        """A rounding so short that it also fits another state's value, or a known mistake."""
+        is_short = written.digits <= SHORT_DIGITS + (not written.has_point)
+        is_placed = self.asked and self.asked.entries[1:] and written.has_point  # in a vector
+        rivals = self.asked.rivals(position) if self.asked and is_short and not is_placed else ()
+        if not any(isinstance(x, fmpq) and x != key and written.rounds(x) for x in rivals):
+            return None
+        verdict = UNREAD if written.has_point else INCORRECT
+        return Outcome(verdict, "too few digits to tell it from another value")
 
     def compared(self, key: Exact, value: Exact, written: Numeral | None, node: Node) -> Outcome:
         quantities = self.quantities
@@ -275,12 +303,6 @@ class Marker:
             or (not key.names and names != known)
         ):
             raise UnreadableError("it is not clear which entry each name stands for")
-        if missing := [
-            n
-            for n in range(len(key.values))
-            if n not in key.optional and (n >= len(known) or known[n] not in names)
-        ]:
-            return Outcome(INCORRECT, f"there is no entry for {_entry_name(key, missing[0])}")
         if len(names) > len(key.values):
             return Outcome(
                 INCORRECT, f"there should be {len(key.values)} entries, not {len(names)}"
@@ -292,13 +314,16 @@ class Marker:
         )
         return self.entry_by_entry(key, dict(zip(map(known.index, names), values, strict=True)))
 
-    def entry_by_entry(self, key: Entries, items: dict[int, Node]) -> Outcome:
-        outcomes = {n: self.chain(key.values[n], item, n) for n, item in items.items()}
-        outcome = worst(list(outcomes.values()))
-        if outcome.verdict == CORRECT:
-            return outcome
-        at = next(n for n in outcomes if outcomes[n] is outcome)
-        return outcome._replace(message=f"{_entry_name(key, at)}: {outcome.message}")
+    def entry_by_entry(self, key: Entries, items: Mapping[int, Node | str]) -> Outcome:
+        def outcome(n: int) -> Outcome:
+            if (item := items.get(n)) is None:
+                return RIGHT if n in key.optional else Outcome(INCORRECT, "it is missing")
+            if isinstance(item, str):
+                return self.scalar(key.values[n], typed.cleaned(item), n)
+            return self.chain(key.values[n], item, n)
+
+        outcomes = {_entry_name(key, n): outcome(n) for n in range(len(key.values))}
+        return by_entry(outcomes, {_entry_name(key, n) for n in key.optional})
 
 
 def _is_rounded_working(key: fmpq, parts: list[Node], values: list[Exact], last: Outcome) -> bool:
@@ -364,6 +389,9 @@ def _is_name(node: Node, key: Entries) -> bool:
         return True
     head, *rest = factors_of(node)
     is_called = len(rest) == 1 and isinstance(rest[0], Group)
+    of_actions = key.letter.upper() == "Q" if key.letter else "," in "".join(key.names)
+    if is_called and key.names and (spelled(head)[0] in "Qq") > of_actions:
+        return False
     return typed.is_label(head if is_called else node, ())
 
 

@@ -19,6 +19,9 @@ Variants = Iterable[Sequence[Any]]  # each a wrong value for every entry asked
 MOST_SWEEPS, MOST_STATES = 30, 200
 NO_DISCOUNT, DISCOUNTED_FIRST = "γ was left out", "γ was applied to the first reward too"
 SIGN = "the sign is wrong"
+MAXIMISED = "the max over actions was taken, where the policy's average belongs"
+AVERAGED = "the actions were averaged, where their max belongs"
+UNCONVERGED = "an iterate that has not converged was given for the limit"
 MISTAKES: dict[str, Callable[[ValueTask], Variants]] = {}
 
 
@@ -88,14 +91,14 @@ def _no_reward(task: ValueTask) -> Variants:
     yield task.from_q([[q - c.reward for q, c in zip(*pair, strict=True)] for pair in rows])
 
 
-@mistake("the max over actions was taken, where the policy's average belongs")
+@mistake(MAXIMISED)
 def _max_for_average(task: ValueTask) -> Variants:
     if not task.optimal:
         yield task.from_q(task.lookahead({}), optimal=True)
         yield replace(task, optimal=True).values
 
 
-@mistake("the actions were averaged, where their max belongs")
+@mistake(AVERAGED)
 def _average_for_max(task: ValueTask) -> Variants:
     for mdp in (
         [task.mdp.with_policy("uniform"), *[task.mdp] * bool(task.mdp.policy)]
@@ -148,7 +151,7 @@ def _transposed(task: ValueTask) -> Variants:
         yield [V[s] for s, _ in task.places]
 
 
-@mistake("an iterate that has not converged was given for the limit")
+@mistake(UNCONVERGED)
 def _unconverged(task: ValueTask) -> Variants:
     if task.k is None:
         swept = sweep(task.mdp, MOST_SWEEPS // (3 if task.mdp.names else 1), task.optimal)
@@ -166,10 +169,17 @@ def mistaken_keys(task: object, key: Key) -> list[tuple[str, Key]]:
     return found
 
 
+def hidden_mistakes(task: object, key: Key) -> Iterator[str]:
+    """Those that give the right answer."""
+    for name, keys in _ways(task, key):
+        with suppress(BellmanError, ZeroDivisionError, TypeError):
+            yield from [name] if key in keys else []
+
+
 def _ways(task: object, key: Any) -> Iterator[tuple[str, Iterator[Key]]]:
     if isinstance(task, ValueTask) and len(task.mdp.states) <= MOST_STATES:
         for name, solve in MISTAKES.items():
-            yield name, map(task.key_of, solve(task))
+            yield name, (task.key_of(x) for x in solve(task) if len(x) == len(task.named))
     elif isinstance(task, ExperienceTask):
         yield SIGN, iter([-key])
         yield NO_DISCOUNT, (replace(task, discount=one).key for one in [ONE])

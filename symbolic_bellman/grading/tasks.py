@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,7 +17,8 @@ from ..solve.evaluation import evaluate
 from ..solve.optimal import Optimum, optimize
 from ..solve.sweeps import sweep
 from ..solve.tables import ValueTables
-from .keys import Actions, Choices, Entries, Key, Ranges, Scalar, Span
+from .keys import Entries, Key, Scalar
+from .names import Asked, Named
 
 Place = tuple[int, int | None]  # a state and, for Q, an action
 
@@ -32,6 +32,7 @@ class ValueTask:
     optimal: bool = False
     k: int | None = None
     sweeping: Mapping[str, Any] = field(default_factory=dict)
+    is_whole: bool = False  # whether the places are asked for after each sweep, from the first
 
     @cached_property
     def table(self) -> ValueTables:
@@ -47,18 +48,53 @@ class ValueTask:
         return self.picked(self.table)
 
     def picked(self, table: ValueTables) -> list[Any]:
-        return [table.values[s] if a is None else table.action_values(s)[a] for s, a in self.places]
+        swept: Any = table
+        tables = [swept[j] for j in range(1, swept.k + 1)] if self.is_whole else [table]
+        return [
+            x.values[s] if a is None else x.action_values(s)[a]
+            for x in tables
+            for s, a in self.places
+        ]
+
+    @cached_property
+    def named(self) -> list[Named]:
+        counts = range(1, (self.k or 0) + 1) if self.is_whole else [self.k]
+        return [
+            Named("V", state, None, k) if a is None else Named("Q", state, row[a].action, k)
+            for k in counts
+            for s, a in self.places
+            for state, row in [(self.mdp.states[s], self.mdp.choices[s])]
+        ]
+
+    def value_of(self, named: Named) -> Scalar | None:
+        swept: Any = self.table
+        if named.state is None or (self.k is not None and (named.time or 0) > self.k):
+            return None
+        table = swept if self.k is None or named.time is None else swept[named.time]
+        s, actions = self.mdp.index(named.state), self.mdp.actions(named.state)
+        own = named.action in actions and table.action_values(s)[actions.index(named.action)]
+        value: Scalar = table.values[s] if own is False else own
+        return value
+
+    def beside(self, position: int) -> list[Scalar]:
+        """The same quantity in the other states."""
+        table, states = self.table, range(len(self.mdp.states))
+        is_of_states = self.named[position].action is None
+        return (
+            [*table.values] if is_of_states else [q for s in states for q in table.action_values(s)]
+        )
+
+    @cached_property
+    def key(self) -> Key:
+        return self.key_of(self.values)
 
     def key_of(self, values: Sequence[Scalar]) -> Key:
         if len(values) == 1:
             return values[0]
-        mdp = self.mdp
-        names = (
-            mdp.states[s] + ("" if a is None else f",{mdp.choices[s][a].action}")
-            for s, a in self.places
-        )
-        ends = frozenset(n for n, (s, _) in enumerate(self.places) if not mdp.choices[s])
-        return Entries(tuple(values), 1, tuple(names), ends)
+        names = (str(x) if self.is_whole else ",".join(filter(None, x[1:3])) for x in self.named)
+        ends = frozenset(n for n, x in enumerate(self.named) if not self.mdp.actions(x.state))
+        columns = len(self.places) if self.is_whole else 1
+        return Entries(tuple(values), columns, tuple(names), ends)
 
     def lookahead(
         self, beliefs: Mapping[Place, Exact], gamma: Exact | None = None
@@ -100,66 +136,6 @@ def only_region(optimum: Optimum) -> Any:
 
 
 @dataclass(frozen=True)
-class PolicyTask:
-    """An optimal action for one state, or for all."""
-
-    values: ValueTask
-
-    def key_of(self, Q: Sequence[Sequence[Any]]) -> Key:
-        mdp, found = self.values.mdp, {}
-        for s, _ in self.values.places:
-            best = (
-                best_value(mdp, Q[s])
-                if not any(isinstance(q, float) for q in Q[s])
-                else self.values.table.values[s]
-            )
-            right = frozenset(
-                c.action for c, q in zip(mdp.choices[s], Q[s], strict=True) if q == best
-            )
-            found[mdp.states[s]] = Actions(
-                right, frozenset(mdp.actions(mdp.states[s])), any_of=True
-            )
-        return Choices(found) if len(found) > 1 else found.popitem()[1]
-
-    @property
-    def key(self) -> Key:
-        table = self.values.table
-        return self.key_of([table.action_values(s) for s in range(len(table.values))])
-
-
-@dataclass(frozen=True)
-class ThresholdTask:
-    """For which values an action is optimal or, with none named, where the policy changes."""
-
-    mdp: MDP
-    state: str | None
-    action: str | None
-
-    @cached_property
-    def optimum(self) -> Optimum:
-        return optimize(self.mdp)
-
-    @property
-    def key(self) -> Key:
-        optimum = self.optimum
-        if not optimum.symbol:
-            raise BellmanError(
-                "a threshold needs exactly one symbol; give the others values under `at`"
-            )
-        if self.action is None:
-            if not optimum.cuts:
-                raise BellmanError(
-                    "the optimal policy is the same for all values, so there is no threshold"
-                )
-            return Entries(tuple(optimum.cuts)) if len(optimum.cuts) > 1 else optimum.cuts[0]
-        parts = optimum.intervals(self.state, self.action)
-        spans = (
-            Span(x.low or -math.inf, x.high or math.inf, x.low_closed, x.high_closed) for x in parts
-        )
-        return Ranges(optimum.symbol, tuple(spans), loose_ends=True)
-
-
-@dataclass(frozen=True)
 class ExperienceTask:
     """A return, or one entry of the table that a method learns from experience."""
 
@@ -176,6 +152,16 @@ class ExperienceTask:
         if result.maxima.arms:
             raise BellmanError("a maximum depends on the symbols; use numbers")
         return result
+
+    @cached_property
+    def asked(self) -> Asked:
+        if self.method == "return":
+            return Asked([Named("G", time=0)])
+        table = self.updates.table
+        values = {Named("V", x) if isinstance(x, str) else Named("Q", *x): table[x] for x in table}
+        own = Named("V", self.entry) if isinstance(self.entry, str) else Named("Q", *self.entry)
+        states, actions = ([name for x in values if (name := x[n])] for n in (1, 2))
+        return Asked([own], list(map(str, states)), list(map(str, actions)), values.get)
 
     @property
     def key(self) -> Exact:

@@ -17,7 +17,7 @@ from ..notation import printer
 from ..notation.parser import read
 from ..notation.syntax import Name, Node, Relation, spelled, unwrapped
 from ..notation.writing import symbol_tree
-from .keys import CORRECT, INCORRECT, RIGHT, Outcome, Ranges, Scalar, Span
+from .keys import CORRECT, INCORRECT, RIGHT, Horizons, Outcome, Ranges, Scalar, Span
 from .marking import Marker, infinity
 from .quantities import PRECISION
 
@@ -29,6 +29,8 @@ _BRACKETED = re.compile(
 )
 _SET_BUILDER = re.compile(r"^\\?\{\s*\\?\w+\s*(?:[:|]|\\mid\b)(.+?)\\?\}$")
 _MIRRORED = str.maketrans("<≤>≥", ">≥<≤")
+_ONWARDS = r"\.\.+|…|\\[lc]?dots|[-–]|to|through|on(?:wards?)?|(?:or|and) (?:more|above|up|longer)"
+_COUNTS = re.compile(rf"\d+(?:[\s,]|\d|and|{_ONWARDS})*+")
 _NEVER = re.compile(r"(?i)never|none|no values?|∅|\\emptyset|\\varnothing|\\?\{\\?\}")
 _ALWAYS = re.compile(r"(?i)always|(?:for )?(?:all|every|any)(?: values)?(?: of)?(?: \\?[^\W\d]+)?")
 
@@ -160,3 +162,38 @@ def compare_ranges(marker: Marker, key: Ranges, text: str) -> Outcome:
     if differing and not key.loose_ends:
         return Outcome(INCORRECT, "the ends are right, but not whether they are included")
     return RIGHT
+
+
+def compare_horizons(marker: Marker, key: Horizons, text: str) -> Outcome:
+    """A list such as 7, 8, 9; a run such as 7 to 12, or 7, 8, …; or a range of H."""
+    every = range(1, key.last + 1)
+    own = re.sub(r"(?i)^(?:[hn]\s*(?:=|∈|\\in\b)|from|horizons?)|\\?[{}]", "", text).strip()
+    if _NEVER.fullmatch(text) or _ALWAYS.fullmatch(text):
+        given = set() if _NEVER.fullmatch(text) else set(every)
+    elif _COUNTS.fullmatch(own):
+        given, is_running = set(), False
+        for piece in re.findall(rf"\d+|{_ONWARDS}", own):
+            if piece.isdecimal():
+                given |= {
+                    *every[max(given) if is_running and given else int(piece) - 1 : int(piece)]
+                }
+            is_running = not piece.isdecimal()
+        given |= {*every[max(given) :]} if is_running and given else set()
+    else:
+        cases = conditions(text, marker.quantities.declared)
+        letters = {
+            spelled(x) for case in cases for own in case for x in own.sides if isinstance(x, Name)
+        }
+        parts = list(spans(cases, min(letters, default="?"), marker.quantities.value))
+        given = {n for n in every if any(all(_has(span, n) for span in case) for case in parts)}
+    marker.read_as = "{" + ", ".join(map(str, sorted(given))) + "}"
+    return RIGHT if given == key.right else Outcome(INCORRECT, "these are not the horizons")
+
+
+def _has(span: Span, n: int) -> bool:
+    if not all(isinstance(end, float | fmpq) for end in span[:2]):
+        raise UnreadableError("the ends of a range must be numbers")
+    low, high = (float(end) for end in span[:2] if isinstance(end, float | fmpq))
+    return (low < n or (span.low_closed and low == n)) and (
+        n < high or (span.high_closed and high == n)
+    )

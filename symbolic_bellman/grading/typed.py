@@ -89,6 +89,14 @@ def is_no_parameter(name: str) -> bool:
     return name.partition("_")[0] in _VALUE_LETTERS[:3] or bool(re.match(r"[^\W\d_]{2,}\d", name))
 
 
+def closed_up(text: str) -> str:
+    """One number that is written with spaces: 12 500, or 2.5 e3."""
+    is_one = re.fullmatch(
+        r"[-−]?[1-9]\d{0,2}(?:[ \u2009\u202f]\d{3})+(?:[.,]\d+)?|[-−]?[\d.]+ ?[eE] ?[-+]?\d+", text
+    )
+    return "".join(text.split()) if is_one else text
+
+
 def comma_readings(text: str) -> list[str]:
     """For one number: 0,91 has a decimal comma, and 1,250 may have that or a thousands mark."""
     if "," not in text or (re.search(r"(?i)max|min", text) and ";" not in text):

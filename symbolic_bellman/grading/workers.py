@@ -12,8 +12,11 @@ from itertools import islice
 from .. import limits, processes
 from ..errors import BellmanError
 from .assignments import Assignment
-from .folders import HandedIn, read_answers
-from .students import Result, Submission, result_of
+from .intake.documents import read_files
+from .intake.downloads import HandedIn
+from .marks import Result
+from .students import result_of
+from .submissions import Submission
 
 BATCH, BATCHES_AHEAD = 16, 64
 TOO_LONG = "it could not be checked within the limits of time and memory"
@@ -33,7 +36,7 @@ def results_of(
         if error := future.exception():
             raise BellmanError(f"the workers have stopped: {error!r}")
         for one, result in zip(batch, future.result(), strict=True):
-            failed = Submission(one.student, {}, one.identifier, TOO_LONG)
+            failed = Submission(one.person, {}, TOO_LONG)
             yield result or result_of(assignment, failed)
 
     while batch := list(islice(submissions, BATCH)):
@@ -67,10 +70,10 @@ def _marked(packed: bytes, batch: Batch, seconds: float) -> list[Result | None]:
 def _take(packed: bytes) -> None:
     if packed not in _taken:
         _taken.clear()
-        _taken[packed] = Assignment.of(*pickle.loads(packed))
+        _taken[packed] = Assignment(*pickle.loads(packed))
 
 
 def _result(one: Submission | HandedIn) -> Result:
     (assignment,) = _taken.values()
-    submission = read_answers(one, assignment.questions) if isinstance(one, HandedIn) else one
+    submission = read_files(one, assignment.questions) if isinstance(one, HandedIn) else one
     return result_of(assignment, submission)

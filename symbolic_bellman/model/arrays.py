@@ -48,7 +48,7 @@ def _by_number(array: Any) -> Any:
 def _check_labels(P: Any, R: Any, action_first: bool) -> None:
     """Arrays go by position, so any labels must put the states, and the actions, in one order."""
     frames = [x for own in (P, R) if isinstance(own, list | tuple) for x in own if is_labelled(x)]
-    states, actions = [x.columns for x in frames if x.ndim == 2], []
+    states, actions = [x.columns for x in frames if x.ndim == 2], list[Any]()
     (states if action_first else actions).extend(x.index for x in frames)
     for axes, labels in zip((states, actions), R.axes if is_labelled(R) else (), strict=False):
         axes.append(labels)

@@ -22,16 +22,19 @@ COLUMNS = {
 }
 _AS_IN_ACCOUNTS = re.compile(r"[$€£]? ?\([\d.,$€£% ]++(?:[eE][-+]?\d+)?\) ?[$€£%]?")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
-_ROLES = {name: role for role, names in COLUMNS.items() for name in names.split()}
+ROLES = {name: role for role, names in COLUMNS.items() for name in names.split()}
 
 
 def read_rule_table(path: Path) -> tuple[dict[str, Any], list[str]]:
     """The fields of a model file, and the states that are terminal only for having no rows."""
-    found = read_sheet(path, lambda row: len({_ROLES.get(heading(cell)) for cell in row} - {None}))
+    found = read_sheet(path, lambda row: len({ROLES.get(heading(cell)) for cell in row} - {None}))
     if not found:
         raise BellmanError(f"no header row; it must name the columns {', '.join(COLUMNS)}")
-    header, body = found
-    roles = [_ROLES.get(heading(cell)) for cell in header]
+    return rules_in(*found)
+
+
+def rules_in(header: Items, body: list[Items]) -> tuple[dict[str, Any], list[str]]:
+    roles = [ROLES.get(heading(cell)) for cell in header]
     for role in COLUMNS:
         if roles.count(role) != 1:
             raise fault(f'the header row needs exactly one "{role}" column', header)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import files, limits
 from ..errors import BellmanError, listed
@@ -26,28 +27,43 @@ _DATE = re.compile(
 )
 
 
+class Sheet(NamedTuple):
+    """The row that scores best as a header, with the row above it and the filled rows under it."""
+
+    above: Items
+    header: Items
+    rows: list[Items]
+
+
+def read_sheets(path: Path, is_header: Callable[[list[str]], int]) -> dict[str, Sheet]:
+    """By name, those that have a header, the best first. A CSV file has one at most."""
+    is_workbook = path.suffix.lower() == ".xlsx"
+    tables = _sheets(path) if is_workbook else _splittings(path)
+    tops = {name: [Items(), *islice(rows, TITLE_ROWS)] for name, rows in tables.items()}
+    scores = {name: [0, *map(is_header, top[1:])] for name, top in tops.items()}
+    names = sorted((x for x in tables if any(scores[x])), key=lambda x: -max(scores[x]))
+    found = {}
+    for name in names if is_workbook else names[:1]:
+        above, header, *rows = chain(
+            tops[name][scores[name].index(max(scores[name])) - 1 :], tables[name]
+        )
+        if (last := (rows or [header])[-1])[-1].endswith(END):
+            raise BellmanError("a quotation mark in this row is never closed", line=last.line)
+        found[name] = Sheet(above, header, rows)
+    return found
+
+
 def read_sheet(
     path: Path, is_header: Callable[[list[str]], int]
 ) -> tuple[Items, list[Items]] | None:
-    """The row that scores best as a header, and the filled rows under it."""
-    is_workbook = path.suffix.lower() == ".xlsx"
-    tables = _sheets(path) if is_workbook else _splittings(path)
-    found = []
-    for name, rows in tables.items():
-        top = list(islice(rows, TITLE_ROWS))
-        scores = list(map(is_header, top))
-        if any(scores):
-            found.append((max(scores), name, chain(top[scores.index(max(scores)) :], rows)))
-    if not found:
+    """The header and the rows of the one table."""
+    sheets = read_sheets(path, is_header)
+    if not (first := next(iter(sheets.values()), None)):
         return None
-    most = max(score for score, _, _ in found)
-    best = {name: rows for score, name, rows in found if score == most}
-    header, *body = next(iter(best.values()))
-    if is_workbook and any(list(rows)[1:] not in ([], body) for rows in list(best.values())[1:]):
+    best = {name: x for name, x in sheets.items() if is_header(x.header) == is_header(first.header)}
+    if any(x.rows not in ([], first.rows) for x in best.values()):
         raise BellmanError(f"the sheets {listed(best)} each have a table; hide all but one")
-    if (last := (body or [header])[-1])[-1].endswith(END):
-        raise BellmanError("a quotation mark in this row is never closed", line=last.line)
-    return header, body
+    return first.header, first.rows
 
 
 def is_date(cell: str) -> bool:

@@ -73,6 +73,12 @@ class Counterexample(NamedTuple):
     left: Exact | None
     right: Exact | None
     missing: str = ""
+    is_turned: bool = False  # whether the step has ≥ or >, so that its left is the claim's right
+
+    @property
+    def sides(self) -> tuple[Exact | None, Exact | None]:
+        """As the step is written."""
+        return (self.right, self.left) if self.is_turned else (self.left, self.right)
 
     @property
     def model(self) -> MDP:
@@ -92,7 +98,7 @@ class Counterexample(NamedTuple):
         setting = ", ".join(f"{name} = {value}" for name, value in self.setting().items())
         left, right = (
             f"does not exist ({self.missing})" if x is None else f"is {shown(x)}"
-            for x in (self.left, self.right)
+            for x in self.sides
         )
         lead = re.sub(r"\b[a-z]{2,}\b", lambda word: GREEK.get(word[0], word[0]), setting)
         model = "in the model below, " * self.needs_model + "in the model, " * self.case.symbolic
@@ -141,7 +147,7 @@ class Counterexample(NamedTuple):
                         yield f"{term.name}({a}|{s})", plain(weight)
 
     def to_dict(self) -> dict[str, Any]:
-        left, right = (None if side is None else plain(side) for side in (self.left, self.right))
+        left, right = (None if side is None else plain(side) for side in self.sides)
         return {
             "left": left,
             "right": right,

@@ -58,7 +58,7 @@ class Values(ValueTables):
         """Also that the discount is below 1, where the model's own ranges would let it reach 1."""
         mdp = self.mdp
         free = {*symbols_of(mdp.discount)} - {*symbols_of(*(c.value for c in mdp.assumptions))}
-        is_usual = mdp.discount == 1 or mdp.discount in map(symbol, free)
+        is_usual = mdp.discount == 1 or any(mdp.discount == symbol(name) for name in free)
         if not is_usual and 0 in Domain(mdp.assumptions).signs(1 - mdp.discount):
             return [Constraint(1 - mdp.discount, strict=True)]
         return [not_zero(x, mdp.domain) for x in self._traps]

@@ -154,7 +154,7 @@ class Optimum(Shown):
         s = self.mdp.index(state)
         return self._map.where_optimal(s, self.mdp.action_index(s, action))
 
-    def _conditions(self, state: object, action: object) -> list[Conditions]:
+    def conditions(self, state: object, action: object) -> list[Conditions]:
         s = self.mdp.index(state)
         a = self.mdp.action_index(s, action)
         if not self.mdp.parameters:
@@ -165,7 +165,7 @@ class Optimum(Shown):
         """Where the action is optimal: a SymPy set for one symbol, or else a condition."""
         if self.symbol:
             return _as_set(self.intervals(state, action))
-        return _any_of(self.mdp, self._conditions(state, action))
+        return _any_of(self.mdp, self.conditions(state, action))
 
     def cases(self, state: object, action: object) -> Cases:
         """`when`, ready to print."""
@@ -174,7 +174,7 @@ class Optimum(Shown):
             texts = [interval_text(self.symbol, span) for span in spans]
             trees = [[self.mdp.write.interval(self.symbol, span)] for span in spans]
         else:
-            cases = self._conditions(state, action)
+            cases = self.conditions(state, action)
             texts = [as_text(case) for case in cases]
             trees = [list(as_trees(case)) for case in cases]
         return Cases(str(state), str(action), texts, trees)

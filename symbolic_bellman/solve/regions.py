@@ -63,7 +63,7 @@ class Region(ValueTables):
         if endless := [state for state, value in pairs if isinstance(value, float)]:
             why = "so it cannot rank the actions there. A discount below 1 can."
             blocks.append(paragraph(f"From {listed(endless)} the total reward is infinite, {why}"))
-        if self.mdp.discount == 1 and not endless and self._may_stall():
+        if self.may_stall:
             picks = listed((f"{action} in {state}" for state, action in self.greedy.items()), 100)
             why = (
                 "Some of these actions tie by putting the end off, and to do so for ever earns less"
@@ -71,7 +71,11 @@ class Region(ValueTables):
             blocks.append(paragraph(f"{why}. One policy that earns these values: {picks}."))
         return blocks
 
-    def _may_stall(self) -> bool:
+    @cached_property
+    def may_stall(self) -> bool:
+        """Whether, with discount 1, some choice among ties never ends, and earns less."""
+        if self.mdp.discount != 1 or any(isinstance(value, float) for value in self.values):
+            return False
         stalling = staying(self.mdp, range(len(self.values)), lambda s, a: not self.advantage(s, a))
         loops = end_components(self.mdp, stalling)
         return any(self.values[s] for loop in loops for s in loop)

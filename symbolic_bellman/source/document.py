@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..notation.macros import Macros
@@ -132,6 +132,16 @@ class Text:
         piece = bisect_right(self.starts, at) - 1
         origin = self.origins[piece]
         return origin._replace(column=origin.column + at - self.starts[piece])
+
+    def cut(self, extents: Iterable[tuple[int, int]]) -> Text:
+        """These stretches of it alone, each from a new line, and all still at their places."""
+        pieces: list[Piece] = []
+        for start, end in extents:
+            inner = self.starts[bisect_right(self.starts, start) : bisect_left(self.starts, end)]
+            cuts = pairwise((start, *inner, end))
+            pieces += [(self.characters[a:b], self.span(a)) for a, b in cuts]
+            pieces.append(("\n", self.span(end)))
+        return Text.of(pieces, self.origins[0].file, (), self.ending)
 
     def line_at(self, at: int) -> tuple[str, int]:
         """The line that has this place, and the place within it."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..notation.macros import BUILT_IN, Defined, Macros, blank, definitions_in
+from ..notation.macros import BUILT_IN, Defined, Macros, definitions_in
 from . import markup
 from .configurations import in_header
 from .delimited import SIGN, delimited
@@ -32,9 +32,11 @@ def read_document(
     is_tex = markup.is_tex(whole.characters, ending)
     text = markup.cleaned(whole.characters, ending)
     defined = list(definitions_in(text))
-    text = _without(text, ((x.start, x.end) for x in defined))
+    text = markup.without(text, ((x.start, x.end) for x in defined))
     header = _FRONT_MATTER.match(text)
-    text = _without(text, [(0, max(text.find(r"\begin{document}"), header.end() if header else 0))])
+    text = markup.without(
+        text, [(0, max(text.find(r"\begin{document}"), header.end() if header else 0))]
+    )
 
     # A macro that is used before it is defined has its first definition.
     first = {x.name: x.macro for x in reversed(defined)}
@@ -74,14 +76,6 @@ def _in_force(
                 changes[new.name] = new.macro
         macros = {**macros, **changes} if changes else macros
         yield formula, macros
-
-
-def _without(text: str, extents: Iterable[tuple[int, int]]) -> str:
-    kept, position = [], 0
-    for start, end in extents:
-        kept += [text[position:start], blank(text[start:end])]
-        position = end
-    return "".join([*kept, text[position:]])
 
 
 def _masked(text: str, found: list[Found]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ..notation.macros import blank
 
@@ -85,6 +86,14 @@ def without_comments(text: str, spare_percentages: bool = False) -> str:
         return blank(found[0]) if found[0][0] == "%" and not is_percentage else found[0]
 
     return _COMMENT.sub(dropped, text) if "%" in text else text
+
+
+def without(text: str, extents: Iterable[tuple[int, int]]) -> str:
+    kept, position = [], 0
+    for start, end in extents:
+        kept += [text[position:start], blank(text[start:end])]
+        position = end
+    return "".join([*kept, text[position:]])
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterator
 
 _TABLE = re.compile(
-    r"(?P<pipes>(?:^ *\|.*\n?){3,})"
-    r"|\\begin\{tabular\}\{.*\}(?P<rows>(?:(?!\\(?:begin|end)\{tabular)[\s\S])*)",
+    r"(?P<pipes>(?:^ *\|.*\| *$\n?){2,})"
+    r"|\\begin\{(?:tabular|longtable)\}\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"(?P<rows>(?:(?!\\(?:begin|end)\{(?:tabular|longtable))[\s\S])*)",
     re.MULTILINE,
 )
+_RULE = re.compile(r"\\(?:hline|\w+rule|endhead|cline\{[\d-]*\})|^\s*\{\}")
+_WRAPPER = re.compile(r"\\(?:text\w*|math\w+|emph)\{([^{}]*)\}")
 _DECORATION = re.compile(r"\\(?:text\w*|math\w*|hline|\w*rule)|[$*`{}_\s]")
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d{1,15})?")
 
@@ -19,12 +22,27 @@ def heading(text: str) -> str:
     return _DECORATION.sub("", text).replace("−", "-").casefold()
 
 
-def tables_in(text: str) -> Iterator[tuple[int, dict[tuple[str, str], str]]]:
+def undecorated(cell: str) -> str:
+    return _WRAPPER.sub(r"\1", cell).strip(" $*`")
+
+
+def grids_in(text: str) -> Iterator[tuple[int, int, list[list[str]]]]:
+    """Each table's start, end and rows."""
     for found in _TABLE.finditer(text):
         if found["pipes"]:
-            rows = [line.strip(" |").split("|") for line in found["pipes"].splitlines()]
+            lines = (
+                x for x in found["pipes"].splitlines() if not re.fullmatch(r"[ |:-]*-[ |:-]*", x)
+            )
+            rows = [line.strip()[1:-1].split("|") for line in lines]
         else:
             rows = [line.split("&") for line in found["rows"].split(r"\\")]
+        rows = [[_RULE.sub("", _RULE.sub("", cell)).strip() for cell in row] for row in rows]
+        if rows := [row for row in rows if any(row)]:
+            yield *found.span(), rows
+
+
+def tables_in(text: str) -> Iterator[tuple[int, dict[tuple[str, str], str]]]:
+    for start, _, rows in grids_in(text):
         header, *body = ([heading(cell) for cell in row] for row in rows)
         cells = {
             (row[0], column): cell
@@ -33,4 +51,4 @@ def tables_in(text: str) -> Iterator[tuple[int, dict[tuple[str, str], str]]]:
             if _NUMBER.fullmatch(cell)
         }
         if cells:
-            yield found.start(), cells
+            yield start, cells

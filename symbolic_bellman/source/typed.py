@@ -67,6 +67,11 @@ def typed(text: str) -> Iterator[Found]:
     yield from [last] if last else []
 
 
+def symbols_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where there are symbols in a row, though they may have no relation sign."""
+    return (run for line in re.finditer(r".+", text) for run in _runs(list(_chunks(line))))
+
+
 def settings_in(text: str) -> Iterator[Found]:
     """In the words of a LaTeX file, only the likes of γ = 0.9 are formulas."""
     return (Found(*x.span(), False, plain=True) for x in _SETTING.finditer(text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -13,39 +13,34 @@ from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
 
-from .. import files
-from ..errors import BellmanError, listed
-from ..render.shown import Document
-from . import gradebook
-from .decisions import decisions_in, digest
+from ... import files
+from ...errors import BellmanError, listed
+from ...render.shown import Document
+from ..marks import Result
+from . import feedback, gradebook, uploads
+from .decisions import Decisions, digest, keys_of
 from .gradebook import Gradebook, csv_text
-from .students import Result
+from .review import HEADER, Review
 
 TABLES = ("gradebook.csv", "review.csv")
-OWN = (*TABLES, "summary.md", "feedback", "gradescope")
+OWN = (*TABLES, "summary.md", "feedback", "gradescope", *uploads.FILES.values())
 HIDDEN = ".grading"
 RECORD = f"{HIDDEN}/record.json"  # of the files and marks as they were written
 
 
 class Writer:
     def __init__(self, output: Path, draft: Path, book: Gradebook, stack: ExitStack) -> None:
-        def table(name: str) -> TextIO:  # with the mark that tells Excel it is UTF-8
-            path = draft / name
-            return stack.enter_context(
-                path.open("w", encoding="utf-8-sig", errors="replace", newline="")
-            )
-
-        self.output, self.draft, self.book = output, draft, book
+        self.output, self.draft, self.book, self.stack = output, draft, book, stack
         earlier = _record_in(output)
         self.earlier: Mapping[str, str] = earlier.get("files", {})
-        self.decisions = decisions_in(output, earlier.get("students", {}))
+        self.decisions = Decisions(output, earlier)
+        self.extras = list(dict.fromkeys(x for own in self.decisions.extras.values() for x in own))
+        self.review = Review([question.id for question in book.assignment.questions])
         self.files: dict[str, str] = {}
         self.students: dict[str, Any] = {}
-        self.marks, self.reviews = map(table, TABLES)
-        self.marks.write(csv_text([gradebook.gradebook_header(book.assignment)]))
-        self.reviews.write(csv_text([gradebook.REVIEW_HEADER]))
-        self.names: set[str] = set()
-        self.entries = Counter[str]()
+        self.tables: dict[str, TextIO] = {}
+        self.names, self.entries = gradebook.FileNames(), Counter[str]()
+        self.withheld: list[str] = []
 
     def write(self, name: str, text: str) -> None:
         path, data = self.draft / name, text.encode(errors="replace")
@@ -53,40 +48,72 @@ class Writer:
         path.write_bytes(data)
         self.files[name] = digest(data)
 
+    def append(self, name: str, header: Sequence[str], *rows: Sequence[object]) -> None:
+        """Our own tables have the mark that tells Excel that they are UTF-8."""
+        if name not in self.tables:
+            encoding = "utf-8-sig" if name in TABLES else "utf-8"
+            file = (self.draft / name).open("w", encoding=encoding, errors="replace", newline="")
+            self.tables[name], rows = self.stack.enter_context(file), (header, *rows)
+        self.tables[name].write(csv_text(rows))
+
     def add(self, result: Result) -> Result:
         """It comes back with what a person has decided."""
-        self.entries[result.key] += 1
-        who, marks = f"{result.key} {self.entries[result.key]}", []
-        for mark in result.marks:
-            decision = self.decisions.get((who, mark.question))
-            marks.append(decision.on(mark) if decision else mark)
-            if decision and decision.answer == digest(mark.answer):
-                del self.decisions[who, mark.question]
-        result = result._replace(marks=marks)
-        name = gradebook.file_name(result.student)
-        while name.casefold() in self.names:
-            name += f"-{self.book.students + 1}"
-        self.names.add(name.casefold())
-        page = f"feedback/{name}.md"
-        self.marks.write(csv_text([gradebook.gradebook_row(result, page)]))
-        self.reviews.write(csv_text(gradebook.review_rows(result, page)))
-        self.write(page, gradebook.feedback_page(self.book.title, result))
-        self.write(f"gradescope/{name}/results.json", gradebook.gradescope_results(result))
-        shown = {x.question: (float(f"{x.points:g}"), digest(x.answer)) for x in marks}
+        self.entries[result.person.key] += 1
+        who, name = (
+            f"{result.person.key} {self.entries[result.person.key]}",
+            self.names.new(result.student),
+        )
+        page, marks, shown = f"feedback/{name}.md", [], {}
+        for own in result.marks:
+            mark, key = self.decisions.on(own, keys := keys_of(own, result, who), who)
+            marks.append(mark)
+            shown[mark.question] = float(f"{mark.points:g}"), *keys
+            if mark.review or key in self.decisions.by_key:
+                self.review.add(key, mark, result, page)
+        result, assignment = result._replace(marks=marks), self.book.assignment
+        extras = [self.decisions.extras.get(who, {}).get(x, "") for x in self.extras]
+        header = [*gradebook.gradebook_header(assignment), *self.extras]
+        self.append("gradebook.csv", header, [*gradebook.gradebook_row(result, page), *extras])
+        self.write(page, feedback.page(assignment.title, result))
+        self.write(
+            f"gradescope/{name}/results.json",
+            feedback.for_gradescope(result, assignment.visibility),
+        )
         self.students[page] = {"who": who, "student": result.student, "marks": shown}
+        if upload := result.person.account and uploads.FILES.get(result.person.platform):
+            row = uploads.upload_row(assignment.title, result)
+            self.append(upload, list(row), *[list(row.values())] * result.is_final)
+            self.withheld += [result.student] * (not result.is_final)
         return result
 
     def finish(self) -> None:
-        for table in (self.marks, self.reviews):
+        rows = list(self.review.rows(self.decisions.by_key))
+        self.append("review.csv", HEADER, *([row.get(x, "") for x in HEADER] for row in rows))
+        for name, table in self.tables.items():
             table.close()
-        self.files |= {name: digest((self.draft / name).read_bytes()) for name in TABLES}
+            self.files[name] = digest((self.draft / name).read_bytes())
         if self.book.students == 1:  # where Gradescope looks for it
             only = next(self.draft.glob("gradescope/*/results.json"))
             self.write("results.json", only.read_text("utf-8"))
+        if self.withheld:
+            names = listed(self.withheld, 30)
+            self.book.warnings.append(
+                f"the upload leaves these out until they are reviewed: {names}"
+            )
         notes = [*self.book.summary_blocks(), *self.book.warning_blocks()]
         self.write("summary.md", Document(self.book.title, notes).to_markdown())
         self.keep_changed()
-        self.write(RECORD, json.dumps({"files": self.files, "students": self.students}))
+        by_key = self.decisions.by_key
+        decided = {
+            row["key"]: (*by_key[str(row["key"])][:2], row) for row in rows if row["key"] in by_key
+        }
+        record = {
+            "files": self.files,
+            "students": self.students,
+            "decisions": decided,
+            "extras": self.decisions.extras,
+        }
+        self.write(RECORD, json.dumps(record))
 
     def keep_changed(self) -> None:
         """Copy aside each file that is about to go, unless it is as we wrote it."""
@@ -97,7 +124,7 @@ class Writer:
                     self.earlier.get(name),
                     self.files.get(name),
                 )
-                if not is_ours or (self.decisions and name in TABLES):
+                if not is_ours:
                     changed.append(name)
         if not changed:
             return

@@ -1,26 +1,24 @@
-"""A class's results: what is kept of them, and the files that are written."""
+"""A class's results, their summary, and the rows of its tables."""
 
 from __future__ import annotations
 
 import csv
 import io
-import json
 import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..render import markdown
-from ..render.blocks import Block, Heading, Inline, Table, paragraph
-from ..render.shown import Shown
-from .assignments import Assignment
-from .keys import CORRECT, UNREAD
-from .students import BY_HAND, Mark, Result
+from ...render.blocks import Block, Inline, Table, paragraph
+from ...render.shown import Shown
+from ..assignments import Assignment
+from ..keys import CORRECT
+from ..marks import Result
+from . import feedback
 
 SHOWN_STUDENTS = 40
-REVIEW_HEADER = "student,id,question,points so far,answer,why,points,comment,feedback".split(",")
 
 
 class Gradebook(Shown):
@@ -96,60 +94,21 @@ class Gradebook(Shown):
         warnings = self.warning_blocks()
         if len(self.results) == 1 == self.students:
             return [
-                *(block for mark in self.results[0].marks for block in _feedback(mark)),
-                _total(self.results[0]),
+                *(block for mark in self.results[0].marks for block in feedback.blocks_of(mark)),
+                paragraph(feedback.total_of(self.results[0])),
+                *(
+                    paragraph(f"For review, {x.question}: {x.message}.")
+                    for x in self.results[0].marks
+                    if x.review
+                ),
                 *warnings,
             ]
         rows: list[list[Inline]] = [
-            [r.student, *(f"{m.points:g}{'?' * m.review}" for m in r.marks), f"{r.total:g}"]
+            [r.student, *("?" if m.review else f"{m.points:g}" for m in r.marks), f"{r.total:g}"]
             for r in self.results
         ]
         table = Table(["Student", *(q.id for q in self.assignment.questions), "Total"], rows)
         return [*[table] * (0 < len(rows) <= SHOWN_STUDENTS), *self.summary_blocks(), *warnings]
-
-
-def _comment(mark: Mark) -> str:
-    why = "" if mark.verdict in (mark.message, BY_HAND) else f": {mark.message}"
-    sentences = [f"{mark.verdict.capitalize()}{why}".rstrip(".") + "." * (why[-1:] != "?")]
-    sentences += [mark.comment] * bool(mark.comment)
-    if mark.review:
-        sentences.append("A person will look at this one.")
-    if mark.read_as and mark.verdict != UNREAD:
-        sentences.append(f"Your answer was read as: {mark.read_as}")
-    return " ".join(sentences)
-
-
-def _feedback(mark: Mark) -> list[Block]:
-    score = f"{mark.points:g} / {mark.out_of:g}"
-    return [Heading(f"{mark.question}: {score}"), paragraph(_comment(mark))]
-
-
-def _total(result: Result) -> Block:
-    return paragraph(f"Total: {result.total:g} / {sum(mark.out_of for mark in result.marks):g}")
-
-
-def feedback_page(title: str, result: Result) -> str:
-    sections = (
-        markdown.render("", _feedback(mark)) + ("\n" + mark.details) * bool(mark.details)
-        for mark in result.marks
-    )
-    return "\n".join([markdown.render(f"{title}: {result.student}", [_total(result)]), *sections])
-
-
-def gradescope_results(result: Result) -> str:
-    tests = [
-        {
-            "name": mark.question,
-            "score": mark.points,
-            "max_score": mark.out_of,
-            "status": "passed" if mark.points >= mark.out_of else "failed",
-            "output": _comment(mark),
-            "output_format": "text",
-            "visibility": "visible",
-        }
-        for mark in result.marks
-    ]
-    return json.dumps({"tests": tests}, indent=1)
 
 
 def gradebook_header(assignment: Assignment) -> list[str]:
@@ -175,22 +134,6 @@ def gradebook_row(result: Result, file: str) -> list[object]:
     ]
 
 
-def review_rows(result: Result, file: str) -> Iterator[list[object]]:
-    """What awaits a person, and what a person has decided."""
-    for mark in (x for x in result.marks if x.review or x.comment or x.verdict == BY_HAND):
-        yield [
-            result.student,
-            result.identifier,
-            mark.question,
-            mark.points,
-            mark.answer.strip()[:2000],
-            mark.message,
-            mark.points if mark.verdict == BY_HAND else "",
-            mark.comment,
-            file,
-        ]
-
-
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
     """An apostrophe before = + - or @ keeps a spreadsheet from running a student's text."""
     output = io.StringIO()
@@ -207,7 +150,21 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     return output.getvalue()
 
 
-def file_name(student: str) -> str:
+class FileNames:
+    """One for each student, whatever their names are and however the file system compares them."""
+
+    def __init__(self) -> None:
+        self.taken: set[str] = set()
+
+    def new(self, student: str) -> str:
+        name = _file_name(student)
+        while name.casefold() in self.taken:
+            name += f"-{len(self.taken) + 1}"
+        self.taken.add(name.casefold())
+        return name
+
+
+def _file_name(student: str) -> str:
     """Letters, digits and dashes that the file system takes, and no name that Windows reserves."""
     encoding = sys.getfilesystemencoding()
     spelt = unicodedata.normalize("NFKD", student).encode(encoding, "ignore").decode(encoding)

@@ -1,0 +1,1 @@
+"""Finds the answer to each question in what a student has written."""

@@ -1,0 +1,150 @@
+"""Which actions a passage chooses, among those that it only compares or rejects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...notation import printer
+from ...notation.syntax import spelled
+from ...source.chains import chains_in
+from ...source.tables import undecorated
+from .. import typed
+from ..keys import Choices
+from ..questions import Question
+from . import stance
+from .statements import Passage
+from .tables import cells_of
+from .values import Found
+
+_SENTENCE = re.compile(r"(?<!\b[a-z])[.!?;](?=\s|$)|\n")
+_CLAUSE = re.compile(
+    r"(?i)\b(?=(?:so|thus|hence|therefore|but|since|because|as(?! well)|while|whereas|although"
+    r"|which|even though)\b)|(?=\()"
+)
+_REASON = re.compile(r"(?i)\(|since|because|as\b|which|although|even though")
+_CHOOSING = re.compile(
+    r"(?i)\b(?:optimal|best|better|greedy|should|must|choo?se\w*|pick\w*|prefer\w*|answer|action|policy|take"
+    r"|wins?|beats?|so|thus|hence|therefore)\b|☑"
+)
+_REJECTED_BEFORE = re.compile(
+    r"(?i)(?:\b(?:not|never|than|over|beats?|avoid|instead of|versus|vs\.?)|n't)\W+(?:(?:to|the"
+    r"|action)\W+)*$"
+)
+_REJECTED_AFTER = re.compile(
+    r"(?i)\W*(?:is|are|would be)(?: not|n't| never| worse| sub-?optimal| bad| dominated| wrong)"
+)
+_DOUBTFUL = re.compile(
+    r"(?i)\b(?:if|unless|would|depends?|maybe|perhaps|worst|worse|least|not|never)\b|n't|\?"
+)
+_FILLER = re.compile(
+    r"(?i)\b(?:in|at|for|the|state|or|and|both|either|always|to|go|move|is|it|we|i)\b|\W"
+)
+_ARROWS = dict(zip("↑→↓←", ("up", "right", "down", "left"), strict=True))
+
+
+def _flattened(passage: Passage) -> str:
+    """Its words, with a name for each formula that only names an action or a state."""
+    text, asked = list(passage.words), passage.asked
+    chains = chains_in(passage.document, passage.declared)[0]
+    for formula in passage.document.formulas:
+        words = []
+        for chain in (x for x in chains if x.formula is formula and x.nodes):
+            named = typed.words_in(printer.latex(chain.nodes[-1]))
+            first = re.sub(r"^[^(]*\(|,.*|\)$", "", spelled(chain.nodes[0]))
+            if named and all(map(asked.action, named)):
+                own = " or ".join(f"‹{asked.action(name)}›" for name in named)
+                is_stated = chain.signs or "boxed" in formula.text or "final" in formula.text
+                state = asked.state(first) if chain.signs else None
+                words.append(
+                    f"state {state}: " * (state is not None) + "☑ " * bool(is_stated) + own
+                )
+            elif not chain.signs and (state := asked.state(spelled(chain.nodes[0]))) is not None:
+                words.append(f"state {state}")
+        text[formula.at] = " " + (", ".join(words) or "¤") + " "
+    flat = "".join(text)
+    flat = re.sub(r"(?<=\w)[ \t]*(?:→|->)[ \t]*(?=\w)", ": ", flat)
+    return re.sub("[↑→↓←]", lambda arrow: f" {_ARROWS[arrow[0]]} ", flat)
+
+
+def _mentions(clause: str, actions: list[str]) -> Iterator[tuple[str, re.Match[str]]]:
+    for action in actions:
+        own = re.escape(action).replace("_", "[_ ]")
+        stem = (
+            rf"(?:{own}|{own.removesuffix('e')}{re.escape(action[-1])}?ing)" if action[2:] else own
+        )
+        plain = rf"(?i:(?<![\w‹]){stem}(?!\w))" if action != "a" else r"(?<=action )a\b|\ba(?=\W*$)"
+        yield from ((action, x) for x in re.finditer(rf"‹{re.escape(action)}›|{plain}", clause))
+
+
+def _choices(passage: Passage) -> Iterator[tuple[str | None, str, bool]]:
+    """Each action that is chosen, with its state if one is named, and whether that is sure."""
+    asked = passage.asked
+    for sentence in _SENTENCE.split(_flattened(passage)):
+        state = None
+        for clause in _CLAUSE.split(sentence):
+            found = sorted(_mentions(clause, list(asked.actions)), key=lambda x: x[1].start())
+            kept = [
+                (action, x)
+                for action, x in found
+                if not _REJECTED_BEFORE.search(clause[: x.start()])
+                and not _REJECTED_AFTER.match(clause, x.end())
+            ]
+            rest = clause
+            for word in (*(x[0] for _, x in found), *stance.names_in(clause, asked.states)):
+                rest = re.sub(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", " ", rest)
+            is_choice = _CHOOSING.search(clause) or not _FILLER.sub("", rest)
+            is_doubtful = len(kept) == len(found) and _DOUBTFUL.search(clause)
+            names_follow = kept and not stance.names_in(clause[: kept[0][1].start()], asked.states)
+            for action, mention in kept if not _REASON.match(clause) else ():
+                before, after = (
+                    stance.names_in(x, asked.states)
+                    for x in (clause[: mention.start()], clause[mention.end() :])
+                )
+                state = after[0] if names_follow and after else before[-1] if before else state
+                is_paired = (
+                    len(stance.names_in(clause, asked.states)) >= len(kept)
+                    and len(rest.split()) < 12
+                )
+                yield state, action, bool((is_choice or is_paired) and not is_doubtful)
+            state = next(reversed(stance.names_in(clause, asked.states)), state)
+    for _, _, rows in passage.grids:
+        for cell, named, _ in cells_of(rows, passage):
+            actions = [asked.action(x) for x in typed.words_in(undecorated(cell))]
+            yield from (
+                (named.state, x, True) for x in actions if x and named.state and all(actions)
+            )
+
+
+def actions_in(question: Question, passage: Passage) -> Found:
+    states = [entry.state for entry in question.asked.entries]
+    chosen: dict[str | None, dict[str, bool]] = {}
+    for state, action, is_sure in _choices(passage):
+        own = chosen.setdefault(states[0] if state is None and not states[1:] else state, {})
+        own[action] = own.get(action, False) or is_sure
+    is_joined = re.search(
+        r"(?i)\b(?:both|either|tie[ds]?|equally)\b|›? (?:or|and) ", _flattened(passage)
+    )
+    given, doubt = {}, "it is not clear which state an action is for" * (None in chosen)
+    for n, state in enumerate(states):
+        if sure := [action for action, is_sure in chosen.get(state, {}).items() if is_sure]:
+            given[n] = ", ".join(sure)
+        if (sure[1:] and not is_joined) or (state in chosen and not sure):
+            doubt = "it is not clear which action is chosen"
+    if not given:
+        return Found(None, "it is not clear which action is chosen")
+    if isinstance(key := question.key, Choices):
+        missing = (
+            x
+            for n, x in enumerate(key.by_state)
+            if n not in given and len(key.by_state[x].known) > 1
+        )
+        is_mentioned = any(x in stance.names_in(passage.words, [x]) for x in missing)
+        return Found(given, doubt or "no action could be read for a state" * is_mentioned)
+    if len(chosen[states[0]]) > 1 and not question.mark(given[0]) and "," in given[0]:
+        doubt = "it names several actions"
+    return Found(given[0], doubt)
+
+
+def names_an_action(passage: Passage) -> bool:
+    return any(_choices(passage))

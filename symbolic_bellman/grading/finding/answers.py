@@ -1,0 +1,60 @@
+"""The answer in what is written for one question: all of it, or the value that it ends in."""
+
+from __future__ import annotations
+
+import re
+
+from ...source.document import Text
+from ...source.opening import opened
+from ..judged import Judged
+from ..keys import UNREAD, Actions, Choices, Condition, Horizons, Ranges
+from ..questions import Question
+from ..submissions import Written
+from ..wording import delimited
+from .actions import actions_in, names_an_action
+from .ranges import has_the_range, range_in
+from .statements import Passage
+from .values import Found, Values
+
+MOST_SIGNS = 3  # that text may have and still not be taken for an argument
+_HAS_WORKING = re.compile(r"[=≈\n]|\\approx|(?<![\\A-Za-z])[A-Za-z]{2,} ")
+
+
+def source_of(written: Written) -> Text:
+    return written.source or opened(delimited(written.text), "")
+
+
+def _passage(question: Question, text: Text) -> Passage:
+    return Passage(text, question.asked, question.declared)
+
+
+def answer_in(question: Question, written: Written) -> Found:
+    whole = question.mark(written.text)
+    if whole or (whole.verdict != UNREAD and not _HAS_WORKING.search(written.text)):
+        is_bullet = written.source and re.search(r"(?m)^ *- +\d", written.source.characters)
+        is_signed = is_bullet and not whole and question.mark(f"-{written.text}")
+        return Found(written.text, "its bullet may be a minus sign" * bool(is_signed))
+    passage = _passage(question, source_of(written))
+    if isinstance(question.key, Actions | Choices):
+        found = actions_in(question, passage)
+    elif isinstance(question.key, Ranges | Condition | Horizons):
+        found = range_in(question, passage)
+    else:
+        found = Values(question, passage).found()
+    is_lost = found.given is None and (found.doubt or whole.verdict != UNREAD)
+    return Found(written.text) if is_lost and whole.verdict != UNREAD else found
+
+
+def may_hold_answer(question: Question, aside: Text) -> bool:
+    """If the right answer stands nowhere in it, then it cannot earn a mark, whatever it is."""
+    if isinstance(question.task, Judged):
+        text = aside.characters
+        if question.task.is_argued and question.ask != "manual":
+            return len(re.findall(r"[=≤≥<>]|\\[lg]eq?\b", text)) > MOST_SIGNS
+        return len(text.split()) > 3 * MOST_SIGNS
+    passage = _passage(question, aside)
+    if isinstance(question.key, Actions | Choices):
+        return names_an_action(passage)
+    if isinstance(question.key, Ranges | Condition | Horizons):
+        return has_the_range(question, passage)
+    return Values(question, passage).has_a_right_value()

@@ -1,0 +1,227 @@
+"""The labels in a document that may start an answer: "Question 1(a)", "(b)", an item of a list."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ...source import cues
+
+Path = tuple[int, ...]  # 1(b) and 1.2 are both (1, 2)
+ROMAN = "i ii iii iv v vi vii viii ix x".split()
+_LEVELS = "chapter section subsection subsubsection paragraph subparagraph".split()
+_WORD = (
+    "question|problem|exercise|task|answer|solution|part|prob|ans|ex|q|p"
+    "|aufgabe|frage|exercice|ejercicio|pregunta|problema|quest[aã]o|esercizio|domanda|задача"
+)
+_PART = r"[a-z]|[ivx]{2,4}"
+_NUMBERED = re.compile(
+    rf"(?P<word>(?i:(?:(?:solution|answer)s? (?:to|of|for) )?(?:{_WORD})\.?[ ~]?(?:no\.? ?"
+    rf"|\\?#)?))?"
+    rf"(?P<major>\d{{1,3}})(?!\d)(?P<parts>(?:\.\d\d?(?!\d)|[.:-]?[ ~]?\((?:{_PART})\)"
+    rf"|\.?[a-zA-Z]\b(?!')"
+    rf"|[,.:]? (?i:part) \(?(?:{_PART})\b\)?|\.? [a-z]\))*)"
+)
+_LETTERED = re.compile(
+    rf"(?P<word>(?i:part) )?(?P<open>\()?(?P<part>{_PART}|(?<=t )[A-Z\d])\b(?P<close>[).:])?"
+)
+_POINTS = r"[(\[]?[\d.,/]+ ?(?i:points?|pts?|marks?|punkte)\b\.?[)\]]?"
+_CLOSING = re.compile(rf"(?:[ \t]*+(?:{_POINTS}|[:.)\]}}](?!\d)|\*\*|__|[–—]|- (?=[^\W\d])))*+")
+_LINE = re.compile(
+    r"(?m)^(?P<indent>[ \t]*+)(?:> *|[-*•] (?=\*\*)|\\(?:noindent|\w{3,5}skip|par|newpage)\b *)*+"
+    rf"(?:(?P<hashes>#{{1,6}}+) *+|\\(?P<command>{'|'.join(_LEVELS)})\*?\{{)?"
+    r"(?P<bold>\*\*|__|\\(?:textbf|underline)\{|\{\\bf(?:series)? +)?"
+)
+_TEX = re.compile(
+    r"\\(?P<side>begin|end)\{(?P<list>enumerate|itemize|description)\}(?:\[(?P<options>[^\]\n]*)\])?"
+    r"|\\setcounter\{(?P<counter>enumi|enumii|question|problem)\}\{(?P<count>\d{1,3})\}"
+    r"|(?:\\begin\{(?i:(?:homework)?(?:problem|exercise|question|task))\*?\}"
+    r"|\\(?:titled)?(?:question|problem|exercise)\b)(?P<own>) *[\[{]?"
+    r"|\\(?P<part>(?:sub)?part|subproblem)\b(?: *\[\d+\])?|\\item\b *(?P<item>\[?)"
+)
+_ARGUMENTS = re.compile(r"[\]}]?(?:\[[^\]\n]*\]|\{[^{}\n]*\})*")
+_PLAIN_END = re.compile(rf"[:)]|\.(?![^\s*}}\]_])|[ \t]*(?:$|{_POINTS})", re.MULTILINE)
+
+
+class Label(NamedTuple):
+    """A part's `path` is relative. A weak label may just as well number a step of an answer."""
+
+    at: int
+    end: int
+    path: Path
+    is_part: bool = False
+    is_weak: bool = False
+    depth: int = 0  # of its list; of a part, how many parts lie above it
+    level: int = 0  # of a heading
+    title_end: int = 0
+
+
+def path_of(text: str) -> Path:
+    own = re.findall(r"\d+|[a-z]+", re.sub(r"^\D*|part", "", text.lower()))
+    return tuple(_count(piece, n > 1) for n, piece in enumerate(own))
+
+
+def _count(piece: str, is_deep: bool) -> int:
+    is_roman = piece in ROMAN and (is_deep or len(piece) > 1)
+    return (
+        int(piece[:6])
+        if piece.isdecimal()
+        else ROMAN.index(piece) + 1
+        if is_roman
+        else ord(piece[0]) - 96
+    )
+
+
+class Labels:
+    """`paths` has the path of each question, by its id."""
+
+    def __init__(self, text: str, paths: Mapping[str, Path]) -> None:
+        self.text, self.paths = text, {name.casefold(): path for name, path in paths.items()}
+        self.known = {path[:n] for path in paths.values() for n in range(1, len(path) + 1)}
+        names = sorted(
+            (x for x in paths if not re.fullmatch(r"[\d.]+|.", x)), key=len, reverse=True
+        )
+        self.ids = re.compile(
+            rf"(?i)(?:(?:{_WORD}) )?({'|'.join(map(re.escape, names)) or '(?!)'})(?![\w(]|\.\d)"
+        )
+        self.has_dotted = any(re.search(r"\d\.\d", name) for name in paths)
+
+    def __iter__(self) -> Iterator[Label]:
+        for label in sorted([*self.on_lines(), *self.in_tex()]):
+            yield label
+            rest = self.text[label.end : label.end + 20]
+            start = label.end + len(rest) - len(rest.lstrip(" \t"))
+            if label.path and not label.level and (part := self.part_at(start, False)):
+                yield part
+
+    def on_lines(self) -> Iterator[Label]:
+        for line in _LINE.finditer(self.text):
+            level = (
+                _LEVELS.index(line["command"]) + 1 if line["command"] else len(line["hashes"] or "")
+            )
+            is_set_off = bool(level or line["bold"])
+            label = self.at(line.end(), is_set_off, bool(level)) or self.part_at(
+                line.end(), is_set_off
+            )
+            end = self.title_end(line, label.end if label else line.end())
+            if label:
+                depth = label.depth or int(
+                    label.is_weak and not label.is_part and len(line["indent"]) > 1
+                )
+                yield label._replace(at=line.start(), level=level, depth=depth, title_end=end)
+            elif level and not cues.SEQUEL.match(self.text[line.end() : end].lower()):
+                yield Label(line.start(), line.end(), (), level=level, title_end=end)
+
+    def title_end(self, line: re.Match[str], start: int) -> int:
+        """Of the heading or the bold words that a label opens."""
+        bold = line["bold"] or ""
+        closer = "}" if line["command"] or bold[:1] in ("\\", "{") else bold
+        is_open = line["hashes"] or (closer and closer not in self.text[line.end() : start])
+        rest = r"(?:[^{}\n]|\{[^{}\n]*\})*\}" if closer == "}" else f".*?{re.escape(closer)}"
+        found = re.match(".*" if line["hashes"] else rest, self.text[start : start + 500])
+        return start + (found.end() if is_open and found else 0)
+
+    def closed(self, at: int) -> int:
+        return next(_CLOSING.finditer(self.text, at, at + 200)).end()
+
+    def at(self, start: int, is_set_off: bool, is_heading: bool) -> Label | None:
+        named, found = self.ids.match(self.text, start), _NUMBERED.match(self.text, start)
+        if named and not (found and found.end() > named.end()):
+            found, path, is_worded = named, self.paths[named[1].casefold()], True
+            is_clear = (
+                is_set_off
+                or found[1][-1].isdigit()
+                or found[1][0].isdigit()
+                or self.text.startswith(":", found.end())
+            )
+        elif found:
+            path, is_worded = path_of(found["major"] + found["parts"]), bool(found["word"])
+            is_number = re.fullmatch(r"(\.\d+)+", found["parts"]) and not self.has_dotted
+            is_clear = is_worded or is_heading or (path in self.known and not is_number)
+            is_clear &= not re.match(r"(?i)part|p\d", found[0]) or is_heading
+        if not found or not is_clear:
+            return None
+        rest = self.text[found.end() : found.end() + 30]
+        is_ended = (
+            _PLAIN_END.match(rest)
+            if is_worded or path[1:]
+            else re.match(r"[:).](?!\d|[^\s*}\]_])|\]", rest)
+        )
+        goes_on = (is_worded or path[1:]) and re.match(
+            r"[}*\]_]| +(?:[A-Z\d$\\(\[]|-\S)| *= (?<=\d = )" + "| " * is_set_off, rest
+        )
+        if not (is_heading or is_ended or goes_on) or (path[1:] and re.match(r" *[=+]", rest)):
+            return None
+        is_weak = not (is_worded or is_set_off or (path[1:] and not found[0][-1].isdigit()))
+        return Label(start, self.closed(found.end()), path, is_weak=is_weak)
+
+    def part_at(self, start: int, is_set_off: bool) -> Label | None:
+        found = _LETTERED.match(self.text, start)
+        if not found or not (
+            found["word"] or found["close"] == ")" or (found["close"] and not found["open"])
+        ):
+            return None
+        after = self.text[found.end() : found.end() + 3]
+        if not found["word"] and (
+            re.match(r"[^\s*}\]_:.$]| ?=", after) or found["close"] == ":" and not is_set_off
+        ):
+            return None
+        piece = found["part"].lower()
+        depth = int(piece in ROMAN[:4])
+        path = (_count(piece, bool(depth)),)
+        return Label(
+            start, self.closed(found.end()), path, True, not (is_set_off or found["word"]), depth
+        )
+
+    def in_tex(self) -> Iterator[Label]:
+        lists: list[int | None] = []  # the count of each open list that is numbered
+        question, parts = 0, [0, 0]
+        for found in _TEX.finditer(self.text):
+            start, end = found.span()
+            if found["side"] == "begin":
+                first = re.search(r"start *= *(\d{1,3})", found["options"] or "")
+                is_resumed = "resume" in (found["options"] or "") and not lists
+                count = int(first[1]) - 1 if first else question * is_resumed
+                lists.append(count if found["list"] == "enumerate" else None)
+            elif found["side"]:
+                del lists[-1:]
+            elif found["counter"]:
+                question, lists[-1:] = int(found["count"]), [int(found["count"])] * bool(lists)
+            elif found["own"] is not None:
+                is_points = found[0].startswith(r"\question") or re.match(
+                    _POINTS, self.text[end : end + 20]
+                )
+                own = None if is_points or found[0][-1] not in "[{" else self.at(end, True, True)
+                question, parts = own.path[0] if own else question + 1, [0, 0]
+                opening = end - (found[0][-1] in "[{")
+                end = next(_ARGUMENTS.finditer(self.text, opening, opening + 300)).end()
+                yield Label(start, end, own.path if own else (question,))
+            elif found["part"]:
+                depth = int(found["part"] == "subpart")
+                parts[depth:] = [parts[depth] + 1, 0][: 2 - depth]
+                yield Label(start, end, (parts[depth],), True, depth=depth)
+            elif label := self.item(found, lists):
+                question = (
+                    label.path[0]
+                    if label.is_weak and not (label.depth or label.is_part)
+                    else question
+                )
+                yield label._replace(at=start)
+
+    def item(self, found: re.Match[str], lists: list[int | None]) -> Label | None:
+        start = (
+            next(
+                re.finditer(r"(?:\\textbf\{|\{\\bf )?", self.text[found.end() : found.end() + 9])
+            ).end()
+            + found.end()
+        )
+        own = self.at(start, False, False) or self.part_at(start, False)
+        depth = max(sum(count is not None for count in lists) - 1, 0)
+        if found["item"]:
+            return own and (own if own.is_part else own._replace(depth=depth * own.is_weak))
+        if lists and (count := lists[-1]) is not None:
+            lists[-1] = count + 1
+            counted = Label(start, found.end(), (count + 1,), is_weak=True, depth=depth)
+            return own if own and not own.is_weak else counted
+        return own

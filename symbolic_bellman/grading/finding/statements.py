@@ -1,0 +1,216 @@
+"""Each value that a passage states, with what it is said of and how it is put."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
+
+from ...notation import printer
+from ...notation.macros import blank
+from ...notation.syntax import Group, Node, spelled
+from ...source import markup
+from ...source.chains import Chain, chains_in
+from ...source.document import FORMULA, Document, Formula, Text
+from ...source.loading import read_document
+from ...source.tables import grids_in
+from ...source.typed import symbols_in
+from .. import typed
+from ..names import Asked, Named
+
+_CANCELLED = re.compile(r"\\[xb]?cancel\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}")
+_PROGRAM = re.compile(
+    r"\b(?:np\.)?(?:array|tensor|float\d*)(?=\()|dtype[:=] ?\w+|['\"](?=[\w ]+['\"]:)|['\"](?=:)"
+    r"|(?m:^\{(?=['\"])|(?<=[\d)'])\}$)"
+)
+_MARKUP = re.compile(
+    r"\\(?:begin|end|ref|eqref|cite)\{[^{}]*\}|\\(?:text\w*|emph|underline|[fm]box|boxed|bf|newline|par)\b"
+    r"|\\[\[\]()\\]|(?<!\w)\*\*?(?=\S)|(?<=\S)\*\*?(?![\w(])|[$`~]|(?m:^ *(?:[-*+•]|#+"
+    r"|\d+[.)]) (?=\S))"
+)
+_BOX = re.compile(r"\\(?:boxed|fbox|framebox|Aboxed)\b")
+_BOLD = re.compile(r"(?:\*\*|\\(?:textbf|mathbf|underline)\{)[$\s]*$")
+_END = re.compile(r"(?<!\b[a-z])(?<!approx)[.!?;](?=\s|$)|\n\s*\n|\n(?=[ \t]*[A-Z])")
+_COUNTED = re.compile(
+    r"(?i)[- ]*(?:sweeps?|steps?|iterations?|decimals?|digits?|s\.?f\b|d\.?p\b|states|actions"
+    r"|equations"
+    r"|episodes?|updates?|rounds?|points?\W*\)|st\b|nd\b|rd\b|th\b)"
+)
+_NUMBERING = re.compile(
+    r"(?i)\b(?:sweep|step|iteration|equation|eq\.?|question|part|line|problem|lecture|slide|page"
+    r"|time|state|homework)[ (]*$"
+)
+
+
+class Mood(Enum):
+    PLAIN = "it is stated"
+    ASIDE = "it may be only an aside"
+    HEDGED = "the words round it may change it"
+    DENIED = "it is denied"
+
+
+class Said(NamedTuple):
+    """`sides` are its formulas, less any label. `lead` has the words since the one before it."""
+
+    at: int
+    end: int
+    sides: tuple[str, ...]
+    signs: str = ""
+    label: Node | None = None
+    is_boxed: bool = False
+    is_bold: bool = False
+    named: Named = Named()
+    lead: str = ""
+    sentence: str = ""  # all that stands before it in its sentence
+    tail: str = ""
+
+    @property
+    def whole(self) -> str:
+        """As a relation."""
+        sides = [printer.latex(self.label), *self.sides] if self.label else self.sides
+        pairs = zip(self.signs, sides[1:], strict=False)
+        return sides[0] + "".join(f" {sign} {side}" for sign, side in pairs)
+
+
+class Passage:
+    def __init__(self, text: Text, asked: Asked, symbols: frozenset[str]) -> None:
+        self.asked = asked
+        own = _PROGRAM.sub(
+            lambda x: blank(x[0]), _CANCELLED.sub(lambda x: blank(x[0]), text.characters)
+        )
+        self.grids = list(grids_in(markup.cleaned(own, text.ending)))
+        own = markup.without(own, (grid[:2] for grid in self.grids))
+        self.characters = own
+        self.document: Document = read_document(
+            replace(
+                text,
+                characters=own,
+                ending=".md"
+                if "$" not in own and "\\[" not in own and "\\begin" not in own
+                else text.ending,
+            )
+        )
+        self.words = _MARKUP.sub(lambda found: blank(found[0]), self.document.prose)
+        names = (
+            x for x in (*asked.states, *asked.actions) if x.isalnum() and x.isascii() and x[1:]
+        )
+        self.declared = symbols | {x for x in names if not x[0].isdigit()}
+
+    def statements(self) -> list[Said]:
+        found = sorted([*self.in_formulas(), *self.in_words()], key=lambda said: said.at)
+        starts = [0, *(x.end() for x in _END.finditer(self.words))]
+        done = []
+        for before, said, after in zip([None, *found], found, [*found[1:], None], strict=False):
+            start = max(x for x in starts if x <= said.at)
+            end = next((x for x in starts if x > said.end), len(self.words))
+            lead = self.words[max(start, before.end if before else 0) : said.at]
+            tail = self.words[said.end : min(end, after.at if after else end)]
+            sentence = self.words[start : said.at]
+            done.append(said._replace(lead=_tidy(lead), sentence=_tidy(sentence), tail=_tidy(tail)))
+        return done
+
+    def in_formulas(self) -> Iterator[Said]:
+        chains = chains_in(self.document, self.declared)[0]
+        for formula in self.document.formulas:
+            own = [chain for chain in chains if chain.formula is formula]
+            names = (
+                x
+                for x, macro in formula.macros.items()
+                if x in formula.text and _BOX.search(macro.body)
+            )
+            boxes = re.compile("|".join([_BOX.pattern, *map(re.escape, names)]))
+            places = [formula.at + x.start() for x in boxes.finditer(formula.text)]
+            is_framed = bool(
+                re.search(
+                    rf"(?:{_BOX.pattern})\{{[$\s]*$",
+                    self.characters[max(formula.at - 20, 0) : formula.at],
+                )
+            )
+            boxed = {_holder(own, place, self.characters) for place in places}
+            for n, chain in enumerate(own):
+                said = self.of_chain(chain, formula, len(own) == 1)
+                yield said._replace(
+                    is_boxed=is_framed or n in boxed, is_bold=self.is_bold(formula.at)
+                )
+
+    def of_chain(self, chain: Chain, formula: Formula, is_alone: bool) -> Said:
+        at = chain.at if chain.place else formula.at
+        signs = "".join(sign.kind for sign in chain.signs)
+        sides = [printer.latex(x) if not isinstance(x, Exception) else "?" for x in chain.sides]
+        if is_alone and (
+            sides[-1] == "?" or re.search(r"\\(?:overline|bar)\{\d|∈|\\in\b", formula.text)
+        ):
+            sides[-1] = (
+                re.split(r"=|≈|\\approx", formula.text)[-1] if {*signs} <= {*"=≈"} else sides[-1]
+            )
+        first, last = (
+            None if isinstance(x, Exception) else x for x in (chain.sides[0], chain.sides[-1])
+        )
+        label = first if signs and first and self.is_label(first) else None
+        if signs in ("=", "≈") and not label and last and self.asked.read(last):
+            label, sides = last, sides[::-1]
+        label = first if not signs and first and self.asked.read(first) else label
+        named = self.asked.read(label) if label else None
+        end = formula.end if is_alone else at + 1
+        remarks = f" {chain.remarks} {chain.cue} "
+        sides[-1] += r" \text{?}" * bool(re.search(r" (?:or|not|wrong) ", remarks))
+        return Said(at, end, tuple(sides[bool(label) :]), signs, label, named=named or Named())
+
+    def is_label(self, node: Node) -> bool:
+        is_list = (
+            isinstance(node, Group) and node.items[1:] and all(map(self.asked.read, node.items))
+        )
+        is_choice = spelled(node).startswith("argmax")
+        return bool(self.asked.read(node) or is_list or is_choice or typed.is_label(node, ()))
+
+    def is_bold(self, at: int) -> bool:
+        return bool(_BOLD.search(self.characters[max(at - 12, 0) : at]))
+
+    def in_words(self) -> Iterator[Said]:
+        """Numbers and formulas that have no relation sign and no delimiters."""
+        text = (
+            re.sub(r"(?<=\s)[{}]|[{}](?=\s|[.,]|$)|^\{", " ", self.words)
+            if "\\" in self.characters
+            else self.words
+        )
+        for start, end in symbols_in(text):
+            own = text[start:end]
+            if (named := re.match(r"(\S+) +(?=[-−]?\d)", own)) and self.asked.state(named[1]):
+                start, own = start + named.end(), own[named.end() :]
+            before, after = text[max(start - 14, 0) : start], text[end : end + 14]
+            is_count = own.isdecimal() and (_COUNTED.match(after) or _NUMBERING.search(before))
+            if is_count or re.fullmatch(r"TD\(\w\)|[^\w∞]*", own):
+                continue
+            is_boxed = bool(
+                re.search(
+                    rf"(?:{_BOX.pattern})\{{\s*$", self.characters[max(start - 12, 0) : start]
+                )
+            )
+            yield self.of_run(own, start, end)._replace(
+                is_boxed=is_boxed, is_bold=self.is_bold(start)
+            )
+
+    def of_run(self, text: str, start: int, end: int) -> Said:
+        document = read_document(f"${text}$") if re.match(r"[^\W\d]", text) else None
+        nodes = (
+            [x for chain in chains_in(document, self.declared)[0] for x in chain.nodes]
+            if document
+            else []
+        )
+        if nodes and (named := self.asked.read(nodes[0])):
+            return Said(start, end, (), label=nodes[0], named=named)
+        return Said(start, end, (text,))
+
+
+def _holder(chains: list[Chain], box: int, text: str) -> int:
+    """The chain that a box stands in, or round."""
+    opening = text.find("{", box)
+    inside = re.match(r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}", text[opening:])
+    end = opening + (inside.end() if inside else 0)
+    return max((n for n, chain in enumerate(chains) if chain.at <= end), default=0)
+
+
+def _tidy(words: str) -> str:
+    return " ".join(words.replace(FORMULA, f" {FORMULA} ").split())

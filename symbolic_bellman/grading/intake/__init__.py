@@ -1,0 +1,1 @@
+"""From a download or an export to one submission for each student."""

@@ -1,0 +1,1 @@
+"""Kinds of question that are not marked against a computed value."""

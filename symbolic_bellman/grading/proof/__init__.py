@@ -1,0 +1,1 @@
+"""Marks a written proof as an argument: its steps, and whether they give the claim."""

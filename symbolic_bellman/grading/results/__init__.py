@@ -1,0 +1,1 @@
+"""What a grading gives back: the gradebook, feedback, the review list and the uploads."""
