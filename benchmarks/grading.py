@@ -57,8 +57,10 @@ def question(q, k=2, slip=0):
     ][q % 5]
 
 
-def proof(generator, right):
-    lines = [line for ways in PROOF if (line := generator.choice(ways))]
+def proof(generator, right, own):
+    """Each line but the last has a number of the student's own, so that no step is judged twice."""
+    *lines, last = [line for ways in PROOF if (line := generator.choice(ways))]
+    lines = [*(f"{line} + {own} - {own}" for line in lines), last]
     text = r"v_\pi(s) &= " + " \\\\\n&= ".join(lines)
     text = text.replace("?", r"\gamma" if right else "")
     text = text.replace(r"\E", generator.choice([r"\mathbb{E}_\pi", r"E_\pi", r"\mathbb{E}_{\pi}"]))
@@ -72,7 +74,7 @@ def students(count):
     for n in range(count):
         right = [generator.random() > WRONG for _ in range(QUESTIONS + 1)]
         answers = [question(q, n + 2, int(not right[q]))[1] for q in range(QUESTIONS)]
-        answers.append(proof(generator, right[-1]))
+        answers.append(proof(generator, right[-1], n + 2))
         yield f"student {n}", {f"q{q + 1}": text for q, text in enumerate(answers)}, right
 
 
@@ -97,8 +99,11 @@ def marks_are_right(output, count):
 
 
 def peak_megabytes():
-    """Of this process alone: getrusage would count its parent's peak too."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+    """Of this process and the worker that it keeps: getrusage would count its parent's peak."""
+    children = (x.read_text().split() for x in Path("/proc/self/task").glob("*/children"))
+    processes = ["self", *(child for own in children for child in own)]
+    statuses = (Path("/proc", process, "status").read_text() for process in processes)
+    return sum(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) / 1024
 
 
 def grade_class(count, jobs=1):
@@ -159,7 +164,7 @@ def main():
 
     header("Students", "Different proofs", "Time", "Peak memory")
     results = []
-    for count in (CLASS, 10 * CLASS):
+    for count in (CLASS, 3 * CLASS):
         seconds, peak = in_new_process(grade_class, count)
         proofs = {answers[f"q{QUESTIONS + 1}"] for _, answers, _ in students(count)}
         row(f"{count:,}", len(proofs), ms(seconds), f"{peak:.0f} MB")
@@ -170,11 +175,12 @@ def main():
         ("one core", small),
         ("all cores", in_new_process(grade_class, CLASS, None)[0]),
     ):
-        share = seconds / sum(theirs)
+        share = seconds / (sum(theirs) * CLASS * QUESTIONS / len(theirs))
         print(f"{CLASS:,} students on {cores}: {ms(seconds)}, {share:.2f}× Math-Verify's time.")
-        print(f"Target, under 1×: {outcome(share < 1)}.")
+        print(f"Target, under 0.25×: {outcome(share < 0.25)}.")
     print(
-        f"Ten times the class takes {large / small:.1f}× the time and {high / low:.2f}× the memory."
+        f"Three times the class takes {large / small:.1f}× the time and {high / low:.2f}× the "
+        f"memory."
     )
 
 

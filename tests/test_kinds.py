@@ -122,8 +122,10 @@ def assignment(tmp_path):
             "ask: equation, model: car, of: Q*, state: cool",
             {
                 "Q(cool, slow) = 1 + gamma max_a Q(cool, a)\n"
-                "Q(cool, fast) = 2 + gamma/2 (max_a Q(cool, a) + max(Q(warm, slow), Q(warm, fast)))": 1,
-                "Q(cool, slow) = 1 + gamma max_a Q(cool, a)\nQ(cool, fast) = 2 + gamma Q(cool, fast)": 0.5,
+                "Q(cool, fast) = 2 + gamma/2 (max_a Q(cool, a) "
+                "+ max(Q(warm, slow), Q(warm, fast)))": 1,
+                "Q(cool, slow) = 1 + gamma max_a Q(cool, a)\n"
+                "Q(cool, fast) = 2 + gamma Q(cool, fast)": 0.5,
             },
         ),
         (

@@ -92,5 +92,5 @@ def _read(
     if student is None and ending == ".zip":
         return students_in(unpack(path, Path(stack.enter_context(TemporaryDirectory()))), True)
     if student is None and path.is_dir():
-        return students_in(path)
+        return students_in(path.resolve())  # a worker may have another working folder
     return [HandedIn(Person(student or path.stem), (path.resolve(),), is_alone=True)]

@@ -88,13 +88,13 @@ def _marked(
         share, message, review, details = question.task.marked(source_of(written))
         mark = _earning(unread, share)._replace(message=message, review=review, details=details)
         return mark._replace(verdict=UNREAD) if review and not share else mark
-    given, doubt = answer_in(question, written)
+    given, doubt, answer = answer_in(question, written)
     if given is None:
         absent = unread._replace(
             verdict=INCORRECT, message="it gives no value for what is asked", review=False
         )
         return unread._replace(message=doubt) if doubt else absent
-    answer = question.mark(given)
+    answer = question.mark(given) if answer is None else answer
     doubt = doubt or (answer.message if answer.verdict == UNREAD else "")
     doubt = doubt or ("" if answer else _doubt_of_wrong(assignment, question, given))
     if doubt:

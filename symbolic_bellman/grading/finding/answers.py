@@ -33,7 +33,7 @@ def answer_in(question: Question, written: Written) -> Found:
     if whole or (whole.verdict != UNREAD and not _HAS_WORKING.search(written.text)):
         is_bullet = written.source and re.search(r"(?m)^ *- +\d", written.source.characters)
         is_signed = is_bullet and not whole and question.mark(f"-{written.text}")
-        return Found(written.text, "its bullet may be a minus sign" * bool(is_signed))
+        return Found(written.text, "its bullet may be a minus sign" * bool(is_signed), whole)
     passage = _passage(question, source_of(written))
     if isinstance(question.key, Actions | Choices):
         found = actions_in(question, passage)
@@ -42,7 +42,7 @@ def answer_in(question: Question, written: Written) -> Found:
     else:
         found = Values(question, passage).found()
     is_lost = found.given is None and (found.doubt or whole.verdict != UNREAD)
-    return Found(written.text) if is_lost and whole.verdict != UNREAD else found
+    return Found(written.text, "", whole) if is_lost and whole.verdict != UNREAD else found
 
 
 def may_hold_answer(question: Question, aside: Text) -> bool:

@@ -36,6 +36,7 @@ class Found(NamedTuple):
 
     given: Given | None
     doubt: str = ""
+    answer: Answer | None = None  # if it has been marked on the way
 
 
 class Candidate(NamedTuple):

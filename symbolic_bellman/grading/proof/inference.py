@@ -64,7 +64,7 @@ Rules = frozenset[Rule]
 @lru_cache(maxsize=8192)
 def normal(term: Term, theory: Theory, rules: Rules = PLAIN) -> Poly:
     with suppress(*FAILURES):
-        return Rewriter(theory, {*Rule} - rules)(from_zero(theory, term))
+        return Rewriter(theory, {*Rule} - rules).by_terms(from_zero(theory, term))
     return {term: exact.ONE}
 
 
@@ -91,6 +91,8 @@ def follows(goal: Claim, lines: Sequence[Claim], theory: Theory, is_stated: bool
 @lru_cache(maxsize=1024)
 def is_given(goal: Claim, theory: Theory, rules: Rules = PLAIN) -> bool:
     """Whether the assumptions alone give it."""
+    if goal.sign == "=" and not theory.hypotheses:
+        return not gap_of(goal, theory, rules)
     return _follows(goal, (), theory, rules, False)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ... import limits
 from ...algebra.exact import ONE, Exact, bounded_product
-from ..terms import Term, fresh, substitute
+from ..terms import MINUS_ONE, Term, fresh, substitute
 from .canonical import canonical
 from .theory import Choice, GiveUpError, Theory
 
@@ -108,6 +109,18 @@ class Normalizer(ABC):
             self._known[term] = poly
         return self._known[term]
 
+    def by_terms(self, whole: Term) -> Poly:
+        """The same, as a sum over its terms. Neighbouring steps share most of those."""
+        setting = type(self), self.theory, frozenset(self.off), self.greedy, self.written_out
+        poly: Poly = {}
+        for sign, term in _terms(whole, ONE):
+            own, nf = _alone(term, *setting)
+            self.used |= nf.used
+            self.wanted |= nf.wanted
+            self.spend(nf.spent)
+            accumulate(poly, own, sign)
+        return poly
+
     def settled(self, product: Product) -> Poly:
         self.spend(1 + sum(1 + len(factor.key) // 50 for factor in product.factors))
         result = self.simplify(product)
@@ -149,3 +162,26 @@ class Normalizer(ABC):
             self.spend(3)
             return self._distributed(meaning)
         return [(c, Product.opened(product)) for product, c in meaning.items()]
+
+
+class _Account(NamedTuple):
+    used: set[str]
+    wanted: set[str]
+    spent: int
+
+
+def _terms(term: Term, sign: Exact) -> Iterator[tuple[Exact, Term]]:
+    if term.op == "add":
+        yield from (own for arg in term.args for own in _terms(arg, sign))
+    elif term.op == "sum" and not term.bound and term.args[1:] and term.args[:-1] == (MINUS_ONE,):
+        yield from _terms(term.args[1], -sign)
+    else:
+        yield sign, term
+
+
+@lru_cache(maxsize=4096)
+def _alone(
+    term: Term, kind: type[Normalizer], theory: Theory, off: frozenset[str], *ways: bool
+) -> tuple[Poly, _Account]:
+    nf = kind(theory, off, *ways)
+    return nf(term), _Account(nf.used, nf.wanted, limits.PROOF_WORK - nf.work)

@@ -45,7 +45,9 @@ class Theorem(NamedTuple):
 def by_normal_form(nf: Normalizer, claim: Claim) -> Theorem | None:
     """The two sides are equal if their difference normalises to nothing."""
     try:
-        if claim.sign in ("=", "≤") and not _cleared(nf, nf(from_zero(nf.theory, claim.gap))):
+        if claim.sign in ("=", "≤") and not _cleared(
+            nf, nf.by_terms(from_zero(nf.theory, claim.gap))
+        ):
             return Theorem(claim, nf.theory.using(nf.used), frozenset(nf.used), frozenset(nf.off))
     except FAILURES:
         pass
