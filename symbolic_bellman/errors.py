@@ -63,3 +63,9 @@ def missing_extra(extra: str) -> BellmanError:
     return BellmanError(
         f'this needs the "{extra}" extra; in the project folder, run: pip install ".[{extra}]"'
     )
+
+
+def no_glyph(
+    character: str, advice: str = "install one that does", fonts: str = "no installed font"
+) -> BellmanError:
+    return BellmanError(f'{fonts} has "{character}" (U+{ord(character):04X}); {advice}')

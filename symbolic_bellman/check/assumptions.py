@@ -13,6 +13,7 @@ from ..logic.kernel.theory import Choice
 from ..logic.terms import ACTION, RETURN, REWARD, STATE, WHOLE, Claim, Term
 from ..notation.syntax import Relation, walk
 from ..read import settings
+from ..read.abbreviations import abbreviation
 from ..read.context import ROW, Context
 from ..read.scope import Alias, AnyValues, Doubt, Entry, Least, Range, Scope, Value, hypotheses_from
 from ..read.sides import claim_of, read_chain
@@ -39,6 +40,8 @@ def setting_in(
     is_taken = statement.role is Role.ASSUME or any(
         x.search(words) for x in (cues.TAKE, cues.EVERY)
     )
+    if cx.model and abbreviation(chain, cx.model) in cx.habits.abbreviations:
+        return []
     with suppress(UnreadableError):
         if not signs:
             if (bounds := settings.as_bounds(chain)) and statement.role is not Role.DENY:

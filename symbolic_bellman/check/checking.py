@@ -14,6 +14,7 @@ from ..model.building import load
 from ..model.mdp import MDP
 from ..notation.syntax import walk
 from ..progress import tracked
+from ..read.abbreviations import abbreviations
 from ..read.habits import Survey
 from ..read.scope import Doubt, Entry
 from ..read.statements import Role, Statement, statements_in
@@ -61,6 +62,9 @@ def check_derivation(
     every = respelt([x for chains, _ in cut for x in chains])
     first = None if reward_index is None else int(reward_index != "t")
     survey = Survey([x for chain in every for x in chain.nodes], mdp, first, document.has_prose)
+    if mdp:
+        short = abbreviations(every, mdp, document.prose)
+        survey.habits = survey.habits._replace(abbreviations=frozenset(short.items()))
     run, unread = Run(document, survey, mdp, frozenset(forbid)), []
     for item, own, (chains, _) in zip(texts, documents, cut, strict=False):
         chains, every = every[: len(chains)], every[len(chains) :]

@@ -10,8 +10,9 @@ from typing import Any, cast
 
 from flint import fmpq
 
-from ..algebra.domain import Domain
-from ..algebra.exact import ZERO, Exact, Ratio, symbols_of
+from ..algebra.domain import Constraint
+from ..algebra.exact import ZERO, Exact, Ratio, symbol, symbols_of
+from ..algebra.forms import decimal_text
 from ..errors import BellmanError
 from ..logic.kernel.theorems import System
 from ..logic.kernel.theory import Theory
@@ -31,16 +32,19 @@ from ..logic.terms import (
     var,
 )
 from ..model.mdp import MDP
-from ..notation.rounding import numeral
+from ..notation.rounding import numeral, rounds_each_term
+from ..notation.writing import numeral as written_number
 from ..read.scope import USUAL_DOMAIN
 from ..refute.cases import OWN_POLICY, Case
 from ..refute.counterexamples import TROUBLE, Counterexample
 from ..refute.worlds import ImpossibleError, UndefinedError, World
+from ..solve.optimal import optimize
 from .judging import PROVED, REFUTED, UNREAD, Judgement, judge
 from .numbers import ROUNDING, agree, constant
 from .obligations import Obligation
 
 EXACT_SOLUTION, IN_RANGE = "the model's exact solution", "the range that the text gives"
+SAMPLES = 2000  # tried for a point that meets conditions on several symbols
 
 
 def about_model(
@@ -53,7 +57,7 @@ def about_model(
     """Exactly, in the model's symbols; failing that, with the numbers that the text has set."""
     claim, failure = obligation.claim, None
     for settings in ({}, values) if values else ({},):
-        own = model if settings else in_range(model, obligation.scope.domain)
+        own = model if settings else in_range(model, obligation)
         try:
             rows = list(on_model(claim, own, settings))
         except UndefinedError:
@@ -77,6 +81,8 @@ def about_model(
 
         if len(rows) == 1 and agree(obligation, evaluate, rounded, _known_values(own, settings)):
             return Judgement(PROVED, (EXACT_SOLUTION, ROUNDING), hypotheses=tuple(used))
+        if claim.sign == "≈" and len(rows) == 1 and _is_rounded(obligation, rows[0]):
+            return Judgement(PROVED, (EXACT_SOLUTION, ROUNDING), hypotheses=tuple(used))
         is_numeric = claim.sign == "≈" or any(map(numeral, obligation.nodes))
         if failure is None or (is_numeric and not _is_symbolic(failing[0])):
             failure = failing[0]
@@ -84,6 +90,13 @@ def about_model(
     if _is_symbolic(failure) and claim.sign != "=":
         return on_samples(obligation, Theory(model.domain), model, values, forbidden)
     return Judgement(REFUTED, counterexample=failure)
+
+
+def _is_rounded(obligation: Obligation, row: Counterexample) -> bool:
+    """Whether the right is a polynomial that has the left's coefficients, rounded."""
+    written = obligation.claim.right
+    is_formula = written.op == "num" and isinstance(written.value, Ratio)
+    return is_formula and rounds_each_term(obligation.nodes[1], written.value, row.left or ZERO)
 
 
 def _is_symbolic(row: Counterexample) -> bool:
@@ -102,22 +115,40 @@ def on_samples(
         return Judgement(UNREAD, message=cause)
     values = {name: x for name, x in values.items() if name in model.names}
     is_set = values and not model.domain.violated(values)
-    own = model.substituted(values) if is_set else in_range(model, obligation.scope.domain)
+    own = model.substituted(values) if is_set else in_range(model, obligation)
     return judge(obligation.claim, theory, (), forbidden, own)
 
 
-def in_range(model: MDP, domain: Domain) -> MDP:
+def in_range(model: MDP, obligation: Obligation) -> MDP:
     """The model, with the ranges that the text has given its symbols."""
     stated = tuple(
         c
-        for c in domain.constraints
+        for c in obligation.scope.domain.constraints
         if c not in USUAL_DOMAIN.constraints and set(symbols_of(c.value)) <= set(model.names)
     )
-    if stated and stated not in model.derived:
-        narrowed = replace(model, assumptions=model.assumptions + stated)
-        is_possible = next(narrowed.domain.samples(model.names), None) is not None
-        model.derived[stated] = narrowed if is_possible else model
-    return cast(MDP, model.derived[stated]) if stated else model
+    key = stated, OPTIMAL in obligation.claim.free
+    if stated and key not in model.derived:
+        own = replace(model, assumptions=model.assumptions + stated)
+        is_possible = next(own.domain.samples(own.names, SAMPLES), None) is not None
+        ends = _exact_ends(own) if is_possible and key[1] and len(own.parameters) == 1 else ()
+        own = replace(own, assumptions=(*own.assumptions, *ends))
+        model.derived[key] = own if is_possible else model
+    return cast(MDP, model.derived[key]) if stated else model
+
+
+def _exact_ends(model: MDP) -> Iterator[Constraint]:
+    """A range that ends at a rounded breakpoint ends at that point. 0.5 counts as 0.5000."""
+    (name,) = model.parameters
+    span = model.domain.range(name)
+    for end, side in ((span.low, 1), (span.high, -1)):
+        digits = decimal_text(end.low) if end and end.rational is not None else None
+        if digits and (shown := numeral(written_number(digits))):
+            shown = shown if shown.digits > 2 else shown.to_digits(4)
+            with suppress(BellmanError):
+                for cut in optimize(model).cuts:
+                    cut.within(60)
+                    if shown.rounds(inside := cut.high if side == 1 else cut.low):
+                        yield Constraint(side * (symbol(name) - inside), strict=True)
 
 
 def is_closed(claim: Claim) -> bool:

@@ -70,10 +70,10 @@ class Report(Shown):
             "summary": self.summary,
         }
 
-    def save(self, path: files.PathLike, fragment: bool = False) -> None:
+    def save(self, path: files.PathLike, fragment: bool = False, slides: bool = False) -> None:
         """The report on a PDF, saved as a PDF, is its own pages with marks."""
         if self.pdf is None or not str(path).lower().endswith(".pdf"):
-            return super().save(path, fragment)
+            return super().save(path, fragment, slides)
         from .marked import marked
 
         return files.write(path, marked(self.pdf, self.steps))

@@ -15,6 +15,7 @@ from ..notation.syntax import Name, Node, Relation, children, walk
 from ..read.statements import Statement
 from ..refute.counterexamples import Counterexample
 from ..render.terminal import for_output
+from ..search.reasons import OF_MINIMA
 from ..source.document import Span
 from .echo import echo
 from .judging import ALGEBRA, PROVED, Judgement
@@ -102,6 +103,8 @@ def step_for(
             dict.fromkeys([*hypotheses, *(x for x in premises if not x.startswith("definition"))])
         )
         named += [x for x in premises if x not in hypotheses]
+        if _is_about_minima(left, right):
+            rules = tuple(OF_MINIMA.get(rule, rule) for rule in rules)
         own = [x for x in rules if x not in hypotheses and (x != ALGEBRA or not named)] + named
         rules = tuple(dict.fromkeys([*own, *hypotheses]))
         message = ", ".join(dict.fromkeys(own)) or ALGEBRA
@@ -132,6 +135,13 @@ def step_for(
         found.theorem,
         reward_index,
     )
+
+
+def _is_about_minima(*sides: Node | None) -> bool:
+    """The kernel has only maxima: min f is −max(−f)."""
+    parts = [part for side in sides if side for part in walk(side)]
+    names = {x.text if isinstance(x, Name) else getattr(x, "sign", "") for x in parts}
+    return bool(names & {"min", "inf"}) and not names & {"max", "sup", "‖"}
 
 
 def _opened(obligation: Obligation) -> list[str]:

@@ -68,9 +68,14 @@ def parser() -> ArgumentParser:
     )
     derive.add_argument("subject", nargs="?", metavar="MODEL-or-THEOREM")
     derive.add_argument("--list", action="store_true", help="name the theorems")
-    derive.add_argument("--notation", help="sutton-barto, silver, next-reward or same-reward")
+    derive.add_argument(
+        "--notation", help="sutton-barto, silver, next-reward, same-reward, or a file"
+    )
     derive.add_argument("--detail", default="normal", help="brief, normal or full")
     derive.add_argument("--figures", action="store_true", help="add diagrams and plots")
+    derive.add_argument("--slides", action="store_true", help="write .tex as beamer frames")
+    job = "make an exercise and its key with these lines blank, as in 2,5; alone, number the lines"
+    derive.add_argument("--blank", nargs="?", const="", metavar="LINES", help=job)
     algorithms(derive)
 
     compare = command("compare", "the exact values beside numeric solvers", model=True)
@@ -152,14 +157,16 @@ def parser() -> ArgumentParser:
     )
 
     plot = command("plot", "one figure of a model", model=True, output=False)
-    plot.add_argument("kind", choices=["diagram", "grid", "values", "errors"])
+    plot.add_argument("kind", choices=["diagram", "backup", "grid", "sweeps", "values", "errors"])
     plot.add_argument("model", metavar="MODEL")
+    plot.add_argument("--state", help="where a backup starts")
+    plot.add_argument("--sweeps", default="5", metavar="K", help="how many sweeps to show")
     plot.add_argument(
         "-o",
         "--output",
         required=True,
         metavar="FILE",
-        help="write .png, .svg, .pdf or, for a diagram, .tex",
+        help="write .png, .svg, .pdf or, for a diagram or a grid, .tex",
     )
     plot.add_argument("--optimal", action="store_true", help="of the optimal values")
     return root

@@ -100,7 +100,9 @@ def _show(
 ) -> None:
     """A document: to the file asked for, as JSON, or to the terminal."""
     if options.output:
-        result.save(options.output, options.fragment)
+        result.save(options.output, options.fragment, vars(options).get("slides", False))
+    elif not (lines or options.json) and sys.stdout and sys.stdout.isatty():
+        lines = result.short("Send it to a file with -o, or to a pipe, for all of it.").lines
     shown = (lambda: [f"Wrote {options.output}."]) if options.output else lines or result.lines
     _print(options, fields or result.to_dict, shown)
 
@@ -138,6 +140,8 @@ def derive(options: Namespace) -> int:
     if options.list:
         _print(options, sb.theorems, sb.theorems)
         return 0
+    from ..derive.theorems import theorems_in
+
     if not options.subject:
         raise BellmanError(
             "name a model file or a theorem; bellman derive --list names the theorems"
@@ -145,7 +149,10 @@ def derive(options: Namespace) -> int:
     style = {"notation": options.notation, "detail": options.detail, "figures": options.figures}
     _check_sweeping(options)
     is_solved = options.sweeps is not None or options.rounds or options.optimal
-    if Path(options.subject).suffix or Path(options.subject).is_file():
+    if options.slides and not options.output:
+        raise BellmanError("--slides needs a file to write, as in -o talk.tex")
+    is_file = Path(options.subject).suffix or Path(options.subject).is_file()
+    if is_file and theorems_in(options.subject) is None:
         values = _values(options)
         with located(options.subject):
             general = _general_model(options.subject, options)
@@ -158,8 +165,31 @@ def derive(options: Namespace) -> int:
         raise BellmanError("--at, --policy, --optimal, --sweeps and --rounds go with a model file")
     else:
         derivation = sb.derive(options.subject, **style)
-    _show(options, derivation)
+    if options.blank:
+        _exercise(options, derivation)
+    else:
+        _show(
+            options,
+            derivation if options.blank is None else derivation.numbered(),
+            derivation.to_dict,
+        )
     return derivation.status
+
+
+def _exercise(options: Namespace, derivation: sb.Derivation) -> None:
+    if not options.output:
+        raise BellmanError("--blank needs a file to write, as in -o exercise.tex")
+    lines = [
+        structured.whole_number(x.strip(), "a line to blank", 10**6)
+        for x in options.blank.split(",")
+    ]
+    exercise, target = derivation.exercise(lines), Path(options.output)
+    key = target.with_stem(f"{target.stem}-key")
+    for path in (target, key):
+        check_target(path)
+    for document, path in ((exercise.key, key), (exercise, target)):
+        document.save(path, options.fragment, options.slides)
+    _print(options, derivation.to_dict, lambda: [f"Wrote {target} and {key}."])
 
 
 def compare(options: Namespace) -> int:
@@ -268,6 +298,8 @@ def autograder(options: Namespace) -> int:
 def plot(options: Namespace) -> int:
     mdp = _model(options.model, options)
     with located(options.model):
-        sb.plot(mdp, options.kind, optimal=options.optimal).save(options.output)
+        sb.plot(mdp, options.kind, options.optimal, options.state, options.sweeps).save(
+            options.output
+        )
     _print(options, lambda: {"wrote": options.output}, lambda: [f"Wrote {options.output}."])
     return 0

@@ -6,22 +6,24 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ..files import PathLike
     from .derivation import Derivation
 
 
 def derive(
     subject: Any,
     *,
-    notation: str | None = None,
+    notation: PathLike | None = None,
     detail: str = "normal",
     at: Mapping[str, Any] | None = None,
     figures: bool = False,
 ) -> Derivation:
-    """A theorem by name, or the worked solution of a model, with every line checked.
+    """A theorem, by name or from a file, or the worked solution of a model. Every line is checked.
 
     `subject` may also be a result of evaluate, optimize, sweep, policy_iteration, td, sarsa or
     q_learning. `at` gives the numbers that are put into the closed form at the end.
     """
+    from .derivation import Style
     from .subjects import derivation_of
 
-    return derivation_of(subject, notation, detail, at or {}, figures)
+    return derivation_of(subject, notation, Style(detail=detail, at=at or {}, figures=figures))

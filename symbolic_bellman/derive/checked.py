@@ -12,9 +12,11 @@ from ..algebra.forms import decimal_text
 from ..algebra.maxima import Maxima
 from ..errors import UnreadableError
 from ..notation.arithmetic import Arithmetic
-from ..notation.syntax import Fraction, Group, Name, Node, Number, Product, equation, walk
-from ..notation.writing import Writer, approximately, symbol_tree
+from ..notation.rounding import rounds_each_term
+from ..notation.syntax import Fraction, Group, Name, Node, Number, Product, Relation, walk
+from ..notation.writing import Writer, symbol_tree
 from ..render.blocks import Line
+from .numerals import Written, has_fraction, is_short, rounded, written
 
 
 class Checker(Arithmetic):
@@ -23,7 +25,11 @@ class Checker(Arithmetic):
     def __init__(self, names: Sequence[str], domain: Domain, write: Writer) -> None:
         super().__init__(names)
         self.write, self.maxima = write, Maxima(domain)
+        self.is_rounding = False
         self.known: dict[Node, Exact] = {symbol_tree(name): symbol(name) for name in names}
+
+    def written(self, value: Exact) -> Written | None:
+        return written(value, self.write.decimals, self.is_rounding)
 
     def learn(self, values: Mapping[Node, Exact]) -> None:
         self.known.update(values)
@@ -67,26 +73,31 @@ class Checker(Arithmetic):
             "unread" if any(self.maxima.outermost(other - first) for other in others) else "refuted"
         )
 
-    def result(self, left: Node, value: Exact, reason: str = "") -> Line:
-        """In the model's own number style and reduced, or as a fraction and a decimal."""
-        forms = [Writer()(value)]
-        if (
-            isinstance(value, Ratio)
-            and self.write.decimals
-            and _is_decimal(own := self.write.monic(value))
-        ):
-            forms.insert(0, own)
-        elif isinstance(value, fmpq) and decimal_text(value) and self.write.decimals:
-            forms = [self.write(value)]
+    def result(
+        self, left: Node, value: Exact, reason: str = "", through: Sequence[Node] = ()
+    ) -> list[Line]:
+        """left = through = value, on one line. No line, if all that is too long to print."""
+        own = self.written(value)
+        forms = [*through, *([own.node] if own and own.sign == "=" else [])]
+        if isinstance(value, Ratio) and self.write.decimals and not through and forms:
+            monic = self.write.monic(value)
+            forms[:0] = [monic] * (len(value.names) == 1 and _is_decimal(monic))
         forms = list(dict.fromkeys(forms))
-        right = equation(*forms) if len(forms) > 1 else forms[0]
-        if isinstance(value, fmpq) and decimal_text(value) is None:
-            right = equation(right, approximately(value), sign="≈")
-        return Line(left, "=", right, reason, self.verdict(left, *forms))
+        signs, verdict = ["="] * len(forms), self.verdict(left, *forms)
+        if own and own.sign == "=" and isinstance(value, fmpq) and has_fraction(own.node):
+            own = Written("≈", rounded(value)) if decimal_text(value) is None else None
+        if own and own.sign == "≈":
+            signs, forms = [*signs, "≈"], [*forms, own.node]
+            is_right = rounds_each_term(own.node, self.value(own.node), self.value(left))
+            verdict = verdict if is_right else "refuted"
+        if not forms:
+            return []
+        right = Relation(tuple(signs[1:]), tuple(forms)) if len(forms) > 1 else forms[0]
+        return [Line(left, signs[0], right, reason, verdict)]
 
 
 def _is_decimal(node: Node) -> bool:
     """Whether it has decimals, all short, and no fraction inside its fraction."""
-    numbers = [x.text for x in walk(node) if isinstance(x, Number)]
     nested = sum(isinstance(x, Fraction) for x in walk(node)) > 1
-    return not nested and any("." in text for text in numbers) and max(map(len, numbers)) < 8
+    has_point = any(isinstance(x, Number) and "." in x.text for x in walk(node))
+    return has_point and not nested and is_short(node)

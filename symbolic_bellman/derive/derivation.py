@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from ..errors import BellmanError
 from ..notation import printer
-from ..notation.syntax import Relation
-from ..render.blocks import Aside, Block, Equations, Line
+from ..notation.syntax import Mark, Relation
+from ..render.blocks import Aside, Block, Equations, Line, paragraph, unwrapped_blocks
 from ..render.shown import Document
-from .notations import Notation
+from .notations import PLAIN, Notation
 
 DETAILS = ("brief", "normal", "full")
+BLANK = Mark("▁")
 
 
 class Style(NamedTuple):
-    notation: Notation
+    notation: Notation = PLAIN
     detail: str = "normal"
     at: Mapping[str, Any] = MappingProxyType({})
     figures: bool = False
+    is_bare: bool = False  # only the working, in the model's own names, as for an answer key
 
 
 class Derivation(Document):
@@ -27,7 +31,13 @@ class Derivation(Document):
 
     @property
     def steps(self) -> list[Line]:
-        return list(_lines(self.blocks()))
+        return [
+            line
+            for block in unwrapped_blocks(self.blocks())
+            if isinstance(block, Equations)
+            for line in block.lines
+            if line.verdict
+        ]
 
     @property
     def status(self) -> int:
@@ -40,14 +50,48 @@ class Derivation(Document):
         for line in self.steps:
             whole = Relation((line.sign,), (line.left or left or line.right, line.right))
             formula = {"text": printer.text(whole), "latex": printer.latex(whole)}
+            formula |= {"where": printer.text(line.where)} if line.where else {}
             steps.append({**formula, "reason": line.reason, "verdict": line.verdict})
             left = line.right
         return {"title": self.title, "steps": steps}
 
+    def exercise(self, lines: Iterable[int]) -> Exercise:
+        """With these steps left blank, counted from 1. Its `key` has them filled in."""
+        chosen = sorted(set(lines))
+        if not chosen or not 1 <= chosen[0] <= chosen[-1] <= len(self.steps):
+            raise BellmanError(f"the lines to blank are numbers from 1 to {len(self.steps)}")
+        parts = {line: n for n, line in enumerate(chosen, 1)}
 
-def _lines(blocks: Sequence[Block]) -> Iterator[Line]:
-    for block in blocks:
-        if isinstance(block, Aside):
-            yield from _lines(block.blocks)
-        elif isinstance(block, Equations):
-            yield from (line for line in block.lines if line.verdict)
+        def blanked(n: int, line: Line) -> Line:
+            own = line._replace(right=BLANK) if n in parts else line
+            return filled(n, own)._replace(verdict="") if own.note == own.reason else own
+
+        def filled(n: int, line: Line) -> Line:
+            return line._replace(reason=f"[{parts[n]}] {line.reason}") if n in parts else line
+
+        key = Derivation(f"{self.title}: key", self._with_steps(filled))
+        task = paragraph(f"Fill in the blank{'s' * (len(parts) > 1)}.")
+        return Exercise(self.title, [task, *self._with_steps(blanked)], key)
+
+    def numbered(self) -> Document:
+        """With the number that `exercise` has for each step."""
+        steps = self._with_steps(lambda n, line: line._replace(reason=f"[{n}] {line.reason}"))
+        return Document(self.title, steps)
+
+    def _with_steps(self, change: Callable[[int, Line], Line]) -> list[Block]:
+        numbers = count(1)
+
+        def changed(block: Block) -> Block:
+            if isinstance(block, Equations):
+                return Equations(
+                    [change(next(numbers), x) if x.verdict else x for x in block.lines]
+                )
+            return Aside(list(map(changed, block.blocks))) if isinstance(block, Aside) else block
+
+        return list(map(changed, self.blocks()))
+
+
+class Exercise(Document):
+    def __init__(self, title: str, blocks: Sequence[Block], key: Derivation) -> None:
+        super().__init__(title, blocks)
+        self.key = key

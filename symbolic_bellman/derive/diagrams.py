@@ -1,141 +1,117 @@
-"""The transition diagram, for Matplotlib and as TikZ."""
+"""Transition diagrams and backup diagrams."""
 
 from __future__ import annotations
 
-from functools import partial
-from math import atan2, cos, degrees, pi, sin
-from typing import Any
+from collections.abc import Callable, Sequence
+from textwrap import wrap
 
 from ..errors import BellmanError
-from ..model.mdp import MDP
-from ..notation import printer
-from ..notation.syntax import Node
-from ..render.blocks import Figure
+from ..model.mdp import Choice
+from ..notation.syntax import Group, Node
+from ..render.blocks import Block, Drawing, Figure, Inline
+from ..render.drawings import room_for, scaled
+from ..render.graphs import BLACK, WHITE, Edge, Vertex, laid_out
+from .naming import Names
 
-MOST_STATES, MOST_TRANSITIONS = 10, 30
-CAPTION = "The transitions, each with its action, probability and reward."
-Label = tuple[str, Node, Node]
-Point = tuple[float, float]
-
-
-def has_diagram(mdp: MDP) -> bool:
-    return len(mdp.states) <= MOST_STATES and len(mdp.rows()) <= MOST_TRANSITIONS
+MOST_TRANSITIONS, HEIGHT, LEGIBLE, NAME_WIDTH = 80, 250, 0.7, 14
+SHADED = (0.85, 0.85, 0.85)
 
 
-def diagram(mdp: MDP) -> Figure:
-    """States stand on a circle, and a loop points away from its middle."""
-    if not has_diagram(mdp):
-        raise BellmanError(
-            f"a diagram is drawn for up to {MOST_STATES} states and {MOST_TRANSITIONS} transitions"
-        )
-    n = len(mdp.states)
-    radius = 0.0 if n == 1 else 2.3 / sin(pi / n) * (1 if n < 5 else 0.8)
-    places = [
-        (radius * cos(pi - 2 * pi * s / n), radius * sin(pi - 2 * pi * s / n)) for s in range(n)
-    ]
-    edges: dict[tuple[int, int], list[Label]] = {}
-    for state, action, after, p, r in mdp.rows():
-        edges.setdefault((mdp.index(state), mdp.index(after)), []).append(
-            (action, mdp.write(p), mdp.write(r))
-        )
+class Graph:
+    """States are ovals. An action that has several outcomes is a dot."""
+
+    def __init__(self, names: Names) -> None:
+        self.names, self.write = names, names.mdp.write
+        self.has_choice = any(len(row) > 1 for row in names.mdp.choices)
+        self.vertices: list[Vertex] = []
+        self.edges: list[Edge] = []
+
+    def add(self, vertex: Vertex) -> int:
+        self.vertices.append(vertex)
+        return len(self.vertices) - 1
+
+    def state(self, s: int) -> int:
+        mdp, short = self.names.mdp, self.names.short.get(s)
+        name = [] if short and mdp.layout else wrap(mdp.states[s], NAME_WIDTH)
+        lines: list[Inline] = [short, *name] if short else [*name]
+        return self.add(Vertex(lines, WHITE if mdp.choices[s] else SHADED))
+
+    def choice(self, start: int, choice: Choice, after: Callable[[int], int], dot: bool) -> None:
+        name: list[Inline] = [*wrap(choice.action, NAME_WIDTH)] if self.has_choice else []
+        if dot:
+            self.edges.append(Edge(start, start := self.add(Vertex((), BLACK)), name, False))
+        for s, p, r in choice.outcomes:
+            numbers = Group("", (self.write(p), self.write(r)))
+            self.edges.append(Edge(start, after(s), [*name * (not dot), numbers]))
+
+    def drawing(self, ways: Sequence[bool]) -> tuple[float, Drawing]:
+        """Downward or not, whichever needs less shrinking, and how much that is."""
+        each = (laid_out(self.vertices, self.edges, downward) for downward in ways)
+        best = max(each, key=lambda drawing: room_for(drawing, HEIGHT))
+        return room_for(best, HEIGHT), best
+
+
+def _transitions(names: Names) -> tuple[float, Drawing]:
+    graph = Graph(names)
+    states = [graph.state(s) for s in range(len(names.mdp.states))]
+    for s, row in enumerate(names.mdp.choices):
+        for choice in row:
+            dot = graph.has_choice and len(choice.outcomes) > 1
+            graph.choice(s, choice, states.__getitem__, dot)
+    return graph.drawing((False, True))
+
+
+def _figure(names: Names, drawing: Drawing) -> Figure:
+    ends = " Terminal states are shaded." * bool(names.mdp.terminal)
+    return Figure(f"Each arrow has its probability and its reward.{ends}", drawing)
+
+
+def diagram(names: Names) -> Figure:
+    if len(names.mdp.rows()) > MOST_TRANSITIONS:
+        raise BellmanError(f"a diagram is drawn for up to {MOST_TRANSITIONS} transitions")
+    return _figure(names, _transitions(names)[1])
+
+
+def if_legible(names: Names) -> list[Block]:
+    """The diagram, unless it would have to shrink too much for a page."""
+    if len(names.mdp.rows()) > MOST_TRANSITIONS:
+        return []
+    factor, drawing = _transitions(names)
+    return [_figure(names, scaled(drawing, factor))] if factor >= LEGIBLE else []
+
+
+def backup(names: Names, s: int) -> Figure:
+    """One step ahead from a state."""
+    row = names.mdp.choices[s]
+    if not 0 < sum(len(choice.outcomes) for choice in row) <= MOST_TRANSITIONS:
+        cause = f"a state that is not terminal, with up to {MOST_TRANSITIONS} transitions"
+        raise BellmanError(f"a backup diagram needs {cause}")
+    graph = Graph(names)
+    root = graph.state(s)
+    for choice in row:
+        graph.choice(root, choice, graph.state, dot=True)
+    factor, drawing = graph.drawing((True,))
+    caption = "One backup. Dots are actions, and each arrow has its probability and its reward."
+    return Figure(caption, scaled(drawing, factor))
+
+
+def general_backup(of_state: bool, read: Callable[[str], Node]) -> Figure:
+    """From s through a to s', or from s, a through s' to a'. The last branch is labelled."""
+    levels = ("s", "a", "s'") if of_state else ("s, a", "s'", "a'")
+    vertices, edges = [Vertex([read("s")])], list[Edge]()
+
+    def grow(start: int, depth: int, is_last: bool) -> None:
+        is_action = "a" in levels[depth]
+        for branch in range(2 if depth else 1):
+            is_named = is_last and (branch == 1 or not depth)
+            name = [read(levels[depth][-1] if not depth else levels[depth])] * is_named
+            vertices.append(Vertex((), BLACK) if is_action else Vertex(name))
+            lines = name if is_action else [read("r")] * is_named
+            edges.append(Edge(start, len(vertices) - 1, lines, not is_action))
+            if depth < 2:
+                grow(len(vertices) - 1, depth + 1, is_named)
+
+    grow(0, int(of_state), True)
     return Figure(
-        CAPTION, partial(_draw, mdp=mdp, places=places, edges=edges), _tikz(mdp, places, edges)
+        "The backup: circles are states, and dots are actions.", laid_out(vertices, edges, True)
     )
-
-
-def _outward(point: Point) -> float:
-    return atan2(point[1], point[0]) if any(point) else pi / 2
-
-
-def _tikz(mdp: MDP, places: list[Point], edges: dict[tuple[int, int], list[Label]]) -> str:
-    lines = [
-        r"\begin{tikzpicture}[>=stealth, state/.style={circle, draw, minimum size=1cm},",
-        r"    note/.style={font=\footnotesize, align=center, fill=white, inner sep=2pt}]",
-    ]
-    for s, (x, y) in enumerate(places):
-        ring = "" if mdp.choices[s] else ", double"
-        lines.append(
-            rf"\node[state{ring}] (n{s}) at ({x:.2f}, {y:.2f}) {{{printer.escape(mdp.states[s])}}};"
-        )
-    for (s, after), labels in edges.items():
-        note = r" \\ ".join(
-            f"{{}}{printer.escape(a)}: ${printer.latex(p)}$, ${printer.latex(r)}$"
-            for a, p, r in labels
-        )
-        angle = degrees(_outward(places[s]))
-        way, anchor = ("bend left=22" if (after, s) in edges else "", "")
-        if s == after:
-            way, anchor = (
-                f"out={angle + 25:.0f}, in={angle - 25:.0f}, looseness=7",
-                f", anchor={angle + 180:.0f}",
-            )
-        lines.append(rf"\draw[->] (n{s}) to[{way}] node[note{anchor}] {{{note}}} (n{after});")
-    return "\n".join([*lines, r"\end{tikzpicture}"])
-
-
-def _draw(
-    axes: Any, mdp: MDP, places: list[Point], edges: dict[tuple[int, int], list[Label]]
-) -> None:
-    centred = {"ha": "center", "va": "center"}
-    circles = [
-        axes.text(
-            x,
-            y,
-            printer.printable(state),
-            **centred,
-            fontsize=9,
-            zorder=3,
-            bbox={"boxstyle": "circle,pad=0.5", "fc": "white" if row else "0.85"},
-        )
-        for (x, y), state, row in zip(places, mdp.states, mdp.choices, strict=True)
-    ]
-    for (s, after), labels in edges.items():
-        note = "\n".join(
-            f"{printer.printable(a)}: {printer.text(p)}, {printer.text(r)}" for a, p, r in labels
-        )
-        (x, y), (u, v), bend = places[s], places[after], 0.25 * ((after, s) in edges)
-        spot = ((x + u) / 2 - bend * (v - y) / 2, (y + v) / 2 + bend * (u - x) / 2)
-        alignment = centred
-        if s == after:
-            angle = _outward(places[s])
-            ring = [
-                (
-                    x + 0.8 * cos(angle) - 0.55 * cos(angle + t * pi / 20),
-                    y + 0.8 * sin(angle) - 0.55 * sin(angle + t * pi / 20),
-                )
-                for t in range(41)
-            ]
-            axes.plot(*zip(*ring, strict=True), color="black", linewidth=1)
-            axes.annotate(
-                "", ring[21], ring[19], arrowprops={"arrowstyle": "-|>", "color": "black"}
-            )
-            spot = (x + 1.5 * cos(angle), y + 1.5 * sin(angle))
-            alignment = {
-                "ha": "right" if cos(angle) < -0.3 else "left" if cos(angle) > 0.3 else "center",
-                "va": "bottom" if sin(angle) > 0.5 else "top" if sin(angle) < -0.5 else "center",
-            }
-        else:
-            ends = {
-                "patchA": circles[s].get_bbox_patch(),
-                "patchB": circles[after].get_bbox_patch(),
-            }
-            arrow = {
-                "arrowstyle": "-|>",
-                "color": "black",
-                "connectionstyle": f"arc3,rad={-bend}",
-                **ends,
-            }
-            axes.annotate("", (u, v), (x, y), arrowprops=arrow, zorder=4)
-        axes.text(
-            *spot,
-            note,
-            **alignment,
-            fontsize=8,
-            zorder=5,
-            bbox={"fc": "white", "ec": "none", "pad": 1},
-        )
-    xs, ys = zip(*places, strict=True)
-    axes.set(
-        xlim=(min(xs) - 3.5, max(xs) + 3.5), ylim=(min(ys) - 2.2, max(ys) + 2.2), aspect="equal"
-    )
-    axes.axis("off")

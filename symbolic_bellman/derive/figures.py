@@ -1,10 +1,10 @@
-"""Figures of solutions: a grid with arrows, values against a symbol, and numeric error."""
+"""Figures on their own, and plots of values against a symbol and of numeric error."""
 
 from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -12,22 +12,25 @@ from .. import files
 from ..algebra.exact import substitute
 from ..algebra.intervals import Interval
 from ..errors import BellmanError, unknown
-from ..model.grids import MOVES
 from ..model.mdp import MDP
 from ..notation import printer
+from ..notation.syntax import Name, Number, equation
 from ..notation.writing import symbol_tree
 from ..render import tex
-from ..render.blocks import Block, Figure
-from ..render.pictures import picture
+from ..render.blocks import Block, Drawing, Figure
+from ..render.drawings import label_math
+from ..render.pictures import paint, picture
 from ..solve.evaluation import Values, evaluate
 from ..solve.optimal import Optimum, optimize
+from ..solve.sweeps import Sweep, sweep
 from ..solve.tables import ValueTables
-from .diagrams import diagram, has_diagram
+from . import boards, diagrams
+from .derivation import Style
+from .naming import Names
 
-__all__ = ["diagram", "errors", "has_diagram", "of_solution", "plot"]
-
-KINDS = ("diagram", "grid", "values", "errors")
-MOST_CURVES, POINTS, MOST_SWEEPS = 8, 200, 200
+KINDS = ("diagram", "backup", "grid", "sweeps", "values", "errors")
+MOST_GRIDS = 9
+MOST_CURVES, POINTS, MOST_SWEEPS = 10, 200, 200
 Solution = Values | Optimum
 
 
@@ -35,16 +38,20 @@ class Picture:
     """One figure. It shows itself in Jupyter, and `draw(axes)` paints it on your own axes."""
 
     def __init__(self, figure: Figure) -> None:
-        self.figure, self.draw = figure, figure.draw
+        self.figure = figure
+
+    def draw(self, axes: Any) -> None:
+        content = self.figure.content
+        paint(content, axes) if isinstance(content, Drawing) else content(axes)
 
     def _repr_png_(self) -> bytes:
         return picture(self.figure, "png")
 
     def save(self, path: files.PathLike) -> None:
-        """As .png, .svg or .pdf; a diagram also as .tex."""
+        """As .png, .svg or .pdf; a diagram or a grid also as .tex."""
         ending, endings = (
             Path(path).suffix.lower(),
-            [".png", ".svg", ".pdf", *[".tex"] * bool(self.figure.tikz)],
+            [".png", ".svg", ".pdf", *[".tex"] * isinstance(self.figure.content, Drawing)],
         )
         if ending not in endings:
             raise BellmanError(unknown("file ending", ending, endings), str(path))
@@ -56,80 +63,63 @@ class Picture:
         )
 
 
-def plot(mdp: MDP, kind: str = "diagram", optimal: bool = False) -> Picture:
-    """`kind` is diagram, grid, values (against the one symbol) or errors (against sweeps)."""
+def plot(
+    mdp: MDP, kind: str = "diagram", optimal: bool = False, state: object = None, sweeps: int = 5
+) -> Picture:
+    """`kind` is diagram, backup (from `state`), grid, sweeps (of a grid), values (against the one
+    symbol) or errors (against sweeps)."""
     if kind not in KINDS:
         raise BellmanError(unknown("figure", kind, KINDS))
-    optimal = optimal or mdp.policy is None
-    if kind in ("diagram", "errors"):
-        return Picture(diagram(mdp) if kind == "diagram" else errors(mdp, optimal))
+    optimal, names = optimal or mdp.policy is None, Names(mdp, Style(figures=True, is_bare=True))
+    if kind in ("grid", "sweeps") and (
+        not mdp.layout or (mdp.parameters if optimal else mdp.names_in_use)
+    ):
+        raise BellmanError("a grid figure needs a gridworld with numbers for all its symbols")
+    match kind:
+        case "diagram":
+            return Picture(diagrams.diagram(names))
+        case "backup":
+            first = next(s for s, row in enumerate(mdp.choices) if row)
+            return Picture(diagrams.backup(names, first if state is None else mdp.index(state)))
+        case "sweeps":
+            return Picture(sweep_sequence(names, sweep(mdp, sweeps, optimal)))
+        case "errors":
+            return Picture(errors(mdp, optimal))
     solution = optimize(mdp) if optimal else evaluate(mdp)
-    return Picture(grid(solution) if kind == "grid" else curves(solution))
+    return Picture(_grid(names, solution) if kind == "grid" else curves(names, solution))
 
 
 def _symbols(solution: Solution) -> tuple[str, ...]:
     return solution.mdp.parameters if isinstance(solution, Optimum) else solution.mdp.names_in_use
 
 
-def of_solution(solution: Solution) -> list[Block]:
-    """Whichever figure suits it."""
-    if len(_symbols(solution)) == 1:
-        return [curves(solution)]
-    return [grid(solution)] if solution.mdp.layout and not _symbols(solution) else []
-
-
-def grid(solution: Solution) -> Figure:
+def _grid(names: Names, solution: Solution) -> Figure:
     mdp = solution.mdp
-    if not mdp.layout or _symbols(solution):
-        raise BellmanError("a grid figure needs a gridworld with numbers for all its symbols")
-    table = solution.only_region if isinstance(solution, Optimum) else solution
-    caption = "Each cell's value, with arrows for the policy's actions."
-    return Figure(caption, partial(_draw_grid, solution, table))
+    values: Any = (solution.only_region if isinstance(solution, Optimum) else solution).values
+    if any(isinstance(value, float) for value in values):
+        raise BellmanError("some values are infinite, so there is no grid to draw")
+    actions = solution.policy if isinstance(solution, Optimum) else taken_actions(mdp)
+    return cast(Figure, boards.solved(names, values, actions))
 
 
-def _draw_grid(solution: Solution, table: ValueTables, axes: Any) -> None:
-    mdp = solution.mdp
-    values: Any = table.values
-    cells = [[float("nan" if s is None else values[s]) for s in row] for row in mdp.layout or ()]
-
-    def actions(s: int) -> list[str]:
-        if isinstance(solution, Optimum):
-            return solution.policy.get(mdp.states[s], [])
-        return [
-            choice.action
-            for choice, weight in zip(mdp.choices[s], mdp.weights[s], strict=True)
-            if weight
-        ]
-
-    axes.set(facecolor="0.35", xticks=[], yticks=[])
-    axes.imshow(cells, cmap="RdYlBu", alpha=0.55)
-    for i, row in enumerate(mdp.layout or ()):
-        for j, s in ((j, s) for j, s in enumerate(row) if s is not None):
-            axes.add_patch(_square(j, i))
-            axes.text(
-                j,
-                i,
-                f"{cells[i][j]:.3g}",
-                ha="center",
-                va="center",
-                fontsize=min(11, 50 / max(len(cells), len(row) / 1.5)),
-            )
-            for y, x in (MOVES[action] for action in actions(s) if action in MOVES):
-                axes.annotate(
-                    "",
-                    (j + 0.48 * x, i + 0.48 * y),
-                    (j + 0.26 * x, i + 0.2 * y),
-                    arrowprops={"arrowstyle": "->"},
-                )
+def taken_actions(mdp: MDP) -> dict[str, list[str]]:
+    rows = zip(mdp.states, mdp.choices, mdp.weights, strict=True)
+    return {s: [c.action for c, w in zip(row, own, strict=True) if w] for s, row, own in rows}
 
 
-def _square(x: int, y: int) -> Any:
-    from matplotlib.patches import Rectangle
+def sweep_sequence(names: Names, result: Sweep) -> Figure:
+    """The first sweeps and the last."""
+    shown = sorted({*range(min(result.k, MOST_GRIDS - 1)), result.k})
+    titled = [(equation(Name("k"), Number(str(k))), result.history[k]) for k in shown]
+    return Figure("The values after k sweeps.", boards.sequence(names, titled))
 
-    return Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor="white", edgecolor="0.5", zorder=-1)
+
+def plotted(names: Names, solution: Solution) -> list[Block]:
+    """The values against their symbol, if figures are wanted and there is just one."""
+    return [curves(names, solution)] if names.style.figures and len(_symbols(solution)) == 1 else []
 
 
-def curves(solution: Solution) -> Figure:
+def curves(names: Names, solution: Solution) -> Figure:
     if len(_symbols(solution)) != 1:
         raise BellmanError(
             "a plot of values needs exactly one symbol; give the others values with --at"
@@ -138,10 +128,10 @@ def curves(solution: Solution) -> Figure:
     cuts = [float(cut) for cut in solution.cuts] if isinstance(solution, Optimum) else []
     caption = f"The values against {printer.text(symbol_tree(name))}."
     caption += " The policy changes at the dotted lines." * bool(cuts)
-    return Figure(caption, partial(_draw_curves, solution, name, cuts))
+    return Figure(caption, partial(_draw_curves, names, solution, name, cuts))
 
 
-def _draw_curves(solution: Solution, name: str, cuts: list[float], axes: Any) -> None:
+def _draw_curves(names: Names, solution: Solution, name: str, cuts: list[float], axes: Any) -> None:
     """Each point is evaluated exactly, since closed forms cancel badly in floats."""
     mdp = solution.mdp
     span, shown = mdp.domain.range(name), printer.text(symbol_tree(name))
@@ -167,14 +157,22 @@ def _draw_curves(solution: Solution, name: str, cuts: list[float], axes: Any) ->
             return float("nan")
 
     acting, points = (
-        [s for s, row in enumerate(mdp.choices) if row][:MOST_CURVES],
+        [s for s, row in enumerate(mdp.choices) if len(row) > bool(mdp.layout)][:MOST_CURVES],
         sorted(xs + cuts),
     )
     lines = [axes.plot(points, [value(s, x) for x in points])[0] for s in acting]
     for cut in cuts:
         axes.axvline(cut, color="0.5", linestyle=":")
     axes.set(xlabel=shown, ylabel="V*" if isinstance(solution, Optimum) else "V", xlim=(low, high))
-    axes.legend(lines, [f" {printer.printable(mdp.states[s])}" for s in acting], fontsize=8)
+    labels = [
+        label_math(names.short[s]) if names.short else f" {printer.printable(mdp.states[s])}"
+        for s in acting
+    ]
+    legend = axes.legend(
+        lines, labels, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(bool(names.short))
 
 
 def errors(mdp: MDP, optimal: bool) -> Figure:
@@ -189,7 +187,7 @@ def errors(mdp: MDP, optimal: bool) -> Figure:
         V = model.Q(V).max(axis=0)
         found.append(norm(V - truth))
 
-    caption = "The error of the sweeps from zero, under its bound."
+    caption = "The error of each sweep from zero, under the first error times γ to the power k."
     return Figure(caption, partial(_draw_errors, found, model.gamma))
 
 
@@ -198,7 +196,7 @@ def _draw_errors(found: list[float], gamma: float, axes: Any) -> None:
     axes.plot(
         [found[0] * gamma**k for k in range(len(found))],
         "--",
-        label="bound: γᵏ × first error",
+        label="bound",
     )
     axes.set(xlabel="sweeps k", yscale="log" if found[0] else "linear")
     axes.yaxis.set(major_formatter="{x:.0e}", minor_formatter="")

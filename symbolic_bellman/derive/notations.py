@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from ..errors import BellmanError, unknown
+from .. import files
+from ..errors import BellmanError, located, unknown
+from ..model import structured
+from ..notation import spellings
 from ..notation.macros import BUILT_IN, Macros, definitions_in
 from ..notation.parser import parse
 from ..notation.scanner import scan
 from ..notation.syntax import Name, Node, Number, Script, Sum, children, with_children
+from ..render.blocks import Block, with_parts
 
 # \backup{v} is the value of a in s, given the value v of s'. \Backup is the same as a factor.
 COMMON = r"""
@@ -34,12 +40,14 @@ SILVER = r"""
 \def\Given#1{\mathcal{P}_{ss'}^{#1}} \def\r{\mathcal{R}_s^a} \def\Backup#1{(\backup{#1})}
 \def\Reward#1{\mathcal{R}^{#1}} \def\Moves#1{\mathcal{P}^{#1}}
 """
+KEYS = ("like", "macros", "letters", "reward_index")  # of a notation file
 
 
 class Notation(NamedTuple):
     definitions: str
     lower_case_variables: bool = False
     reward_index: str = "t+1"  # of the first reward in G_t
+    letters: tuple[tuple[str, str], ...] = ()  # each gives way to the other, once all is checked
 
     def read(self, formula: str) -> Node:
         """A formula in the macros, written with S_t, A_t and R_{t+1}, as this notation has it."""
@@ -56,10 +64,53 @@ NOTATIONS = {
 PLAIN = Notation(COMMON + BY_TRANSITION)
 
 
-def notation_named(name: str | None) -> Notation:
-    if name is not None and name not in NOTATIONS:
+def notation_named(name: files.PathLike | None) -> Notation:
+    """One of NOTATIONS, or a user's own from a file."""
+    if name is None or name in NOTATIONS:
+        return NOTATIONS[str(name)] if name else PLAIN
+    if not Path(name).suffix:
         raise BellmanError(unknown("notation", name, NOTATIONS))
-    return NOTATIONS[name] if name else PLAIN
+    with located(str(name)):
+        text = files.read_text(files.find(name))
+        if Path(name).suffix.lower() in (".tex", ".sty"):
+            return PLAIN._replace(definitions=f"{PLAIN.definitions}\n{text}")
+        return _own(structured.fields(structured.parse(text), KEYS, "a notation"))
+
+
+def _own(fields: Mapping[str, Any]) -> Notation:
+    like = fields.get("like")
+    if like is not None and str(like) not in NOTATIONS:
+        raise structured.fault(unknown("notation", like, NOTATIONS), like)
+    base = NOTATIONS[like] if like else PLAIN
+    index = str(fields.get("reward_index", base.reward_index)).replace(" ", "")
+    if index not in ("t", "t+1"):
+        raise structured.fault("`reward_index` is t or t+1", fields["reward_index"])
+    letters = structured.mapping(fields.get("letters", {}), "`letters`")
+    macros = "\n".join(map(str, structured.sequence(fields.get("macros", []), "`macros`")))
+    pairs = tuple((_letter(old), _letter(new)) for old, new in letters.items())
+    return Notation(f"{base.definitions}\n{macros}", base.lower_case_variables, index, pairs)
+
+
+def _letter(text: object) -> str:
+    name = spellings.NAMES.get(str(text), str(text)).removeprefix("\\")
+    if name not in spellings.GREEK and not (len(name) == 1 and name.isascii() and name.isalpha()):
+        raise structured.fault(f'"{text}" is not a Latin or a Greek letter', text)
+    return name
+
+
+def relettered(blocks: Sequence[Block], notation: Notation) -> Sequence[Block]:
+    """No two letters may become one, so that what was checked is what is printed."""
+    letters, sources = dict(notation.letters), dict[Node, str]()
+
+    def change(node: Node) -> Node:
+        if not isinstance(node, Name) or node.font == "text":
+            return with_children(node, tuple(map(change, children(node))))
+        new = Name(letters.get(node.text, node.text), node.font)
+        if (other := sources.setdefault(new, node.text)) != node.text:
+            raise BellmanError(f"the notation writes both {other} and {node.text} as {new.text}")
+        return new
+
+    return [with_parts(block, change) for block in blocks] if letters else blocks
 
 
 @cache

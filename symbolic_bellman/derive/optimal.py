@@ -1,121 +1,97 @@
-"""The worked solution for optimal values, case by case."""
+"""The worked solution for optimal values: a policy, its values, and why no action does better."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from ..notation.syntax import Group, Name, Node, product
-from ..render.blocks import Aside, Block, Equations, Heading, Line, paragraph
-from ..solve.backup import ending_chain
+from ..algebra.exact import Ratio
+from ..render.blocks import Aside, Block, Equations, Heading, introduced, paragraph
 from ..solve.optimal import Optimum
 from ..solve.regions import Region
-from ..solve.verification import verify
-from . import figures, numbers
+from . import cases, figures, thresholds
+from .comparing import with_numbers
+from .comparisons import advantage_line, evaluated
 from .derivation import Derivation, Style
-from .worked import Worksheet, is_short, the_model
+from .linear import best_of
+from .naming import Names
+from .problem import statement
+from .worksheet import FEW_STATES, Worksheet
 
-MOST_CASES = 12
-
-
-def best_of(options: Sequence[Node]) -> Node:
-    return options[0] if len(options) == 1 else product(Name("max"), Group("{", tuple(options)))
+TITLE = "Optimal values"
+MOST_OPTIONS = 10  # actions in all, up to which each state's equation is written out
 
 
 def optimal_values(optimum: Optimum, style: Style) -> Derivation:
     mdp, regions = optimum.mdp, optimum.regions
-    sheet = Worksheet(regions[0], style, "*")
+    names = Names(mdp, style)
+    if any(isinstance(x, float) for region in regions for x in region.values):
+        problem = statement(names, "Find the optimal values.", with_policy=False)
+        return Derivation(TITLE, [*problem, Heading("Answer"), Aside(optimum.blocks())])
+    sheet = Worksheet(regions[0], names, "*")
+    task = "Find an optimal policy and its values."
+    if len(regions) > 1:
+        task = f"Find how the optimal policy depends on the symbol{'s' * (not optimum.symbol)}."
     blocks: list[Block] = [
-        *the_model(mdp, style, with_policy=False),
+        *statement(names, task, with_policy=False),
         Heading("The optimality equation"),
+        paragraph("A state is worth as much as its best action:"),
         sheet.general(r"\V{*}(s) = \max_a \Backup{\V{*}(s')}"),
     ]
-    if len(regions) == 1:
-        blocks += _one_policy(sheet, regions[0])
+    if len(regions) == 1 and not regions[0].conditions:
+        blocks += _one_policy(sheet, optimum)
     else:
-        blocks.append(
-            paragraph(
-                f"Which actions attain the maxima depends on the symbols. There are {len(regions)} "
-                "cases. In each, the values are those of the policy shown, and no other action "
-                "does better."
-            )
-        )
-    for number, region in enumerate(regions[:MOST_CASES] if len(regions) > 1 else (), 1):
-        blocks += [Heading(f"Case {number}"), *_case(optimum, region, style)]
-    if len(regions) > MOST_CASES:
-        blocks.append(paragraph("The other cases are left out; bellman solve --optimal lists all."))
-    if style.figures:
-        blocks += figures.of_solution(optimum)
-    if style.detail != "brief":
-        blocks += numbers.with_numbers(mdp, style, sheet.name, optimal=True)
-    return Derivation("Optimal values", blocks)
+        blocks += (thresholds if optimum.symbol else cases).worked(optimum, names)
+    if special := optimum.special_blocks():
+        blocks.append(Aside(special))
+    return Derivation(TITLE, blocks)
 
 
-def _one_policy(sheet: Worksheet, region: Region) -> list[Block]:
-    policy = region.policy_table(region.policy, "Optimal actions")
-    if any(isinstance(value, float) for value in region.values):
-        return [paragraph("Some total rewards are infinite."), Aside(region.blocks())]
-    if not sheet.is_small:
-        holds = "satisfy" if verify(region.mdp, region.values, optimal=True) else "DO NOT satisfy"
-        lead = (
-            f"Exact policy iteration finds this policy. Its values {holds} "
-            "the optimality equation in every state."
-        )
-        return [paragraph(lead), policy, Heading("Result"), *sheet.results()]
-    solver, checker = sheet.solver, sheet.checker
-    options = {
-        s: [solver.backup(choice, sheet.name) for choice in sheet.mdp.choices[s]]
-        for s in sheet.acting
-    }
-    written = [
-        x
-        for s in sheet.acting
-        for x in checker.chain(sheet.name(s), (best_of(options[s]), "put in the numbers"))
-    ]
-    equations = solver.equations(ending_chain(sheet.mdp.choosing(region.picks)))
-    linear = [
-        x
-        for s in equations
-        for x in checker.chain(sheet.name(s), (solver.tree(equations[s]), "the best action"))
-    ]
-    check: list[Line] = []
-    for s in sheet.acting:
-        names = [sheet.name(s, a) for a in range(len(options[s]))]
-        check += sheet.action_lines(s) + checker.chain(
-            sheet.name(s), (best_of(names), "no action does better")
-        )
-    checked: list[Block] = [Heading("Action values, and a check"), Equations(check)]
-    linear_block: list[Block] = [Equations(linear)] if linear else []
+def _one_policy(sheet: Worksheet, optimum: Optimum) -> list[Block]:
+    (region,) = optimum.regions
     return [
-        paragraph("For each state:"),
-        Equations(written),
-        Heading("Solving"),
-        paragraph("Policy iteration finds these actions. With them the equations are linear."),
-        policy,
-        *linear_block,
-        *solver.solved(equations, sheet.values),
-        *checked * (sheet.style.detail != "brief"),
-        Heading("Result"),
-        *sheet.results(),
+        *_written_out(sheet),
+        Heading("A policy and its values"),
+        *evaluated(sheet, region),
+        *(_no_action_is_better(sheet, region) if sheet.choosing else []),
+        *with_numbers(sheet, optimal=True),
+        *figures.plotted(sheet.names, optimum),
+        Heading("Answer"),
+        *sheet.answer(region.policy),
+        *region.warnings(),
     ]
 
 
-def _case(optimum: Optimum, region: Region, style: Style) -> list[Block]:
-    """The values are checked against the equations of the case's own policy."""
-    policy = region.policy_table(region.policy, "Optimal actions")
-    if any(isinstance(value, float) for value in region.values):
-        return [Aside([*optimum.case(region), *region.blocks()])]
-    sheet = Worksheet(region, style, "*")
+def _written_out(sheet: Worksheet) -> list[Block]:
+    choices = sheet.mdp.choices
+    if sum(map(len, choices)) > MOST_OPTIONS or sheet.mdp.names[1:]:
+        return []
     lines = []
-    for s in sheet.acting[:20]:
-        if is_short(region.values[s]):
-            choice = sheet.mdp.choices[s][region.picks[s]]
-            name, value = sheet.name(s), sheet.values[s]
-            backup = sheet.solver.backup(choice, sheet.name)
-            verdict = sheet.checker.verdict(name, backup, sheet.mdp.write(value))
-            line = sheet.checker.result(name, value, f"taking {choice.action}")
-            lines.append(line if verdict == "proved" else line._replace(verdict=verdict))
-    blocks = [*optimum.case(region), *[Equations(lines)] * bool(lines), policy]
-    # The checker reads a case's conditions only where they are a range with rational ends.
-    ends = (region.interval.low, region.interval.high) if region.interval else ()
-    is_range = ends and all(end is None or end.rational is not None for end in ends)
-    return blocks if is_range else [Aside(blocks)]
+    for s in sheet.acting:
+        options = [sheet.backups.of_choice(choice, sheet.name) for choice in choices[s]]
+        lines += sheet.checker.chain(sheet.name(s), (best_of(options), ""))
+    return [paragraph("For this model:"), Equations(lines)]
+
+
+def _no_action_is_better(sheet: Worksheet, region: Region) -> list[Block]:
+    s = sheet.example(sheet.choosing)
+    blocks: list[Block] = [
+        Heading("No action does better"),
+        paragraph("With these values, look one step ahead from ", sheet.names.word(s), ":"),
+        Equations(sheet.action_lines(s)),
+    ]
+    others = [
+        (s, a)
+        for s in sheet.choosing
+        for a in range(len(sheet.mdp.choices[s]))
+        if region.advantage(s, a)
+    ]
+    if any(isinstance(x, Ratio) for x in sheet.values) and len(others) <= FEW_STATES:
+        lines = [
+            x for s, a in others for x in advantage_line(sheet, region, s, a, "never positive")
+        ]
+        lead = "Each other action falls short of the policy's, in the whole range:"
+        blocks += introduced(lead, lines)
+    elif len(sheet.choosing) > 1 and (table := sheet.action_table()):
+        blocks += [paragraph("The same for every state that has a choice:"), table]
+    return [
+        *blocks,
+        paragraph("In each state the policy's action is a best one, so it is optimal."),
+    ]

@@ -1,174 +1,235 @@
-"""The Bellman equations of a small model, set up and solved the way a person would."""
+"""A policy's Bellman equations, set up and solved by the method that a person would choose."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from ..algebra.exact import ONE, ZERO, Exact, dot
+from ..algebra.exact import ONE, ZERO, dot
 from ..algebra.graphs import components
-from ..model.mdp import MDP, Choice
+from ..model.mdp import MDP
 from ..notation import printer
-from ..notation.syntax import Group, Matrix, Node, Sum, equation, product
-from ..notation.writing import bracketed, signed, times
-from ..render.blocks import Block, Equations, Line, paragraph
-from ..render.breaking import PAGE, width
-from .checked import Checker
+from ..notation.syntax import Matrix, Name, Node, equation, product
+from ..notation.writing import signed, times
+from ..render.blocks import Block, Equations, Inline, Line, paragraph
+from ..render.breaking import PAGE, aligned, width
+from ..solve.backup import ending_chain
+from .linear import Linear, alike, equations_of
+from .naming import in_words
+from .numerals import is_short
+from .worksheet import MOST_OUTCOMES, MOST_STATES, Worksheet
 
-MOST_SUBSTITUTIONS = 12  # links within a loop of states, past which the matrix form is clearer
-MOST_SYMBOLS = 4  # past which substitution fills pages even in a small loop
+MOST_SUBSTITUTED, MOST_COLUMNS = 3, 10  # unknowns; amsmath has no wider matrix
+MOST_EXAMINED = 200  # states, for symmetry
+RESULTS = SUBSTITUTE_BACK, DIVIDE = "substitute back", "solve"  # reasons of lines that may round
 
 
-class Linear(NamedTuple):
-    """constant + Σ weights[s] V(s)."""
+class Solving:
+    """Each method gives its blocks, or None if it does not suit."""
 
-    constant: Exact
-    weights: dict[int, Exact]
+    def __init__(self, sheet: Worksheet, following: MDP) -> None:
+        self.sheet, self.following, self.name, self.V = sheet, following, sheet.name, sheet.values
+        self.checker, self.backups = sheet.checker, sheet.backups
+        self.chain = ending_chain(following)
+        self.equations = equations_of(self.chain, following.discount)
+        self.shown: dict[int, Linear] = {}  # the equations that have been printed
 
-    def putting(self, values: dict[int, Linear]) -> Linear:
-        constant, weights = self.constant, dict[int, Exact]()
-        for s, weight in self.weights.items():
-            value = values.get(s, Linear(ZERO, {s: ONE}))
-            constant += weight * value.constant
-            for j, w in value.weights.items():
-                weights[j] = weights.get(j, ZERO) + weight * w
-        return Linear(constant, {j: w for j, w in weights.items() if w})
+    def blocks(self, lead: str = "", most_listed: int = MOST_STATES) -> list[Block]:
+        blocks = [*self.idle(), *self.one_in_full(lead), *self.faults(), *self.symmetry()]
+        if not self.equations:
+            return blocks
+        if len(self.equations) <= MOST_STATES:
+            found = self.back_substitution() or self.substitution() or self.matrix_form()
+            if found or len(self.equations) <= most_listed:
+                return blocks + (found or self.elimination())
+        count = f"There are {len(self.equations):,} such equations, in as many unknowns."
+        return [*blocks, paragraph(f"{count} Elimination solves them.")]
 
-    def solved_for(self, s: int) -> Linear:
-        """V(s), if V(s) equals this."""
-        pivot = 1 - self.weights[s]
-        return Linear(
-            self.constant / pivot, {j: w / pivot for j, w in self.weights.items() if j != s}
+    def tree(self, linear: Linear) -> Node:
+        return self.backups.collected(linear, self.name)
+
+    def line(self, s: int, reason: str = "") -> list[Line]:
+        return self.checker.chain(self.name(s), (self.tree(self.equations[s]), reason))
+
+    def idle(self) -> list[Block]:
+        idle = [self.sheet.names.word(s) for s in self.sheet.acting if s not in self.equations]
+        named = in_words(idle) if len(idle) <= MOST_COLUMNS else [f"{len(idle):,} of the states"]
+        return [paragraph("No reward ever comes in ", *named, ", so the value there is 0.")] * bool(
+            idle
         )
 
+    def interest(self, s: int) -> tuple[int, int]:
+        """How much a state's backup shows, while it still fits a few lines."""
+        taken = zip(self.following.weights[s], self.following.choices[s], strict=True)
+        outcomes = sum(len(choice.outcomes) for weight, choice in taken if weight)
+        return -max(outcomes, MOST_OUTCOMES), outcomes + len(self.equations[s].weights)
 
-class Solver:
-    def __init__(self, mdp: MDP, checker: Checker, name: Callable[[int], Node]) -> None:
-        self.mdp, self.checker, self.name, self.write = mdp, checker, name, mdp.write
-
-    def scaled(self, weight: Exact, node: Node, bracket: str = "(") -> Node:
-        if weight in (1, -1):
-            return node if weight == 1 else Sum("-", (bracketed(node),))
-        factor = self.write.expanded(weight)
-        if isinstance(factor, Sum) and factor.signs == "-":
-            return Sum("-", (times(factor.terms[0], node, bracket=bracket),))
-        return times(factor, node, bracket=bracket)
-
-    def backup(self, choice: Choice, value: Callable[[int], Node]) -> Node:
-        """Σ p (r + γ V(s')), with every number put in."""
-        gamma = self.mdp.discount
-        return signed(
-            self.scaled(
-                p, signed([self.write.expanded(r), self.scaled(gamma, bracketed(value(after)))])
-            )
-            for after, p, r in choice.outcomes
+    def one_in_full(self, lead: str) -> list[Block]:
+        if not self.equations:
+            return []
+        s = max(self.equations, key=self.interest)
+        ends = any(not self.chain[j].moves for j in self.chain[s].moves)
+        whole = self.backups.averaged(s, self.following.weights[s], self.name)
+        lines = self.checker.chain(
+            self.name(s),
+            (whole, "one backup"),
+            (self.tree(self.equations[s]), "collect terms" + "; an end is worth 0" * ends),
         )
+        self.shown[s] = self.equations[s]
+        return [
+            paragraph(f"{lead}In the state ", self.sheet.names.word(s), " it reads:"),
+            Equations(lines),
+        ]
 
-    def averaged(self, s: int, value: Callable[[int], Node]) -> Node:
-        options = zip(self.mdp.weights[s], self.mdp.choices[s], strict=True)
-        return signed(self.scaled(w, self.backup(choice, value), "[") for w, choice in options if w)
+    def faults(self) -> list[Block]:
+        """Every equation is checked, whether it is printed or not."""
+        wrong = (
+            s for s, x in self.equations.items() if x.constant + dot(x.weights, self.V) != self.V[s]
+        )
+        lines = [line for s in wrong for line in self.line(s)]
+        return [Equations(lines)] * bool(lines)
 
-    def tree(self, linear: Linear, value: Callable[[int], Node] | None = None) -> Node:
-        terms = [self.scaled(w, (value or self.name)(s)) for s, w in linear.weights.items()]
-        return signed([self.write.expanded(linear.constant)] * bool(linear.constant) + terms)
-
-    def equations(self, chain: Sequence[Choice]) -> dict[int, Linear]:
-        """States with no moves are worth nothing, so they drop out."""
-        return {
-            s: Linear(
-                c.reward,
-                {
-                    j: self.mdp.discount * p
-                    for j, p in c.moves.items()
-                    if chain[j].moves and self.mdp.discount
-                },
+    def symmetry(self) -> list[Block]:
+        """Worth its paragraph if it saves a quarter of the unknowns."""
+        count = len(self.equations)
+        first = alike(self.equations) if MOST_SUBSTITUTED < count <= MOST_EXAMINED else {}
+        classes = {k: [s for s in first if first[s] == k] for k in dict.fromkeys(first.values())}
+        if not 0 < len(classes) <= min(0.75 * count, MOST_STATES):
+            return []
+        merged = {s: Linear(ZERO, {k: ONE}) for s, k in first.items()}
+        self.equations = {k: self.equations[k].putting(merged) for k in classes}
+        lines = [
+            Line(
+                own[0],
+                "=",
+                equation(*own[1:]) if own[2:] else own[1],
+                "",
+                self.checker.verdict(*own),
             )
-            for s, c in enumerate(chain)
-            if c.moves
-        }
+            for own in ([*map(self.name, states)] for states in classes.values())
+            if own[1:]
+        ]
+        lead = (
+            "By symmetry the states fall into classes. Those of one class have the same expected "
+            "reward and the same chance of a move into each class, and so the same value:"
+        )
+        return [paragraph(lead), Equations(lines)]
 
-    def solved(self, equations: dict[int, Linear], V: Sequence[Exact]) -> list[Block]:
-        """Each loop of states after the states that it leads to."""
-        graph = [equations[s].weights if s in equations else () for s in range(len(V))]
-        blocks: list[Block] = []
-        lines: list[Line] = []
-        for part in (sorted(part) for part in components(graph) if part[0] in equations):
-            links = sum(j in part and j != s for s in part for j in graph[s])
-            if links > MOST_SUBSTITUTIONS or (links > 4 and len(self.mdp.names) > MOST_SYMBOLS):
-                blocks += [Equations(lines)] * bool(lines) + self.by_matrix(part, equations, V)
-                lines = []
-            else:
-                lines += self.by_substitution(part, equations, V)
-        return blocks + [Equations(lines)] * bool(lines)
+    @property
+    def parts(self) -> list[list[int]]:
+        """Each loop of states, after the states that it leads to."""
+        graph = [
+            self.equations[s].weights if s in self.equations else () for s in range(len(self.V))
+        ]
+        return [sorted(part) for part in components(graph) if part[0] in self.equations]
 
-    def by_substitution(
-        self, part: list[int], equations: dict[int, Linear], V: Sequence[Exact]
-    ) -> list[Line]:
+    def put_in(self, s: int, linear: Linear, reason: str = "") -> list[Line]:
+        """The equation, then with the values put in if they are short, then the result."""
+        known = {j: self.checker.written(self.V[j]) for j in linear.weights}
+        short = {j: own.node for j, own in known.items() if own and own.sign == "="}
+        through = [self.tree(linear)] * bool(known)
+        if known and len(short) == len(known):
+            through.append(self.backups.collected(linear, short.__getitem__))
+        return self.checker.result(self.name(s), self.V[s], reason, through)
+
+    def back_substitution(self) -> list[Block] | None:
+        parts = self.parts
+        if any(len(part) > 1 or part[0] in self.equations[part[0]].weights for part in parts):
+            return None
+        lines = [line for (s,) in parts for line in self.put_in(s, self.equations[s])]
+        lead = "No state can come round again, so work backwards from the end:"
+        return [paragraph(lead), Equations(lines)]
+
+    def listed(self) -> list[Block]:
+        rest = [s for s, linear in self.equations.items() if self.shown.get(s) != linear]
+        lead = "In the same way:" if len(rest) < len(self.equations) else "This leaves:"
+        return [paragraph(lead), Equations([x for s in rest for x in self.line(s)])] * bool(rest)
+
+    def substitution(self) -> list[Block] | None:
+        if max(map(len, self.parts)) > MOST_SUBSTITUTED:
+            return None
+        lines = [line for part in self.parts for line in self.substituted(part)]
+        is_light = all(is_short(x.right) or x.reason in RESULTS for x in lines)
+        is_light &= all(width(printer.latex(x.right)) < 1.5 * PAGE for x in lines)
+        if not is_light or len(lines) > MOST_STATES:
+            return None
+        return [*self.listed(), paragraph("Solve for one unknown at a time:"), Equations(lines)]
+
+    def substituted(self, part: Sequence[int]) -> list[Line]:
+        """Eliminate the states of a loop from the last to the first, and then go back."""
+        if len(part) == 1 and part[0] not in (linear := self.equations[part[0]]).weights:
+            return self.put_in(part[0], linear, SUBSTITUTE_BACK) if linear.weights else []
         lines: list[Line] = []
-        solved = {j: Linear(V[j], {}) for s in part for j in equations[s].weights if j not in part}
+        outside = (j for s in part for j in self.equations[s].weights if j not in part)
+        solved = {j: Linear(self.V[j], {}) for j in outside}
         for s in reversed(part):
-            linear = equations[s]
-            while known := [j for j in solved if j in linear.weights]:
-                shown = self.tree(
+            linear = self.equations[s]
+            while known := {j: solved[j] for j in linear.weights if j in solved}:
+                shown = self.backups.collected(
                     linear, lambda j: self.tree(solved[j]) if j in solved else self.name(j)
                 )
-                linear = linear.putting({j: solved[j] for j in known})
+                linear = linear.putting(known)
                 lines += self.checker.chain(
                     self.name(s), (shown, "substitute"), (self.tree(linear), "collect terms")
                 )
             if s in linear.weights:
-                lines += self.isolated(s, linear)
-                linear = linear.solved_for(s)
+                linear, before = linear.solved_for(s), linear
+                lines += self.isolated(s, before, linear)
             solved[s] = linear
-        for s in part[1:]:
-            if solved[s].weights:
-                shown = self.tree(solved[s], lambda j: self.write(V[j]))
-                lines += self.checker.chain(
-                    self.name(s), (shown, "substitute back"), (self.write(V[s]), "simplify")
-                )
-        return lines
+        later = (s for s in part[1:] if solved[s].weights)
+        return lines + [x for s in later for x in self.put_in(s, solved[s], SUBSTITUTE_BACK)]
 
-    def isolated(self, s: int, linear: Linear) -> list[Line]:
-        pivot = 1 - linear.weights[s]
+    def isolated(self, s: int, linear: Linear, divided: Linear) -> list[Line]:
         rest = Linear(linear.constant, {j: w for j, w in linear.weights.items() if j != s})
-        divided = linear.solved_for(s)
-        gathered = self.checker.chain(
-            self.scaled(pivot, self.name(s)), (self.tree(rest), "gather the unknown on the left")
-        )
-        if not rest.weights:
-            return [*gathered, self.checker.result(self.name(s), divided.constant, "divide")]
-        return gathered + self.checker.chain(self.name(s), (self.tree(divided), "divide"))
+        left = self.backups.scaled(1 - linear.weights[s], self.name(s))
+        gathered = self.checker.chain(left, (self.tree(rest), "gather on the left"))
+        if rest.weights:
+            return gathered + self.checker.chain(self.name(s), (self.tree(divided), "divide"))
+        return gathered + self.checker.result(self.name(s), divided.constant, DIVIDE)
 
-    def by_matrix(
-        self, part: list[int], equations: dict[int, Linear], V: Sequence[Exact]
-    ) -> list[Block]:
-        rows = [[int(j == s) - equations[s].weights.get(j, ZERO) for j in part] for s in part]
-        right = [
-            equations[s].constant
-            + dot({j: w for j, w in equations[s].weights.items() if j not in part}, V)
-            for s in part
-        ]
-        matrix = Matrix(len(part), tuple(self.write.expanded(x) for row in rows for x in row))
-        unknowns, known = (
-            Matrix(1, tuple(x)) for x in (map(self.name, part), map(self.write.expanded, right))
+    def matrix_form(self) -> list[Block] | None:
+        """V = b + γPV, without the states whose values are plain at once."""
+        plain = {s: linear for s, linear in self.equations.items() if not linear.weights}
+        rows = {s: x.putting(plain) for s, x in self.equations.items() if s not in plain}
+        if len(rows) > MOST_COLUMNS:
+            return None
+        gamma, write = self.following.discount, self.backups.write.expanded
+        P = [[write(x.weights.get(j, ZERO) / gamma) for j in rows] for x in rows.values()]
+        b, V = [write(x.constant) for x in rows.values()], [self.name(s) for s in rows]
+        moved = self.backups.scaled(
+            gamma, product(Matrix(len(P), sum(map(tuple, P), ())), Matrix(1, (*V,)))
         )
-        products = (
-            signed(
-                product(Group("(", (a,)), x)
-                for a, x in zip(matrix.entries[n * len(part) :], unknowns.entries, strict=False)
+        right = signed([Matrix(1, (*b,)), moved])
+        if (
+            len(aligned([Line(Matrix(1, (*V,)), "=", right)])[0]) > 1
+            or width(printer.latex(right)) > PAGE - 6
+        ):
+            return None
+        verdict = max(
+            self.checker.verdict(
+                left, signed([constant, self.backups.scaled(gamma, _times(row, V))])
             )
-            for n in range(len(part))
+            for left, constant, row in zip(V, b, P, strict=True)
         )
-        verdicts = {
-            self.checker.verdict(*sides) for sides in zip(products, known.entries, strict=True)
-        }
-        system = Line(product(matrix, unknowns), "=", known, "", max(verdicts))
-        blocks: list[Block] = [
-            paragraph("These states all depend on each other, so solve for them together.")
-        ]
-        if width(printer.latex(equation(product(matrix, unknowns), known))) < PAGE:
-            blocks.append(Equations([system]))
+        known = [equation(self.name(s), self.tree(linear)) for s, linear in plain.items()]
+        lead: list[Inline] = ["Plainly ", *in_words(known), ". With that put in, the other"]
+        inverse: list[Inline] = [self.sheet.style.notation.read(r"(I - \gamma P)^{-1} b")]
         return [
-            *blocks,
-            Equations([self.checker.result(self.name(s), V[s], "elimination") for s in part]),
+            paragraph(*(lead if known else ["All the"]), " equations, in matrix form, are:"),
+            Equations([Line(Matrix(1, (*V,)), "=", right, "", verdict)]),
+            paragraph(
+                "With ",
+                Name("b"),
+                " for the constants and ",
+                Name("P"),
+                " for the matrix, the solution is ",
+                *inverse,
+                ".",
+            ),
         ]
+
+    def elimination(self) -> list[Block]:
+        return [*self.listed(), paragraph("Elimination solves these equations.")]
+
+
+def _times(row: Sequence[Node], column: Sequence[Node]) -> Node:
+    return signed(times(a, x) for a, x in zip(row, column, strict=True))

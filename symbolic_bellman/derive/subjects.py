@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import BellmanError, unknown
+from .. import files
+from ..errors import BellmanError, located, missing_extra, unknown
 from ..model.building import load
 from ..model.mdp import MDP
+from ..render.pictures import can_draw
 from ..solve.evaluation import Values, evaluate
 from ..solve.experience import Updates
 from ..solve.optimal import Optimum, optimize
@@ -17,20 +18,30 @@ from ..solve.rounds import Rounds
 from ..solve.sweeps import Sweep
 from . import optimal, traces, worked
 from .derivation import DETAILS, Derivation, Style
-from .notations import notation_named
-from .theorems import theorem
+from .notations import notation_named, relettered
+from .theorems import own_theorems, theorem, theorems_in
 
 
-def derivation_of(
-    subject: Any, notation: str | None, detail: str, at: Mapping[str, Any], figures: bool
-) -> Derivation:
-    if detail not in DETAILS:
-        raise BellmanError(unknown("level of detail", detail, DETAILS))
-    if isinstance(subject, os.PathLike) or (isinstance(subject, str) and Path(subject).suffix):
-        subject = load(subject)
-    if isinstance(subject, str):
-        return theorem(subject, Style(notation_named(notation or "sutton-barto"), detail))
-    style = Style(notation_named(notation), detail, at, figures)
+def derivation_of(subject: Any, notation: files.PathLike | None, style: Style) -> Derivation:
+    if style.detail not in DETAILS:
+        raise BellmanError(unknown("level of detail", style.detail, DETAILS))
+    if style.figures and not can_draw():
+        raise missing_extra("plot")
+    is_file = isinstance(subject, os.PathLike) or (
+        isinstance(subject, str) and Path(subject).suffix
+    )
+    entries = theorems_in(subject) if is_file else None
+    if entries is not None or (isinstance(subject, str) and not is_file):
+        style = style._replace(notation=notation_named(notation or "sutton-barto"))
+        with located(str(subject) if is_file else None):
+            found = theorem(subject, style) if entries is None else own_theorems(entries, style)
+    else:
+        style = style._replace(notation=notation_named(notation))
+        found = _worked(load(subject) if is_file else subject, style)
+    return Derivation(found.title, relettered(found.blocks(), style.notation))
+
+
+def _worked(subject: Any, style: Style) -> Derivation:
     if isinstance(subject, MDP):
         subject = optimize(subject) if subject.policy is None else evaluate(subject)
     match subject:

@@ -4,25 +4,38 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..algebra.exact import ONE, symbols_of
+from ..algebra.exact import ONE, Exact, Ratio, symbols_of
 from ..notation.syntax import Name, Node, Sum, call
 from ..notation.writing import Writer, bracketed, label, signed, times
-from ..render.blocks import Aside, Block, Equations, Heading, Line, paragraph
+from ..render.blocks import (
+    Aside,
+    Block,
+    Equations,
+    Heading,
+    Inline,
+    Line,
+    Table,
+    paragraph,
+)
+from ..solve.edges import as_trees, joined
 from ..solve.experience import Updates
 from ..solve.rounds import Rounds
 from ..solve.sweeps import Sweep
+from . import boards, figures
 from .checked import Checker
 from .derivation import Derivation, Style
-from .optimal import best_of
-from .solving import Solver
-from .worked import MOST_STATES, Worksheet, the_model
+from .linear import Backups, best_of
+from .naming import Names
+from .numerals import written
+from .problem import policy_in_words, statement
+from .worksheet import FEW_STATES, MOST_STATES, Worksheet
 
 WORKED_SWEEPS = {"brief": 0, "normal": 2, "full": 6}
 MOST_UPDATES = 40
 
 
 def sweeps(sweep: Sweep, style: Style) -> Derivation:
-    mdp, read = sweep.mdp, style.notation.read
+    mdp, read, names = sweep.mdp, style.notation.read, Names(sweep.mdp, style)
     over_actions = r"\max_a" if sweep.optimal else r"\sum_a \pi(a \mid s)"
     rule = Line(
         read(r"\Iterate{k+1}(s)"),
@@ -32,7 +45,11 @@ def sweeps(sweep: Sweep, style: Style) -> Derivation:
         "defined",
     )
     blocks: list[Block] = [
-        *the_model(mdp, style, with_policy=not sweep.optimal),
+        *statement(
+            names,
+            f"Find the values after {sweep.k:,} sweep{'s' * (sweep.k != 1)}.",
+            not sweep.optimal,
+        ),
         Heading("The update"),
         Equations([rule]),
     ]
@@ -57,55 +74,94 @@ def sweeps(sweep: Sweep, style: Style) -> Derivation:
         and sweep.settings["decimals"] is None
         and not sweep.maxima.arms
     )
-    if plain and sum(map(bool, mdp.choices)) <= MOST_STATES:
-        for k in range(1, min(sweep.k, WORKED_SWEEPS[style.detail]) + 1):
-            blocks += [Heading(f"Sweep {k}"), Aside([Equations(_one_sweep(sweep, k, style))])]
+    count = min(sweep.k, WORKED_SWEEPS[style.detail]) if plain else 0
+    lines = [line for k in range(1, count + 1) for line in _one_sweep(sweep, k, names)]
+    blocks += [paragraph("The first sweeps begin:"), Aside([Equations(lines)])] * bool(lines)
     title = "Value iteration" if sweep.optimal else "Iterative policy evaluation"
-    return Derivation(title, [*blocks, Heading("Result"), Aside(sweep.blocks())])
+    return Derivation(title, [*blocks, Heading("Answer"), *_tabulated(sweep, names)])
 
 
-def _one_sweep(sweep: Sweep, k: int, style: Style) -> list[Line]:
+def _one_sweep(sweep: Sweep, k: int, names: Names) -> list[Line]:
+    """For one state or, in full detail, for all of a small model's."""
     mdp, old, new = sweep.mdp, sweep.history[k - 1], sweep.history[k]
     checker = Checker(symbols_of(*old, *new) + mdp.names, mdp.domain, mdp.write)
-    names = [call(style.notation.read(rf"\Iterate{{{k}}}"), label(state)) for state in mdp.states]
-    checker.learn(dict(zip(names, new, strict=True)))
-    solver, lines = Solver(mdp, checker, names.__getitem__), []
-    for s in (s for s, row in enumerate(mdp.choices) if row):
-        seen = [
-            mdp.write(x) for x in (new[:s] + old[s:] if sweep.settings["in_place"] else old)
-        ].__getitem__
-        written = (
-            best_of([solver.backup(c, seen) for c in mdp.choices[s]])
-            if sweep.optimal
-            else solver.averaged(s, seen)
-        )
-        lines += checker.chain(
-            names[s], (written, "put in the numbers"), (mdp.write(new[s]), "arithmetic")
-        )
+    acting = [s for s, row in enumerate(mdp.choices) if row]
+    if len(acting) > FEW_STATES or not (names.style.detail == "full" or names.style.is_bare):
+        moving = [s for s in acting if sweep.history[min(2, sweep.k)][s] != sweep.history[1][s]]
+        acting = [
+            max(
+                moving or acting,
+                key=lambda s: (len(mdp.choices[s]) > 1, _rank(sweep.history[min(2, sweep.k)][s])),
+            )
+        ]
+    backups, lines = Backups(mdp), []
+    for s in acting:
+        before = new[:s] + old[s:] if sweep.settings["in_place"] else old
+        seen = {j: written(before[j], mdp.decimals) for c in mdp.choices[s] for j in c.moves}
+        exact = {j: own.node for j, own in seen.items() if own and own.sign == "="}
+        if len(exact) == len(seen):
+            left = call(names.style.notation.read(rf"\Iterate{{{k}}}"), names.state(s))
+            checker.learn({left: new[s]})
+            whole = (
+                best_of([backups.of_choice(c, exact.__getitem__) for c in mdp.choices[s]])
+                if sweep.optimal
+                else backups.averaged(s, mdp.weights[s], exact.__getitem__)
+            )
+            lines += checker.result(left, new[s], "", [whole])
     return lines
 
 
+def _rank(value: Exact) -> Exact | int:
+    return 0 if isinstance(value, Ratio) else value
+
+
+def _tabulated(sweep: Sweep, names: Names) -> list[Block]:
+    mdp = sweep.mdp
+    acting = [s for s, row in enumerate(mdp.choices) if row]
+    is_numeric = not symbols_of(*(x for values in sweep.history[-2:] for x in values))
+    if not is_numeric or (len(acting) > MOST_STATES and not mdp.layout):
+        return [Aside(sweep.blocks())]
+    shown = sorted({*range(min(sweep.k, figures.MOST_GRIDS - 1)), sweep.k})
+    tables: list[Block] = []
+    if mdp.layout:
+        for k in shown[1:] or shown:
+            grid = boards.as_table(names, boards.value_cells(names, sweep.history[k]), {})
+            tables += [paragraph(f"After sweep {k:,}:"), grid]
+        if names.style.figures:
+            tables = [figures.sweep_sequence(names, sweep)._replace(instead=tables)]
+    else:
+        cells = ((written(sweep.history[k][s], True) for s in acting) for k in shown)
+        rows: list[list[Inline]] = [
+            [str(k), *(own.node if own else "" for own in row)]
+            for k, row in zip(shown, cells, strict=True)
+        ]
+        tables = [Table([Name("k"), *map(names.shown, acting)], rows)]
+    return tables + policy_in_words(
+        names, "The actions that are greedy for the last values are", sweep.greedy
+    )
+
+
 def rounds(iteration: Rounds, style: Style) -> Derivation:
-    blocks = the_model(iteration.rounds[0].mdp, style, with_policy=False)
+    names = Names(iteration.rounds[0].mdp, style)
+    blocks = statement(names, "Run policy iteration from the given policy.", with_policy=True)
     for number, (values, policy) in enumerate(
         zip(iteration.rounds, iteration.policies, strict=True)
     ):
-        sheet = Worksheet(values, style, rf"\pi_{{{number}}}")
-        own: list[Block] = [
-            values.policy_table(policy, "Policy"),
-            paragraph("Evaluate it:"),
-            *sheet.results(),
-        ]
-        if sheet.is_small and style.detail != "brief":
-            own += [
-                paragraph("Compare the actions:"),
-                Equations([x for s in sheet.acting for x in sheet.action_lines(s)]),
-            ]
+        sheet = Worksheet(values, names, rf"\pi_{{{number}}}")
+        lead = "The greedy actions are" if number else "The policy is"
+        own = policy_in_words(names, lead, policy) if number or style.is_bare else []
+        own += [paragraph("Solve its Bellman equations:"), *sheet.answer()]
+        is_wanted = style.detail != "brief" and 0 < len(sheet.choosing) <= FEW_STATES
+        if is_wanted and not number:
+            lines = sheet.action_lines(sheet.example(sheet.choosing))
+            own += [paragraph("Look one step ahead:"), Equations(lines)]
+        if is_wanted and (table := sheet.action_table()):
+            own += [paragraph("The action values are:"), table]
         blocks += [Heading(f"Round {number}"), Aside(own)]
-    return Derivation(
-        "Policy iteration",
-        [*blocks, paragraph("No action improves on the last policy, so it is optimal.")],
-    )
+    where = [", where ", *joined(as_trees(iteration.conditions))] if iteration.conditions else []
+    last = paragraph("No action improves on the last policy", *where, ".")
+    optimal = policy_in_words(names, "So the optimal policy is", iteration.policies[-1])
+    return Derivation("Policy iteration", [*blocks, Heading("Answer"), last, *optimal])
 
 
 def updates(trace: Updates) -> Derivation:

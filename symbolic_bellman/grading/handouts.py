@@ -10,7 +10,10 @@ from ..algebra.exact import ZERO, Ratio
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root
 from ..derive import derive
-from ..derive.worked import model_blocks
+from ..derive.derivation import Style
+from ..derive.naming import Names, in_words
+from ..derive.problem import given_policy, ranges
+from ..derive.subjects import derivation_of
 from ..model.mdp import MDP
 from ..notation.syntax import Group, Name, Node, Script, equation
 from ..notation.writing import Writer, signed, times
@@ -52,10 +55,9 @@ def sheet(models: Mapping[str, MDP], questions: Sequence[Question], with_key: bo
 
 
 def _model(mdp: MDP) -> list[Block]:
-    ranges: list[Inline] = [x for c in mdp.assumptions for x in (", ", mdp.write.constraint(c))]
-    return model_blocks(mdp, with_policy=True) + [paragraph("Assume ", *ranges[1:], ".")] * bool(
-        ranges
-    )
+    own = ranges(mdp) if mdp.assumptions else []
+    policy = given_policy(Names(mdp, Style(is_bare=True)))
+    return [*mdp.blocks(), *policy, *[paragraph("Assume ", *in_words(own), ".")] * bool(own)]
 
 
 def key_text(question: Question) -> str:
@@ -81,20 +83,11 @@ def _working(question: Question) -> list[Block]:
     )
     is_optimum = isinstance(task, ThresholdTask) or (task.optimal and task.k is None)
     subject = task.table if isinstance(task, ValueTask) and not is_optimum else optimize(task.mdp)
-    blocks = list(derive(subject, detail="normal" if asks_q else "brief").blocks())
-    headings = [n for n, block in enumerate(blocks) if isinstance(block, Heading)]
-    end = next(
-        (
-            n
-            for n in headings
-            if blocks[n] in (Heading("With numbers"), Heading("Beside numeric solvers"))
-        ),
-        None,
-    )
+    style = Style(detail="normal" if asks_q else "brief", is_bare=True)
     return [
-        block
-        for block in blocks[headings[1] : end]
-        if not isinstance(block, Heading) or block.text.startswith(("Case", "Sweep"))
+        block._replace(level=2) if isinstance(block, Heading) else block
+        for block in derivation_of(subject, None, style).blocks()
+        if not isinstance(block, Heading) or block.text.startswith("Case")
     ]
 
 

@@ -1,22 +1,23 @@
-"""Gridworlds drawn as text. The cell in row 2, column 0 is the state r2c0."""
+"""Gridworlds drawn as text. With no letter, the cell in row 2, column 0 is the state r2c0."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from .. import limits
 from ..algebra.exact import ONE, Exact
 from ..notation.writing import Writer
-from ..render.blocks import Block, Inline, Table, paragraph
-from .process import Layout
+from ..render.blocks import Inline
+from .process import Gridworld, Layout
 from .scalars import Scalars
 from .structured import Items, fault, items_at, mapping, sequence
 
 KEYS = ("grid", "step", "bump", "slip", "exits", "enter", "jumps")
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
-WALL, OPEN, END = "#", (".", "_", "S"), "end"
+WALL, BLANK, END = "#", (".", "_"), "end"
 Cell = tuple[int, int]
 
 
@@ -50,14 +51,23 @@ class Grid:
             if len(parts) != 2 or len(targets) != 1:
                 raise fault("a jump is [target, reward], and its target marks one cell", mark)
             self.jumps[self.mark(mark)] = targets[0], read(parts[1], "the reward")
-        named = {*OPEN, *self.exits, *self.enter, *self.ends, *self.jumps}
+        named = {*BLANK, "S", *self.exits, *self.enter, *self.ends, *self.jumps}
         named |= {self.cells[target] for target, _ in self.jumps.values()}
-        for mark in dict.fromkeys(self.cells.values()):
-            if mark not in named and re.fullmatch(r"[-+−]?\d[\d./]*", mark):
-                self.exits[mark] = read(mark, "the reward", self.drawing)
-            elif mark not in named:
+        counts = Counter(self.cells.values())
+        self.numbers = [x for x in counts if x not in named and re.fullmatch(r"[-+−]?\d[\d./]*", x)]
+        self.exits |= {mark: read(mark, "the reward", self.drawing) for mark in self.numbers}
+        unexplained = [mark for mark in counts if mark not in named and mark not in self.exits]
+        letters = {m for m, count in counts.items() if count == 1 and m[0].isalpha() and m != END}
+        self.is_lettered = len(unexplained) > 1 and counts.keys().isdisjoint(BLANK)
+        for mark in unexplained:
+            if not (self.is_lettered and mark in letters):
                 cause = "give it a meaning under `terminal`, `exits`, `enter` or `jumps`"
-                raise fault(f'the grid has a cell "{mark}": {cause}', self.drawing)
+                other = "or give every open cell a letter of its own"
+                raise fault(f'the grid has a cell "{mark}": {cause}, {other}', self.drawing)
+        self.names = {
+            (i, j): mark if self.is_lettered and mark in letters else f"r{i}c{j}"
+            for (i, j), mark in self.cells.items()
+        }
         self.slip_place = fields.get("slip")
         if twice := {*self.exits} & {*self.ends, *self.jumps} | self.ends & {*self.jumps}:
             cause = "may be under only one of `terminal`, `exits` and `jumps`"
@@ -70,20 +80,20 @@ class Grid:
 
     @property
     def terminal(self) -> list[str]:
-        ends = [name(cell) for cell, mark in self.cells.items() if mark in self.ends]
+        ends = [self.names[cell] for cell, mark in self.cells.items() if mark in self.ends]
         return [*ends, END] if self.exits else ends
 
     def layout(self, index: dict[str, int]) -> Layout:
         return tuple(
-            tuple(index.get(name((i, j))) for j in range(len(row)))
+            tuple(index.get(self.names.get((i, j), "")) for j in range(len(row)))
             for i, row in enumerate(self.rows)
         )
 
-    def blocks(self, write: Writer) -> list[Block]:
-        """All that a reader needs to work the model out."""
+    def described(self, write: Writer) -> Gridworld:
         rules: list[Inline] = [
-            "The state r0c0 is the top left cell, and r0c1 is to its right. The actions are up, "
-            "right, down and left. A move into a wall (#) or an edge goes nowhere. Each move pays ",
+            "The actions are up, right, down and left. A move into ",
+            "a wall or " * any(WALL in row for row in self.rows),
+            "an edge goes nowhere. Each move pays ",
             write(self.step),
             ". ",
         ]
@@ -93,27 +103,34 @@ class Grid:
             rules += [f"One into {mark} pays ", write(reward), " instead. "]
         if self.slip:
             rules += ["A move slips to each side with probability ", write(self.slip / 2), ". "]
+        if self.numbers:
+            rules.append(
+                "In a cell with a number the one action is to exit, which pays that much. "
+            )
         for mark, reward in self.exits.items():
-            rules += [f"In {mark} the one action is to exit, which pays ", write(reward), ". "]
-        for mark, (target, reward) in self.jumps.items():
-            rules += [
-                f"Any action in {mark} leads to {name(target)} and pays ",
+            own: list[Inline] = [
+                f"In {mark} the one action is to exit, which pays ",
                 write(reward),
                 ". ",
             ]
-        return [Table([], self.rows), paragraph(*rules)]
+            rules += own * (mark not in self.numbers)
+        for mark, (target, reward) in self.jumps.items():
+            where = self.cells[target]
+            rules += [f"Any action in {mark} leads to {where} and pays ", write(reward), ". "]
+        rules += [f"The episode ends in {mark}. " for mark in sorted(self.ends)]
+        return Gridworld(self.rows, rules, self.is_lettered)
 
     def transitions(self) -> Iterator[Items]:
         for cell, mark in self.cells.items():
             for outcome in self.outcomes(cell, mark):
-                yield items_at(self.slip_place, [name(cell), *outcome])
+                yield items_at(self.slip_place, [self.names[cell], *outcome])
 
     def outcomes(self, cell: Cell, mark: str) -> Iterator[tuple[str, str, Exact, Exact]]:
         if mark in self.exits:
             yield "exit", END, ONE, self.exits[mark]
         elif mark in self.jumps:
             target, reward = self.jumps[mark]
-            yield from ((action, name(target), ONE, reward) for action in MOVES)
+            yield from ((action, self.names[target], ONE, reward) for action in MOVES)
         elif mark not in self.ends:
             landings = {way: self.landing(cell, way) for way in MOVES.values()}
             for action, ways in self.ways.items():
@@ -126,8 +143,8 @@ class Grid:
     def landing(self, cell: Cell, way: Cell) -> tuple[str, Exact]:
         target = cell[0] + way[0], cell[1] + way[1]
         if target not in self.cells:
-            return name(cell), self.step if self.bump is None else self.bump
-        return name(target), self.enter.get(self.cells[target], self.step)
+            return self.names[cell], self.step if self.bump is None else self.bump
+        return self.names[target], self.enter.get(self.cells[target], self.step)
 
 
 def _ways(intended: Cell, slip: Exact) -> list[tuple[Cell, Exact]]:
@@ -135,10 +152,6 @@ def _ways(intended: Cell, slip: Exact) -> list[tuple[Cell, Exact]]:
     i, j = intended
     ways = [(intended, 1 - slip), ((j, i), slip / 2), ((-j, -i), slip / 2)]
     return [(way, p) for way, p in ways if p]
-
-
-def name(cell: Cell) -> str:
-    return f"r{cell[0]}c{cell[1]}"
 
 
 def _cells(drawing: Any) -> list[list[str]]:

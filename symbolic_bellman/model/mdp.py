@@ -18,7 +18,7 @@ from ..render.blocks import Block, Inline, Table, paragraph
 from ..render.shown import Shown
 from .generic import generic_rows
 from .policies import with_policy
-from .process import Choice, Outcome, Process
+from .process import Choice, Gridworld, Outcome, Process
 from .validation import validated
 
 __all__ = ["MDP", "Choice", "Outcome"]
@@ -134,6 +134,11 @@ class MDP(Process, Shown):
     def write(self) -> Writer:
         return Writer(self.decimals)
 
+    def rules_of(self, grid: Gridworld) -> list[Inline]:
+        """In words, with the values that its symbols have been given."""
+        values = (equation(symbol_tree(name), self.write(x)) for name, x in self.fixed.items())
+        return [*grid.rules, *(part for value in values for part in ("Here ", value, ". "))]
+
     def blocks(self) -> list[Block]:
         rows = self.rows()
         ends = f" Terminal, with value 0: {listed(self.terminal)}." if self.terminal else ""
@@ -143,11 +148,12 @@ class MDP(Process, Shown):
         summary = paragraph(
             f"The model has {count} and the discount ", *named, discount, f".{ends}"
         )
+        if grid := self.gridworld:
+            naming = "The state r0c0 is the top left cell, and r0c1 is to its right. "
+            rules = paragraph(naming * (not grid.is_lettered), *self.rules_of(grid))
+            return [summary, Table([], grid.marks), rules]
         if len(rows) > SHOWN_ROWS:
-            many = paragraph(f"Its {len(rows):,} transitions are too many to list.")
-            values = [equation(symbol_tree(name), self.write(x)) for name, x in self.fixed.items()]
-            here = [paragraph("Here ", value, ".") for value in values]
-            return [summary, *([*self.drawing, *here] if self.drawing else [many])]
+            return [summary, paragraph(f"Its {len(rows):,} transitions are too many to list.")]
         header = ["State", "Action", "Next state", "Probability", "Reward"]
         return [
             summary,

@@ -10,13 +10,21 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
 from ..errors import BellmanError, unknown
-from ..render.blocks import Block
+from ..render.blocks import Inline
 from .scalars import Scalars
 from .structured import is_array
 
 Policy: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), in the order of each state's choices
 Layout: TypeAlias = tuple[tuple[int | None, ...], ...]  # a grid's states; None is a wall
 AnyProcess = TypeVar("AnyProcess", bound="Process")
+
+
+class Gridworld(NamedTuple):
+    """All that a reader needs to work a grid's model out."""
+
+    marks: Sequence[Sequence[str]]
+    rules: Sequence[Inline]
+    is_lettered: bool  # the marks name the states
 
 
 class Outcome(NamedTuple):
@@ -56,7 +64,7 @@ class Process:
     policy: Policy | None = None
     assumptions: tuple[Constraint, ...] = ()
     layout: Layout | None = None
-    drawing: Sequence[Block] = field(default=(), compare=False)  # a grid, and its rules in words
+    gridworld: Gridworld | None = field(default=None, compare=False)
     decimals: bool = field(default=False, compare=False)  # the model's own number style
     fixed: Mapping[str, Exact] = field(default_factory=dict, compare=False)  # set by `at`
     sympy_symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)

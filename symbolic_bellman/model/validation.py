@@ -55,7 +55,7 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
     for state in terminal:
         if name_of(state, "a terminal state") in table:
             raise fault(f'"{state}" is terminal, so it can have no rows', state)
-    drawn = map(grids.name, grid.cells) if grid else ()
+    drawn = grid.names.values() if grid else ()
     order = [name_of(x, "a state") for x in sequence(given.get("states", []), "`states`")]
     states = tuple(dict.fromkeys([*order, *drawn, *table, *map(str, terminal)]))
     for state in set(order).difference(table, map(str, terminal)):
@@ -75,7 +75,7 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
         discount,
         assumptions=(*assumptions, *distributions.constraints()),
         layout=grid.layout(index) if grid else None,
-        drawing=grid.blocks(Writer(decimals)) if grid else (),
+        gridworld=grid.described(Writer(decimals)) if grid else None,
         decimals=decimals,
         sympy_symbols=read.sympy_symbols,
         notes=tuple(_alike_but_for_case(states)),

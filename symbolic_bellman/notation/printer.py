@@ -34,6 +34,7 @@ _TEX_SIGNS = {
     )},
     "∇": r"\nabla", "∂": r"\partial", "↑": r"\uparrow", "↓": r"\downarrow",
     "∫": r"\int", "∘": r"\circ",
+    "▁": r"\underline{\qquad\qquad\qquad\qquad\qquad}", "■": r"\blacksquare",
     "%": r"\%", "{": r"\{", "}": r"\}",
 }  # fmt: skip
 _TEX_FONTS = {"bb": "mathbb", "cal": "mathcal", "bf": "boldsymbol"}
@@ -46,8 +47,21 @@ _TEX_ESCAPES = {
     "|": r"\textbar{}",
     **{c: f"\\{c}" for c in "#$%&_{}"},
 }
-_TEX_LETTERS = {"−": "-", "Σ": r"\Sigma", **{c: f"\\{name}" for name, c in spellings.GREEK.items()}}
-_NOT_IN_T1 = "×ĦħĸĿŀŉŦŧ"
+_TEX_LETTERS = {
+    "−": "-",
+    "Σ": r"\Sigma",
+    "Π": r"\Pi",
+    "√": r"\surd",
+    "‖": r"\Vert",
+    "✓": r"\checkmark",
+    "✗": r"\times",
+    "⁇": "??",
+    "⁻": "^-",
+    "′": "'",
+    **{c: f"^{n}" for n, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{c: f"_{n}" for n, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{c: f"\\{name}" for name, c in spellings.GREEK.items()},
+}
 # Web renderers do not read escapes inside \text, so there these stand between the pieces of text.
 _WEB_ESCAPES = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
@@ -62,7 +76,10 @@ _WEB_ESCAPES = {
     "[": r"\lbrack ",
     "]": r"\rbrack ",
 }
-_TEX_OPERATORS = {"argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
+_TEX_OPERATORS = {
+    **{name: rf"\mathop{{\mathrm{{{name}}}}}" for name in ("argmax", "argmin")},
+    **{name: rf"\mathrm{{{name}}}" for name in ("abs", "sqrt")},
+}
 _TEXT_NAMES = {**spellings.GREEK, "sum": "Σ", "prod": "Π"}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "underline": "\u0332"}
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -80,11 +97,8 @@ def _escaped(character: str) -> str:
         return " "
     if character in _TEX_ESCAPES:
         return _TEX_ESCAPES[character]
-    if character.isascii() or ("À" <= character <= "ž" and character not in _NOT_IN_T1):
-        return character
-    if sign := _TEX_SIGNS.get(character) or _TEX_LETTERS.get(character):
-        return rf"\ensuremath{{{sign}}}"
-    return f"[U+{ord(character):04X}]"
+    sign = not character.isascii() and (_TEX_SIGNS.get(character) or _TEX_LETTERS.get(character))
+    return rf"\ensuremath{{{sign}}}" if sign else character
 
 
 def latex(node: Node, web: bool = False) -> str:
@@ -161,7 +175,7 @@ class _Text:
         assert_never(node)
 
     def sign(self, sign: str) -> str:
-        return sign
+        return "_" * 16 if sign == "▁" else sign
 
     def name(self, node: Name) -> str:
         if node.font == "text":
@@ -233,7 +247,6 @@ class _Latex(_Text):
             return r"\mathbf{1}"
         if stem in spellings.GREEK or stem in spellings.OPERATORS:
             result = _TEX_OPERATORS.get(stem, f"\\{stem}")
-            result = rf"\operatorname{{{stem}}}" if stem in ("abs", "sqrt") else result
         else:
             result = latex_sign(stem) if len(stem) == 1 else rf"\mathrm{{{escape(stem)}}}"
         for font in node.font.split():

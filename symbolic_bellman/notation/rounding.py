@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from ..algebra.domain import sign
+from ..algebra.exact import Exact, Ratio
 from ..algebra.forms import decimal
+from ..algebra.polynomials import monomials
 from .syntax import (
     TIMES,
     Mark,
@@ -48,6 +51,11 @@ class Numeral(NamedTuple):
             own = own._replace(unit=own.unit * 10, digits=own.digits - 1)
         return own
 
+    def to_digits(self, digits: int) -> Numeral:
+        """With final zeros, if it has fewer."""
+        more = max(digits - self.digits, 0)
+        return self._replace(unit=self.unit / 10**more, digits=self.digits + more)
+
     def times(self, scale: fmpq) -> Numeral:
         return self._replace(value=self.value * scale, unit=self.unit * abs(scale))
 
@@ -67,13 +75,35 @@ def numeral(node: Node) -> Numeral | None:
             return found.times(fmpq(-1))
         case Product((Number() as first, Mark("%"))) if found := numeral(first):
             return found.times(fmpq(1, 100))._replace(has_point=True)
-        case Product((Number() as first, sign, Script(Number("10"), None, power, 0))) if (
-            sign in TIMES and power
+        case Product((Number() as first, mark, Script(Number("10"), None, power, 0))) if (
+            mark in TIMES and power
         ):
             tens = spelled(unwrapped(power))
             if tens.lstrip("-").isdigit() and len(tens) < 5 and (found := numeral(first)):
                 return found.times(fmpq(10) ** int(tens))._replace(has_point=True)
     return None
+
+
+def rounds_each_term(node: Node, shown: Exact, exact: Exact) -> bool:
+    """Whether a polynomial, as written, has the exact one's coefficients to the digits shown."""
+    numerals = {abs(found.value): found for part in walk(node) if (found := numeral(part))}
+    own, true = _terms(shown), _terms(exact)
+    return bool(own and true and own.keys() == true.keys()) and all(
+        c == true[key] or (abs(c) in numerals and numerals[abs(c)].rounds(true[key] * sign(c)))
+        for key, c in own.items()
+    )
+
+
+def _terms(value: Exact) -> dict[frozenset[tuple[str, int]], fmpq]:
+    if not isinstance(value, Ratio):
+        return {frozenset(): value}
+    if not value.den.is_constant():
+        return {}
+    den = value.den.leading_coefficient()
+    return {
+        frozenset(x for x in zip(value.names, powers, strict=True) if x[1]): fmpq(c, den)
+        for powers, c in monomials(value.num)
+    }
 
 
 def with_exact_values(node: Node, known: Iterable[fmpq]) -> Iterator[Node]:

@@ -44,6 +44,7 @@ class Habits(NamedTuple):
     states: frozenset[str] = frozenset()  # capital letters that name states, as in V(A)
     td_error: str = "V"  # δ_t with no definition is the error of what its chain has, V or Q
     has_end: bool = False  # this chain tells S from S⁺
+    abbreviations: frozenset[tuple[str, str]] = frozenset()  # short symbols, and their states
 
 
 class Meaning(NamedTuple):

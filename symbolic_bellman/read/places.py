@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from flint import fmpq
 
@@ -130,6 +131,8 @@ def name_in_model(cx: Context, node: Node, sort: str) -> Term | None:
         cx.model.derived[sort] = {name: name for name in names}, unique
     exact, unique = cx.model.derived[sort]
     text = spelled(node)
+    if sort == STATE and (state := dict(cx.habits.abbreviations).get(text)):
+        return Term("label", value=(state, sort))
     lone_letter = len(text) == 1 and text.lower() in "sax"
     for spelling in (text, text.removeprefix(sort[0] + "_")):
         if name := exact.get(spelling) or (
@@ -140,7 +143,7 @@ def name_in_model(cx: Context, node: Node, sort: str) -> Term | None:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\s_()]", "", name).casefold()
+    return re.sub(r"[\s_()]", "", normalize("NFKC", name)).casefold()
 
 
 def sort_of(cx: Context, node: Node) -> str | None:

@@ -76,7 +76,9 @@ def range_in(cx: Context, nodes: Sequence[Parsed], signs: Sequence[str]) -> list
     if not signs or not set(signs) <= set("<≤>≥"):
         return None
     readable = [node for node in nodes if not isinstance(node, UnreadableError)]
-    if len(readable) < len(nodes) or max(len(printer.text(x)) for x in readable) > 40:
+    if len(readable) < len(nodes) or max(len(printer.text(x)) for x in readable) > (
+        200 if cx.model else 40
+    ):
         return None
     sides = [_read(cx, node) for node in readable]
     values = [side.value for side in sides if isinstance(side, Term) and side.op == "num"]

@@ -104,7 +104,9 @@ class World:
     @cached_property
     def optimal(self) -> Table:
         try:
-            region = optimize(self.mdp).only_region
+            optimum = optimize(self.mdp)
+            always = (x for x in optimum.regions if not x.conditions and not x.interval)
+            region = next(always, None) or optimum.only_region
         except BellmanError:
             raise UndefinedError(
                 "the optimal policy depends on the symbols; give them values"

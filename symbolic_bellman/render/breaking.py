@@ -25,13 +25,17 @@ _PIECE = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}|\\[A-Za-z]+|\\.|\S
 _WIDTHS = {
     **dict.fromkeys(["+", "-", r"\times"], 1.23),
     **dict.fromkeys(["=", "<", ">", r"\le", r"\ge", r"\approx", r"\sim", r"\in", r"\doteq"], 1.34),
-    **dict.fromkeys([*"()[].", "'", r"\lvert", r"\rvert"], 0.39),
+    **dict.fromkeys([*"()[],", "'", r"\lvert", r"\rvert"], 0.39),
     **dict.fromkeys([r"\sum", r"\cdots"], 1.62),
     **dict.fromkeys([r"\max", r"\min", r"\lim"], 2.05),
     **dict.fromkeys([r"\mid", r"\cdot"], 0.84),
     **dict.fromkeys([*"{}", r"\mathbb", r"\mathcal", r"\mathrm", r"\boldsymbol"], 0.0),
     **dict.fromkeys([r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\,"], 0.17),
     **dict.fromkeys("0123456789", 0.5),
+    r"\quad": 1.0,
+    r"\qquad": 2.0,
+    r"\mathop": 0.0,
+    ".": 0.28,
 }
 
 
@@ -41,7 +45,7 @@ def width(latex: str) -> float:
         piece, position = found[0], found.end()
         if found[1] is not None:
             cells = [row.split(" & ") for row in found[1].split(r" \\ ")]
-            total += 1.5 + sum(1 + max(map(width, column)) for column in zip(*cells, strict=False))
+            total += 1.0 + sum(1 + max(map(width, column)) for column in zip(*cells, strict=False))
         elif piece in ("^", "_", r"\frac", r"\text"):
             first, position = group_at(latex, position)
             if piece == r"\frac":
@@ -72,19 +76,29 @@ def flattened(node: Node, room: float) -> Node:
 
 
 def aligned(lines: Sequence[Line], web: bool = False) -> list[list[str]]:
-    """For each line, its rows for an `align` environment."""
+    """For each line, its rows for an `align` environment. A long left side has rows of its own."""
     lefts = ["" if line.left is None else printer.latex(line.left, web) for line in lines]
-    indent = max((w for w in map(width, lefts) if w <= PAGE / 3), default=0.0)
-    room = PAGE - indent - 2.5
-    result = []
-    for line, left in zip(lines, lefts, strict=True):
+    ranges = [
+        rf"\quad \text{{for }} {{{printer.latex(x.where, web)}}}" if x.where else "" for x in lines
+    ]
+    rights = (
+        printer.latex(line.right, web) + where for line, where in zip(lines, ranges, strict=True)
+    )
+    longest = max(PAGE / 3, PAGE - 2.5 - max(map(width, rights), default=0))
+    room = PAGE - 2.5 - max((w for w in map(width, lefts) if w <= longest), default=0.0)
+    result: list[list[str]] = []
+    for line, left, where in zip(lines, lefts, ranges, strict=True):
         rows = []
         first, *rest = _wrapped(line.right, room, web)
-        if line.left is not None and width(left) > PAGE / 3:
-            if len(lines) == 1 and not rest and width(left) + width(first) + 2 < PAGE:
-                return [[f"{left} &{printer.latex_sign(line.sign)} {first}"]]
+        if where and not rest and width(first + where) <= room:
+            first += f" {where}"
+        elif where:
+            rest.append(where)
+        if line.left is not None and width(left) > longest:
             start, *more = _wrapped(line.left, room, web)
             rows, left = [f"&{start}", *(rf"&\quad {piece}" for piece in more)], ""
+            for above in result[-1:]:
+                above[-1] += ","  # or these rows would read as a factor of that one
         rows.append(f"{left} &{printer.latex_sign(line.sign)} {first}".lstrip())
         result.append(rows + [rf"&\quad {piece}" for piece in rest])
     return result

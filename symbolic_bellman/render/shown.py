@@ -12,8 +12,10 @@ from typing import Any
 from .. import files
 from ..errors import BellmanError, unknown
 from . import markdown, terminal, tex
+from . import slides as beamer
 from .blocks import Block, Equations, Figure
 from .pictures import can_draw, embedded, picture
+from .shortening import shortened
 
 ENDINGS = (".txt", ".tex", ".md", ".html", ".pdf", ".docx")
 
@@ -36,8 +38,11 @@ class Shown(ABC):
     def lines(self) -> Iterable[str]:
         return terminal.lines(self.title, self.blocks())
 
+    def short(self, advice: str = "print() and save() give all of it.") -> Document:
+        return Document(self.title, shortened(self.blocks(), advice))
+
     def __repr__(self) -> str:
-        return str(self)
+        return str(self.short())
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what can be worked out again."""
@@ -56,39 +61,43 @@ class Shown(ABC):
         return markdown.render(self.title, self.blocks())
 
     def _repr_markdown_(self) -> str:
-        return markdown.render(self.title, self.blocks(), embedded)
+        return markdown.render(self.title, self.short().blocks(), lambda x: embedded(x, "png"))
 
     def _repr_latex_(self) -> str | None:
         """For viewers with no Markdown: the equations alone."""
-        found = [block.lines for block in self.blocks() if isinstance(block, Equations)]
-        return "\n".join(f"$${markdown.equations(lines)}$$" for lines in found) or None
+        found = [block for block in self.short().blocks() if isinstance(block, Equations)]
+        return markdown.render("", found).strip() or None
 
-    def save(self, path: files.PathLike, fragment: bool = False) -> None:
+    def save(self, path: files.PathLike, fragment: bool = False, slides: bool = False) -> None:
         """The ending picks the format. Figures for LaTeX and Markdown go beside the file."""
         target = Path(path)
         ending = target.suffix.lower()
         content: str | bytes | Iterable[str]
-        drawn: list[Figure] = []
+        beside: dict[str, bytes] = {}
 
         def image(figure: Figure, kind: str) -> str | None:
             if not can_draw():
                 return None
-            drawn.append(figure)
-            name = re.sub(r"[^A-Za-z0-9-]", "-", f"{target.stem}-{len(drawn)}") + f".{kind}"
-            files.write(target.with_name(name), picture(figure, kind))
+            name = re.sub(r"[^A-Za-z0-9-]", "-", f"{target.stem}-{len(beside) + 1}") + f".{kind}"
+            beside[name] = picture(figure, kind)
             return name
 
         check_target(path)
+        if slides and ending != ".tex":
+            raise BellmanError("slides are written as .tex", str(path))
         if ending == ".tex":
-            content = tex.render(self.title, self.blocks(), not fragment, lambda f: image(f, "pdf"))
+            render = beamer.render if slides else tex.render
+            content = render(self.title, self.blocks(), not fragment, lambda f: image(f, "pdf"))
         elif ending == ".txt":
             content = (f"{line}\n" for line in self.lines())
         elif ending == ".md":
-            content = markdown.render(self.title, self.blocks(), lambda f: image(f, "png"))
+            content = markdown.render(self.title, self.blocks(), lambda f: image(f, "svg"))
         else:
             from .export import export
 
             content = export(self.title, self.blocks(), ending)
+        for name, data in beside.items():
+            files.write(target.with_name(name), data)
         files.write(target, content)
 
 

@@ -16,6 +16,7 @@ from .blocks import (
     Aside,
     Block,
     Equations,
+    Figure,
     Heading,
     Inline,
     Line,
@@ -79,8 +80,8 @@ def inline(part: Inline) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text):
-            return f"{inline(text)}\n{'-' * min(len(text), WIDTH)}"
+        case Heading(text, level):
+            return f"{inline(text)}\n{'-.'[level - 1] * min(len(text), WIDTH)}"
         case Paragraph(parts):
             unbroken = (
                 inline(p) if isinstance(p, str) else inline(p).replace(" ", "\xa0") for p in parts
@@ -93,7 +94,7 @@ def _block(block: Block) -> str:
             return _table(
                 [[inline(cell) for cell in row] for row in (header, *rows) if row], bool(header)
             )
-        case Aside(blocks):
+        case Aside(blocks) | Figure(_, _, blocks):
             return render("", blocks)
         case Algorithm(_, source):
             return textwrap.indent(source, "    ")
@@ -110,7 +111,8 @@ def _equations(block: Equations) -> Iterator[str]:
     def row(line: Line) -> str:
         left = "" if line.left is None else printer.text(line.left)
         head = f"{left}\n  {'':{indent}}" if len(left) > 30 else f"{left:>{indent}}"
-        return f"{head} {line.sign} {printer.text(line.right)}"
+        where = f"  for {printer.text(line.where)}" if line.where else ""
+        return f"{head} {line.sign} {printer.text(line.right)}{where}"
 
     rows = list(map(row, first))
     column = max((len(own) for own in rows if len(own) < WIDTH - 30), default=0)

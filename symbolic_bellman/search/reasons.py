@@ -14,6 +14,11 @@ from .norms import TRIANGLE
 JENSEN, MAXIMA = "Jensen's inequality", "|max f - max g| ≤ max |f - g|"
 BELOW_MAX, ONE_TERM = "an average lies below its maximum", "a maximum bounds each term"
 COMPARING, MONOTONE, INDUCTION = "comparing maxima", "monotone sums", "induction"
+OF_MINIMA = {
+    BELOW_MAX: "an average lies above its minimum",
+    ONE_TERM: "a minimum lies below each term",
+    COMPARING: "comparing minima",
+}
 PARTS_OF_BELLMAN = {
     Rule.AVERAGE,
     Rule.LOOKAHEAD,

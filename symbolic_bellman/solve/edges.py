@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from ..algebra.domain import Constraint, Domain
-from ..algebra.exact import Exact, Ratio, coefficients, factors
+from ..algebra.exact import Exact, Ratio, coefficients, factors, symbols_of
 from ..algebra.forms import plain
 from ..algebra.graphs import components
 from ..model.mdp import MDP
+from ..notation.collecting import inequality
 from ..notation.syntax import Node, Number, Relation
 from ..notation.writing import write
 from ..render.blocks import Inline
@@ -48,7 +49,12 @@ def as_text(conditions: Conditions) -> str:
 
 
 def as_trees(conditions: Conditions) -> list[Relation]:
-    return [Relation((_sign(c),), (write(c.value), Number("0"))) for c in conditions]
+    return [
+        inequality(c)
+        if isinstance(c, Constraint) and len(symbols_of(c.value)) > 1
+        else Relation((_sign(c),), (write(c.value), Number("0")))
+        for c in conditions
+    ]
 
 
 def joined(conditions: Sequence[Node]) -> list[Inline]:

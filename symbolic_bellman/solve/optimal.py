@@ -224,11 +224,19 @@ class Optimum(Shown):
         return [paragraph("Where"), Equations(lines), paragraph("the values are")] if lines else []
 
     def blocks(self, q: bool = False) -> list[Block]:
+        is_alone = len(self.regions) == 1 and not any(self.jumps.values()) and not self.edges
         blocks: list[Block] = []
-        cases = [*self.regions, *filter(None, self.jumps.values()), *self.edges]
-        for number, region in enumerate(cases, 1):
-            blocks += [Heading(f"Case {number}")] * (len(cases) > 1)
+        for number, region in enumerate(self.regions, 1):
+            blocks += [Heading(f"Case {number}")] * (not is_alone)
             blocks += [*self.case(region), *region.blocks(q)]
+        return blocks + self.special_blocks(q)
+
+    def special_blocks(self, q: bool = False) -> list[Block]:
+        """With discount 1, the places that the regions leave out."""
+        blocks: list[Block] = []
+        cases = [*filter(None, self.jumps.values()), *self.edges]
+        for number, region in enumerate(cases, len(self.regions) + 1):
+            blocks += [Heading(f"Case {number}"), *self.case(region), *region.blocks(q)]
         for x in (x for x, there in self.jumps.items() if not there):
             blocks.append(paragraph(f"At {self.symbol} = {root_text(x)} {NO_VALUE}"))
         if self.mdp.discount == 1 and self.regions[0].conditions:

@@ -58,7 +58,12 @@ class Region(ValueTables):
         return {state: row[pick].action for state, row, pick in rows if row}
 
     def v_blocks(self) -> list[Block]:
-        blocks = [*super().v_blocks(), self.policy_table(self.policy, "Optimal actions")]
+        policy = self.policy_table(self.policy, "Optimal actions")
+        return [*super().v_blocks(), policy, *self.warnings()]
+
+    def warnings(self) -> list[Block]:
+        """Where the optimal actions alone do not make an optimal policy."""
+        blocks: list[Block] = []
         pairs = zip(self.mdp.states, self.values, strict=True)
         if endless := [state for state, value in pairs if isinstance(value, float)]:
             why = "so it cannot rank the actions there. A discount below 1 can."

@@ -193,7 +193,7 @@ class ValueTables(Shown):
                 isinstance(v, fmpq) and v.q != 1 and bits(v) > SHORT_BITS for v in self.values
             )
             cells = [self.formulas.cell(v, 0 if rounded else SHORT_BITS) for v in self.values]
-            note = paragraph("The fractions are rounded here; the JSON form has them exactly.")
+            note = paragraph("The values are rounded here.")
             return [self.grid(cells), *[note] * rounded]
         return [self._equations([(s, None) for s in range(len(self.values))])]
 
