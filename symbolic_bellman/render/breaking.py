@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from ..notation import printer
 from ..notation.macros import group_at
@@ -22,6 +24,7 @@ from .blocks import Line
 
 PAGE = 43.0  # of a line of 47 ems: 10-point type between margins of an inch
 _PIECE = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}|\\[A-Za-z]+|\\.|\S")
+_OPENS, _CLOSES = re.compile(r"[(\[]|\\\{|\\l[vV]ert"), re.compile(r"[)\]]|\\\}|\\r[vV]ert")
 _WIDTHS = {
     **dict.fromkeys(["+", "-", r"\times"], 1.23),
     **dict.fromkeys(["=", "<", ">", r"\le", r"\ge", r"\approx", r"\sim", r"\in", r"\doteq"], 1.34),
@@ -105,13 +108,24 @@ def aligned(lines: Sequence[Line], web: bool = False) -> list[list[str]]:
 
 
 def _wrapped(node: Node, room: float, web: bool) -> Iterator[str]:
-    row, used = "", 0.0
-    for piece in printer.breakable_latex(flattened(node, room - 2), web).split(printer.BREAK):
-        if row and used + width(piece) > room:
-            yield row.rstrip()
-            in_product = (
-                piece.startswith((r"\sum", r"\max", r"\min")) and row.rstrip()[-1] not in "+-"
+    """A row ends, once it is half full, where the fewest brackets are open."""
+    pieces = printer.breakable_latex(flattened(node, room - 2), web).split(printer.BREAK)
+    ends = [0.0, *accumulate(map(width, pieces))]
+    depths = [0, *accumulate(len(_OPENS.findall(x)) - len(_CLOSES.findall(x)) for x in pieces)]
+    start, lead = 0, ""
+
+    def in_product(n: int) -> bool:
+        return (
+            pieces[n].startswith((r"\sum", r"\max", r"\min"))
+            and pieces[n - 1].rstrip()[-1] not in "+-"
+        )
+
+    while start < len(pieces):
+        end = max(bisect_right(ends, ends[start] + room) - 1, start + 1)
+        if end < len(pieces):
+            late = (
+                n for n in range(end, start, -1) if n == end or ends[n] - ends[start] > room / 2.5
             )
-            row, used = r"\cdot " * in_product, 0.0
-        row, used = row + piece, used + width(piece)
-    yield row
+            end = min(late, key=lambda n: (in_product(n), depths[n]))
+        yield lead + "".join(pieces[start:end]).rstrip()
+        start, lead = end, r"\cdot " * (end < len(pieces) and in_product(end))

@@ -39,7 +39,7 @@ def laid_out(vertices: Sequence[Vertex], edges: Sequence[Edge], downward: bool) 
     for n, (wide, tall) in enumerate(extents):
         graph.add_node(n, label="", fixedsize=True, width=wide / 72, height=tall / 72)
     for n, edge in enumerate(edges):
-        wide, tall = (round(x) + 3 for x in _extent(edge.lines, EDGE_SIZE))
+        wide, tall = (round(x) + 5 for x in _extent(edge.lines, EDGE_SIZE))
         box = f'<<table border="0" cellpadding="0" cellspacing="0"><tr><td width="{wide}" '
         box += f'height="{tall}" fixedsize="true"></td></tr></table>>'
         options = {"label": box} if edge.lines else {}

@@ -116,7 +116,7 @@ def equations(lines: Sequence[Line]) -> str:
     widest = sum(
         max(width(row.split("&", 1)[side]) for group in rows for row in group) for side in (0, 1)
     )
-    beside = widest + max(text_width(line.note) for line in lines) + 3 < PAGE
+    beside = widest + 0.8 * max(text_width(line.note) for line in lines) < PAGE
     for line, group in zip(lines, rows, strict=True):
         mark = r" \, \checkmark" * (line.verdict == "proved")
         words = _NOT_IN_TEXT.sub(" ", line.note)
