@@ -87,6 +87,7 @@ def check_derivation(
         list(map(document.text.span, mentions)),
         pdf,
         document.words(0, len(document.prose)).replace(FORMULA, " "),
+        statements,
     )
 
 

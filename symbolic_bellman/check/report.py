@@ -12,6 +12,7 @@ from .. import files
 from ..errors import BellmanError, listed
 from ..notation import printer
 from ..notation.syntax import Name, Relation
+from ..read.statements import Statement
 from ..render.blocks import MARKS, Block, Equations, Line, paragraph
 from ..render.shown import Shown
 from ..render.terminal import render
@@ -35,11 +36,13 @@ class Report(Shown):
         mentions: Sequence[Span] = (),
         pdf: bytes | None = None,
         words: str = "",
+        statements: Sequence[Statement] = (),
     ) -> None:
         self.steps, self.notes, self.unread_assumptions = steps, notes, unread_assumptions
         self.missing, self.mentions = list(missing), list(mentions)
         self.pdf = pdf  # the file, if it is one
         self.words = words  # all but its formulas
+        self.statements = statements
 
     @property
     def status(self) -> int:

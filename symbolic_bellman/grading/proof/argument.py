@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,40 +18,14 @@ from ...notation.syntax import walk
 from ...read.scope import EPISODE
 from ...read.symbols import symbol_of
 from ...search import lemmas
+from ...search.equalities import BELLMAN
 from ...source import cues
-from .inference import NAMING, follows, is_given
-from .restating import is_rearranged, is_restated
+from .inference import NAMING, follows, images, is_given
+from .prose import Prose
+from .restating import ELEMENTARY, is_rearranged, is_restated, weighty
+from .standing import Standing, Weighed, claims_of, why_false
 
-# These add nothing to the size of a leap, and may always be used.
-ROUTINE = ("algebra", "arithmetic", Rule.TOTAL, Rule.MEAN_REWARD, Rule.SHIFT)
 UNROLLINGS = {lemmas.IMPROVEMENT, lemmas.BELOW_OPTIMAL, lemmas.BOUNDED}
-_CASES = re.compile(r"\b(?:cases?|otherwise|symmetr\w+|similarly|likewise|induct\w+|conversely)\b")
-_OPENING = re.compile(r"(?:suppose|assume|take|set|let)\b(?! for)")
-_NAMING = re.compile(r"\b(?:let|choose|pick|denot\w+|write|attain\w+|achiev\w+|maximi\w+|where)\b")
-
-
-def is_routine(rule: str) -> bool:
-    return rule in ROUTINE or rule.startswith("definition of")
-
-
-class Standing(Enum):
-    SOUND = "is sound"
-    FALSE = "is false"
-    STATED = "states what is to be proved"
-    CIRCULAR = "uses what is to be proved"
-    FORBIDDEN = "uses what is not allowed"
-    LEAP = "is too large a leap"
-    SPECIAL = "holds only in a special case"
-    OPEN = "could not be checked"
-
-
-class Weighed(NamedTuple):
-    step: Step
-    standing: Standing
-    why: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.step.span.where} {self.standing.value}{f': {self.why}' * bool(self.why)}"
 
 
 class Terms(NamedTuple):
@@ -64,6 +36,10 @@ class Terms(NamedTuple):
     forbidden: frozenset[str]
     leap: int
 
+    @property
+    def banned(self) -> frozenset[str]:
+        return self.result | self.forbidden
+
 
 @dataclass
 class Argument:
@@ -71,7 +47,7 @@ class Argument:
 
     terms: Terms
     steps: Sequence[Step]
-    words: str
+    prose: Prose
     again: Callable[[], Sequence[Step]]
 
     @cached_property
@@ -103,6 +79,8 @@ class Argument:
         """A step that does not stand by itself may follow from those that do."""
         found: list[Weighed] = []
         for step in (step for step in self.steps if step.verdict != DEFINED):
+            if step.verdict != PROVED and self.prose.is_withdrawn(step):
+                continue
             is_resting = step.verdict == PROVED and self.cites(step, found)
             own = self.afresh(step, theory) if is_resting else self.alone(step, theory)
             own = own or next(
@@ -117,8 +95,11 @@ class Argument:
         (step, standing, _), before = found[n], found[:n]
         if not step.claim or step.counterexample or standing in (Standing.SOUND, Standing.FALSE):
             return False
+        lines = [*claims_of(before, Standing.SOUND), *_ends(before)]
+        if lemmas.MONOTONICITY in {*step.rules} - self.terms.banned:
+            lines += [x for line in lines for x in images(line, step.claim, theory)]
         return (
-            follows(step.claim, [*claims_of(before, Standing.SOUND), *_ends(before)], theory, True)
+            follows(step.claim, lines, theory, True)
             or (step.verdict == TESTED and is_given(step.claim, theory, NAMING))
             or self.unrolls(step, before)
             or self.carries_on(step, before, theory)
@@ -135,13 +116,13 @@ class Argument:
 
     def carries_on(self, step: Step, before: Sequence[Weighed], theory: Theory) -> bool:
         """x = A and then x = B is the chain x = A = B."""
-        if not (before and step.first and step.claim and before[-1].standing is Standing.SOUND):
+        starts = [n for n, x in enumerate(before) if x.step.first]
+        alike = [n for n in starts if before[n].step.terms[:1] == step.terms[:1]]
+        if not (alike and step.first and step.claim and len(step.terms) == 2):
             return False
-        start = max((n for n, x in enumerate(before) if x.step.first), default=0)
-        if len(step.terms) != 2 or before[start].step.terms[:1] != step.terms[:1]:
-            return False
-        last, side = before[-1].step, -1 if step.sign not in "≥>" else 0
-        if not last.claim or any(x.standing is not Standing.SOUND for x in before[start:]):
+        chain = before[alike[-1] : next((n for n in starts if n > alike[-1]), None)]
+        last, side = chain[-1].step, -1 if step.sign not in "≥>" else 0
+        if not last.claim or any(x.standing is not Standing.SOUND for x in chain):
             return False
         previous, new = last.claim[::2][0 if last.sign in "≥>" else 1], step.claim[::2][side]
         link = (
@@ -155,10 +136,9 @@ class Argument:
         if step.verdict != PROVED or not step.claim:
             if self.narrows(step):
                 return Weighed(step, Standing.SPECIAL)
-            is_false = step.verdict == REFUTED or self.is_false(step)
-            return Weighed(
-                step, Standing.FALSE if is_false else Standing.OPEN, _why(step, is_false)
-            )
+            if step.verdict == REFUTED or self.is_false(step):
+                return Weighed(step, Standing.FALSE, why_false(step))
+            return Weighed(step, Standing.OPEN, "it is not true in general" * bool(step.counterexample))
         if step.theorem and not _rests_only_on(step, theory):
             return self.afresh(step, theory) or self.supposed(step, theory)
         return self.proved_alone(step, theory)
@@ -173,37 +153,48 @@ class Argument:
         if used := [rule for rule in step.rules if rule in self.terms.forbidden]:
             return Weighed(step, Standing.FORBIDDEN, ", ".join(used))
         if used := [rule for rule in step.rules if rule in self.terms.result]:
-            is_whole = follows(self.claim, [step.claim], theory)
-            return Weighed(
-                step, Standing.CIRCULAR if is_whole else Standing.OPEN, f"it takes {used[0]}"
-            )
-        if len(weighty := self.weighty(step)) > self.terms.leap:
-            return Weighed(step, Standing.LEAP, f"it takes {', '.join(weighty)}")
+            standing = Standing.CIRCULAR if follows(self.claim, [step.claim], theory) else Standing.DOUBTFUL
+            return Weighed(step, standing, f'the only reason found for it is "{used[0]}"')
+        if len(own := weighty(step)) > self.terms.leap:
+            return Weighed(step, Standing.LEAP, f"it combines {len(own)} rules, where {self.terms.leap} are allowed")
         is_everything = step.hypotheses and not {*step.rules}.isdisjoint(lemmas.LEMMAS)
         if is_everything and step.sign == "=" and follows(self.claim, [step.claim], theory):
             return Weighed(step, Standing.CIRCULAR, "by the assumptions, it is the claim itself")
         if is_rearranged(step, self.terms.goal, theory):
-            return Weighed(step, Standing.OPEN, "it is the claim, rearranged")
+            return Weighed(step, Standing.DOUBTFUL, "it is the claim, rearranged")
+        if self.does_it_all(step, theory):
+            return Weighed(step, Standing.DOUBTFUL, "it needs all that the claim itself needs")
         return Weighed(step, Standing.SOUND)
 
-    @staticmethod
-    def weighty(step: Step) -> list[str]:
-        own = (x for x in step.rules if x not in step.hypotheses and not x.startswith("line "))
-        return [rule for rule in own if not is_routine(rule)]
+    def does_it_all(self, step: Step, theory: Theory) -> bool:
+        """Whether it takes every idea of the whole proof, and only lesser steps stand round it."""
+        ideas = {*weighty(self.terms.goal)} - ELEMENTARY
 
-    def narrows(self, step: Step) -> bool:
-        """Whether the proof opens by supposing something of one of the claim's own letters."""
-        goal, own = self.terms.goal, symbol_of(step.left)
-        letters = {symbol_of(x) for side in (goal.left, goal.right) if side for x in walk(side)}
-        is_opening = step is self.steps[0] and _OPENING.match(self.words.strip())
-        return bool(
-            own and own in letters and is_opening and not self.is_split and step.sign != "≠"
+        def has_all(own: Step) -> bool:
+            halves = (Rule.AVERAGE, Rule.LOOKAHEAD) if BELLMAN in own.rules else ()
+            return ideas <= {*own.rules, *halves}
+
+        if len(ideas) < 2 or not has_all(step) or not step.claim:
+            return False
+        lesser = (x for x in self.steps if x.theorem and {*x.rules}.isdisjoint(lemmas.LEMMAS))
+        lines = [x.claim for x in lesser if x.claim and not has_all(x)]
+        return follows(self.claim, [step.claim, *lines], theory) and not follows(
+            self.claim, lines, theory
         )
 
     @cached_property
-    def is_split(self) -> bool:
-        """Into cases, or by way of a contradiction."""
-        return bool(_CASES.search(self.words) or cues.DENY.search(self.words))
+    def letters(self) -> set[object]:
+        """The symbols that the claim is written with."""
+        sides = (self.terms.goal.left, self.terms.goal.right)
+        return {symbol_of(x) for side in sides if side for x in walk(side)} - {None}
+
+    def narrows(self, step: Step) -> bool:
+        """Whether the proof opens by supposing something of one of the claim's own letters."""
+        if step is not self.steps[0] or symbol_of(step.left) not in self.letters:
+            return False
+        lead = self.prose.of(step).lead
+        is_taken = cues.SUPPOSE.fullmatch(lead) or lead in ("take", "set")
+        return bool(is_taken) and not self.prose.is_split and step.sign != "≠"
 
     def is_false(self, step: Step) -> bool:
         """False in general, and with no new name or case of which it might be meant."""
@@ -211,8 +202,8 @@ class Argument:
             return False
         new = {v for v in step.claim.free - self.claim.free if v.sort not in (PATH, WHOLE)}
         new_constants = {*constants_in(step.claim.gap)} - {*constants_in(self.claim.gap), "gamma"}
-        is_named = _NAMING.search(self.words) or any(v.sort not in (STATE, ACTION) for v in new)
-        return not (is_named or self.is_split or new_constants)
+        is_named = self.prose.is_naming or any(v.sort not in (STATE, ACTION) for v in new)
+        return not (is_named or self.prose.is_split or new_constants)
 
     def supposed(self, step: Step, theory: Theory) -> Weighed:
         """One case among several, or a new name, needs a person; a value for an old name not."""
@@ -223,8 +214,8 @@ class Argument:
         is_narrowed = all(
             x.sign == "=" and any(v in names and v.sort == FUNCTION for v in x.free) for x in said
         ) and all(x in constants_in(self.claim.gap) for x, _ in own.values)
-        if is_narrowed and not self.is_split and own.deterministic <= theory.deterministic:
-            return Weighed(step, Standing.SPECIAL, f"it rests on {', '.join(step.hypotheses)}")
+        if is_narrowed and not self.prose.is_split and own.deterministic <= theory.deterministic:
+            return Weighed(step, Standing.SPECIAL, "it needs something that the question does not give")
         return Weighed(step, Standing.OPEN, "it rests on something that the question does not give")
 
     @staticmethod
@@ -253,8 +244,7 @@ class Argument:
 
     def holds_otherwise(self, step: Step, before: Sequence[Weighed], theory: Theory) -> bool:
         """The checker picks the plainest reasons, but a step may also follow without those."""
-        banned = self.terms.result | self.terms.forbidden
-        if banned.isdisjoint(step.rules) or self.alone(step, theory).standing is Standing.STATED:
+        if self.terms.banned.isdisjoint(step.rules) or self.alone(step, theory).standing is Standing.STATED:
             return False
         assert step.claim
         if self.terms.result & {*step.rules} and follows(self.claim, [step.claim], theory):
@@ -263,11 +253,6 @@ class Argument:
         return self.alone(other, theory).standing is Standing.SOUND and not self.cites(
             other, before
         )
-
-
-def claims_of(weighed: Sequence[Weighed], *standings: Standing) -> list[Claim]:
-    found = (x.step.claim for x in weighed if x.standing in standings)
-    return [claim for claim in found if claim and claim.sign != "≈"]
 
 
 def _ends(weighed: Sequence[Weighed]) -> Iterator[Claim]:
@@ -288,8 +273,3 @@ def _rests_only_on(step: Step, theory: Theory) -> bool:
     assert step.theorem
     own = step.theorem.theory
     return theory.entails(replace(own, least=(), reward_on=""), ())
-
-
-def _why(step: Step, is_false: bool) -> str:
-    """For the student, with no word of parsers or options."""
-    return step.message if is_false or step.counterexample else ""

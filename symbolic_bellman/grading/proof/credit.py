@@ -7,15 +7,19 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from ...check.judging import TESTED
+from ...check.steps import Step
 from ...logic.kernel.theory import Theory
-from ...source import cues
+from ...logic.terms import Claim
 from ..judged import Credit
-from .argument import Argument, Standing, Weighed, claims_of
+from .argument import Argument
+from .doubts import doubts_about
 from .inference import NAMING, follows, gap_of, is_given
+from .restating import weighty
+from .standing import Standing, Weighed, claims_of, told
 
 MOST_PARTIAL_CREDIT = fmpq(3, 4)
 FEW_WORDS = 15  # more may hold an argument that only a person can follow
+UNCERTAIN = (Standing.OPEN, Standing.DOUBTFUL)
 
 
 def credit(argument: Argument) -> Credit:
@@ -35,50 +39,61 @@ def credit(argument: Argument) -> Credit:
 def _credit_in(argument: Argument, theory: Theory) -> Credit:
     weighed = argument.weighed(theory)
     is_complete = follows(argument.claim, claims_of(weighed, Standing.SOUND), theory)
-    return _for_complete(argument, weighed) if is_complete else _for_incomplete(argument, weighed)
+    if is_complete:
+        return _for_complete(argument, weighed, theory)
+    return _for_incomplete(argument, weighed)
 
 
-def _for_complete(argument: Argument, weighed: Sequence[Weighed]) -> Credit:
+def _for_complete(argument: Argument, weighed: Sequence[Weighed], theory: Theory) -> Credit:
     if false := [x for x in weighed if x.standing is Standing.FALSE]:
-        return Credit(_share(argument, weighed), "; ".join(map(str, false)), False)
-    is_indirect = cues.DENY.search(argument.words)
-    doubts = [
-        x
-        for x in weighed
-        if x.standing is Standing.OPEN and x.step.verdict != TESTED and not is_indirect
-    ]
-    message = "; ".join(["the proof is complete", *map(str, doubts)])
-    return Credit(fmpq(1), message, bool(doubts))
+        is_certain = any(_is_surely_wrong(argument, x) for x in false)
+        return Credit(_share(argument, weighed), "; ".join(told(false)), not is_certain)
+    if doubts := list(doubts_about(argument, weighed, theory)):
+        return Credit(fmpq(1), f"the steps give the claim, but {'; '.join(doubts)}", True)
+    return Credit(fmpq(1), "the proof is complete")
 
 
 def _for_incomplete(argument: Argument, weighed: Sequence[Weighed]) -> Credit:
     """It loses marks unseen only for a fault that is certain."""
     faults = [x for x in weighed if x.standing is not Standing.SOUND]
     standings = {x.standing for x in faults}
+    is_bare = bool(faults) and _is_bare(argument, weighed)
+    is_certain = any(_is_surely_wrong(argument, x) for x in faults) or (
+        standings.isdisjoint((*UNCERTAIN, Standing.FALSE))
+        and (is_bare or not standings.isdisjoint((Standing.FORBIDDEN, Standing.LEAP)))
+    )
+    problems = told(x for x in faults if x.standing is not Standing.STATED) or [
+        "the claim is only stated, with no steps that lead to it"
+        if is_bare
+        else "we could not see how the steps give the claim"
+        if weighed
+        else "no steps were found"
+    ]
+    return Credit(_share(argument, weighed), "; ".join(problems), not is_certain)
+
+
+def _is_surely_wrong(argument: Argument, own: Weighed) -> bool:
+    is_false = own.standing is Standing.FALSE and not argument.prose.is_hedged(own.step)
+    return is_false or own.standing is Standing.SPECIAL
+
+
+def _is_bare(argument: Argument, weighed: Sequence[Weighed]) -> bool:
+    """Whether there are few words, and each sound step repeats an assumption, opens a definition
+    or dresses up a named result within its chain."""
+    prose, theory = argument.prose, argument.theory
+    faulty = {prose.of(x.step).chain.at for x in weighed if x.standing is not Standing.SOUND}
+
+    def is_idle(step: Step, claim: Claim) -> bool:
+        if weighty(step) and not is_given(claim, theory, NAMING):
+            return False
+        if prose.of(step).chain.at in faulty:
+            return bool(argument.terms.result) or not gap_of(claim, theory, NAMING)
+        return bool(step.hypotheses) or any(x.op in ("V", "Q", "G") for x in step.terms)
+
     sound = (x.step for x in weighed if x.standing is Standing.SOUND)
-    has_work = any(
-        x.claim and argument.weighty(x) and not is_given(x.claim, argument.theory, NAMING)
-        for x in sound
+    return len(prose.words.split()) <= FEW_WORDS and all(
+        is_idle(x, x.claim) for x in sound if x.claim
     )
-    is_bare = not has_work and len(argument.words.split()) <= FEW_WORDS
-    is_certain = not standings.isdisjoint((Standing.FALSE, Standing.SPECIAL)) or (
-        Standing.OPEN not in standings
-        and (
-            not standings.isdisjoint((Standing.FORBIDDEN, Standing.LEAP))
-            or (bool(standings) and is_bare)
-        )
-    )
-    problems = [str(x) for x in faults if x.standing is not Standing.STATED]
-    if not problems:
-        is_only_stated = is_bare and standings
-        problems = [
-            "the claim is only stated, with no steps that lead to it"
-            if is_only_stated
-            else "we could not see how the steps give the claim"
-            if weighed
-            else "no steps were found"
-        ]
-    return Credit(_share(argument, weighed), "; ".join(dict.fromkeys(problems)), not is_certain)
 
 
 def _share(argument: Argument, weighed: Sequence[Weighed]) -> fmpq:
@@ -86,7 +101,7 @@ def _share(argument: Argument, weighed: Sequence[Weighed]) -> fmpq:
     unsound = [x for x in weighed if x.standing not in (Standing.SOUND, Standing.STATED)]
     taken = [x for x in weighed if x.standing is not Standing.STATED]
     is_whole = follows(argument.claim, claims_of(taken, *Standing), argument.theory)
-    lost = sum(1 if x.standing in (Standing.FALSE, Standing.OPEN) else 3 for x in unsound)
+    lost = sum(1 if x.standing in (Standing.FALSE, *UNCERTAIN) else 3 for x in unsound)
     linked = {*gap_of(argument.claim, argument.theory)}
     gaps = [{*gap_of(x, argument.theory)} for x in claims_of(taken, *Standing)]
     for _ in gaps:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice, product
+from itertools import chain, count, islice, product
 
 from flint import fmpq
 
@@ -37,6 +37,7 @@ from ...logic.terms import (
     binder,
     closed_parts,
     index,
+    mentions,
     minus,
     mul,
     negative,
@@ -56,7 +57,7 @@ DEFINING = NAMING | {Rule.DEFINITION_OF_G, Rule.SHIFT}
 APPLYING = frozenset(
     {Rule.NEUMANN, Rule.SHIFT, Rule.LIMIT}
 )  # for what is done to both sides of a line
-MOST_INSTANCES = 24
+MOST_INSTANCES, MOST_CASES = 24, 24
 _ONE = Term("sum")
 Rules = frozenset[Rule]
 
@@ -77,12 +78,20 @@ def gap_of(claim: Claim, theory: Theory, rules: Rules = PLAIN) -> Poly:
     return gap
 
 
-def follows(goal: Claim, lines: Sequence[Claim], theory: Theory, is_stated: bool = False) -> bool:
+def follows(
+    goal: Claim,
+    lines: Sequence[Claim],
+    theory: Theory,
+    is_stated: bool = False,
+    may_swap: bool = True,
+) -> bool:
     """From the lines, and not without them. A goal that is stated may also do one thing to both
-    sides of a line: average it, take its expectation or its limit, or undo I − γP."""
+    sides of a line: average it, take its maximum, expectation or limit, or undo I − γP.
+    With `may_swap`, two functions may change places."""
     given = tuple(dict.fromkeys(lines))
     return bool(given) and any(
-        not is_given(goal, theory, rules) and _follows(goal, given, theory, rules, applies)
+        not is_given(goal, theory, rules)
+        and _follows(goal, given, theory, rules, applies, may_swap)
         for applies in (False, True)[: 1 + is_stated]
         for rules in ([NAMING | APPLYING] if applies else [PLAIN, NAMING, DEFINING])
     )
@@ -93,13 +102,15 @@ def is_given(goal: Claim, theory: Theory, rules: Rules = PLAIN) -> bool:
     """Whether the assumptions alone give it."""
     if goal.sign == "=" and not theory.hypotheses:
         return not gap_of(goal, theory, rules)
-    return _follows(goal, (), theory, rules, False)
+    return _follows(goal, (), theory, rules, False, True)
 
 
 @lru_cache(maxsize=1024)
 def _follows(
-    goal: Claim, lines: tuple[Claim, ...], theory: Theory, rules: Rules, applies: bool
+    goal: Claim, lines: tuple[Claim, ...], theory: Theory, rules: Rules, applies: bool, may_swap: bool
 ) -> bool:
+    opened = count()
+
     def holds(own: Claim, lines: Iterable[Claim], with_maxima: bool) -> bool:
         facts = [(gap_of(line, theory, rules), line.sign) for line in lines]
         gap = gap_of(own, theory, rules)
@@ -108,11 +119,13 @@ def _follows(
 
     def holds_opened(own: Claim, is_outermost: bool) -> bool:
         assumed = (_instances(h.claim, h.general, own) for h in theory.hypotheses)
-        written = [x for line in lines for x in _instances(line, line.free - theory.fixed, own)]
+        written = [
+            x for line in lines for x in _instances(line, line.free - theory.fixed, own, may_swap)
+        ]
         applied = (x for line in lines for x in _applied(line, own, theory) if applies)
         if holds(own, [*written, *applied, *chain(*assumed), *_mean_sizes(own)], is_outermost):
             return True
-        cases = _opened(own, theory, rules)
+        cases = _opened(own, theory, rules) if next(opened) < MOST_CASES else []
         return bool(cases) and all(holds_opened(case, False) for case in cases)
 
     with suppress(*FAILURES):
@@ -197,7 +210,7 @@ def _mean_sizes(goal: Claim) -> Iterator[Claim]:
             yield Claim(Term("E", (policy, body, conditions), bound=whole.bound), "≤", whole)
 
 
-def _instances(line: Claim, general: Collection[Term], goal: Claim) -> Iterator[Claim]:
+def _instances(line: Claim, general: Collection[Term], goal: Claim, may_swap: bool = True) -> Iterator[Claim]:
     """With the goal's letters for its own."""
     variables = sorted(
         (v for v in general if v.sort in (STATE, ACTION, WHOLE, FUNCTION, TABLE)), key=repr
@@ -210,7 +223,22 @@ def _instances(line: Claim, general: Collection[Term], goal: Claim) -> Iterator[
 
     for values in islice(product(*map(options, variables)), MOST_INSTANCES):
         at = dict(zip(variables, values, strict=True))
-        yield Claim(substitute(line.left, at), line.sign, substitute(line.right, at))
+        functions = [x.key for x in values if x.sort in (FUNCTION, TABLE) and x in goal.free]
+        if may_swap or functions == sorted(functions):
+            yield Claim(substitute(line.left, at), line.sign, substitute(line.right, at))
+
+
+def images(line: Claim, goal: Claim, theory: Theory) -> Iterator[Claim]:
+    """A bound in every state, with each of the goal's Bellman operators applied to both sides."""
+    states = [v for v in line.free - theory.fixed if v.sort == STATE]
+    policies = dict.fromkeys(x.args[1] for x in parts(goal.gap) if x.op == "iterate")
+    for policy in policies if line.sign != "=" and len(states) == 1 else ():
+        y = unused(STATE, line.gap)
+        left, right = (
+            binder("iterate", y, substitute(x, {states[0]: y}), policy, index(1), states[0])
+            for x in line[::2]
+        )
+        yield Claim(left, "≤", right)
 
 
 def _applied(line: Claim, goal: Claim, theory: Theory) -> Iterator[Claim]:
@@ -224,6 +252,9 @@ def _applied(line: Claim, goal: Claim, theory: Theory) -> Iterator[Claim]:
         *(minus(line.right, f(line.left.args[0])) for f in (add, negative) if is_size),
     ]
     done = [binder("limit", n, gap) for gap in gaps for n in own[WHOLE] if FREE_PATH not in free]
+    for v in [*own[STATE], *own[ACTION]] if mentions(goal.gap, "max", "iterate") else ():
+        low, high = (binder("max", v, x) if v in x.free else x for x in line[::2])
+        done.append(minus(high, low))
     for gap, policy, s in product(gaps, policies, closed_parts(goal.gap, STATE)[:2]):
         for t in own[WHOLE] if FREE_PATH in free else ():
             start = atom("given", atom("S", FREE_PATH, index(t)), s)

@@ -5,16 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, permutations
 
+from ...check.checking import check_derivation
 from ...check.steps import Step
 from ...logic.kernel.normal import Poly
 from ...logic.kernel.theory import Rule, Theory
-from ...logic.terms import ACTION, FUNCTION, STATE, TABLE, WHOLE, Claim, Term, substitute
+from ...logic.terms import (ACTION, FUNCTION, STATE, TABLE, WHOLE, Claim, Term, constants_in, parts, substitute)
 from ...notation.syntax import Product, walk
 from ...read.symbols import symbol_of
-from .inference import gap_of, normal
+from .inference import PLAIN, gap_of, normal
 
 MOST_RENAMINGS = 24
 GUISES = frozenset({Rule.TOTAL, Rule.MEAN_REWARD})
+# These add nothing to the size of a leap, and may always be used.
+ROUTINE = ("algebra", "arithmetic", Rule.TOTAL, Rule.MEAN_REWARD, Rule.SHIFT)
+ELEMENTARY = {Rule.GEOMETRIC, Rule.LINEARITY}
+# The rules that are themselves set as exercises.
+STATEMENTS = {
+    Rule.RECURSION: r"G_t = R_{t+1} + \gamma G_{t+1}",
+    Rule.LOOKAHEAD: r"Q^\pi(s,a) = r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^\pi(s')",
+}
+
+
+def weighty(step: Step) -> list[str]:
+    own = (x for x in step.rules if x not in step.hypotheses and not x.startswith("line "))
+    return [x for x in own if x not in ROUTINE and not x.startswith("definition of")]
+
+
+def rules_stated(goal: Step) -> set[str]:
+    """The rule of which the claim is the statement, if there is one."""
+    found: set[str] = set()
+    for rule in STATEMENTS.keys() & {*goal.rules}:
+        (own,) = check_derivation(f"$${STATEMENTS[rule]}$$").steps
+        assert own.claim and own.theory and goal.claim
+        wanted = gap_of(own.claim, own.theory, PLAIN | {Rule.EXPANSION})
+        gaps = (
+            gap_of(x, own.theory, PLAIN | {Rule.EXPANSION})
+            for x in _renamings(goal.claim, own.claim)
+        )
+        if not has_advantage(goal) and any(_is_multiple(gap, wanted) for gap in gaps):
+            found.add(rule)
+    return found
 
 
 def _form(side: Term, theory: Theory) -> Poly:
@@ -44,8 +74,10 @@ def _term_count(claim: Claim, theory: Theory) -> int:
 
 def _equivalents(step: Step, goal: Step, theory: Theory) -> Iterator[tuple[Claim, Claim]]:
     own, claim = step.claim, goal.claim
-    if not own or not claim or _has_advantage(goal) > _has_advantage(step):
+    if not own or not claim or (has_advantage(goal) > has_advantage(step) and own != claim):
         return
+    if {*weighty(goal)} <= ELEMENTARY and _sums(own) != _sums(claim):
+        return  # in so plain a claim, splitting or factoring a sum is the work
     wanted = gap_of(claim, theory, GUISES)
     for renamed in (
         _renamings(own, claim) if len(gap_of(own, theory, GUISES)) == len(wanted) else ()
@@ -56,7 +88,12 @@ def _equivalents(step: Step, goal: Step, theory: Theory) -> Iterator[tuple[Claim
             yield renamed, claim
 
 
-def _has_advantage(step: Step) -> bool:
+def _sums(claim: Claim) -> list[tuple[str, tuple[str, ...]]]:
+    """Each sum as it is written, by the constants that stand in it."""
+    return sorted((x.op, constants_in(x)) for x in parts(claim.gap) if x.op == "series")
+
+
+def has_advantage(step: Step) -> bool:
     """The reader puts in Q − V for A at once, but for a student that is a step."""
     sides = (x for side in (step.left, step.right) if side for x in walk(side))
     heads = (symbol_of(factor) for x in sides if isinstance(x, Product) for factor in x.factors)

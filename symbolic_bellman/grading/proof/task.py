@@ -27,6 +27,8 @@ from ..wording import delimited, formula
 from .argument import Argument, Terms
 from .credit import credit
 from .inference import normal
+from .prose import Prose
+from .restating import rules_stated
 
 RESULTS = (BELLMAN, *lemmas.LEMMAS)
 RULES = (*map(str, Rule), *RESULTS)
@@ -73,6 +75,7 @@ class ProofTask(Judged):
             rules and rules[0] in (*RESULTS, MAXIMA) and (rules[0] == UNIQUENESS or not others)
         )
         names = {rules[0], *[Rule.FIXED_POINT] * (rules[0] == BELLMAN)} if is_named else set()
+        names |= rules_stated(self.goal)
         return frozenset(() if names & self.allowed else names)
 
     def theorem(self, name: str) -> Derivation:
@@ -126,7 +129,7 @@ class ProofTask(Judged):
         def again() -> Sequence[Step]:
             return self.check(text, self.forbid | self.result).steps
 
-        earned = credit(Argument(terms, report.steps, report.words, again))
+        earned = credit(Argument(terms, report.steps, Prose(report), again))
         plainly = (replace(x, message="") if x.verdict == UNREAD else x for x in report.steps)
         report.steps = list(plainly)
         is_shown = report.steps and earned.share < 1
