@@ -69,6 +69,85 @@ def test_fair_marks(task, proof, fair):
     assert (REVIEW if review else FULL if share == 1 else PARTIAL) == fair, message
 
 
+RETURN = ProofTask(r"G_t = R_{t+1} + \gamma G_{t+1}")
+PEELED = (
+    r"$$G_t = R_{t+1} + \gamma \sum_{j=0}^\infty \gamma^j R_{t+2+j} = R_{t+1} + \gamma G_{t+1}$$"
+)
+SLIP = r"$G_t = \gamma R_{t+1} + \gamma G_{t+1}$"
+HALF = (
+    r"$$T^\pi w(x) - T^\pi u(x) = \gamma \sum_y P_\pi(y|x) (w(y) - u(y)) "
+    r"\le \gamma \|u - w\|_\infty$$"
+)
+BACKED_UP = r"r(s,b) + \gamma \sum_y P(y|s,b)"
+SCALED = ProofTask(r"\sum_{k=0}^\infty \gamma^k (c R_{t+k+1} + 1) = c G_t + 1/(1-\gamma)")
+SERIES = ProofTask(r"\sum_{k=0}^\infty \gamma^k = 1/(1-\gamma)")
+TOWARDS = ProofTask(r"\|T^\pi u - V^\pi\|_\infty \le \gamma \|u - V^\pi\|_\infty")
+REPEATED = ProofTask(r"\|(T^*)^n u - V^*\|_\infty \le \gamma^n \|u - V^*\|_\infty")
+
+
+@pytest.mark.parametrize(
+    ("task", "proof", "fair"),
+    [
+        (RETURN, PEELED, FULL),
+        (RETURN, f"I first thought {SLIP}. Properly: {PEELED}", FULL),
+        (RETURN, f"{PEELED} My neighbour has {SLIP}.", REVIEW),
+        (RETURN, f"Since {SLIP}, {PEELED}", PARTIAL),
+        (RETURN, rf"{PEELED} Without discounting, $G_t = R_{{t+1}} + G_{{t+1}}$.", FULL),
+        (RETURN, f"{PEELED} I can't justify the first step.", REVIEW),
+        (RETURN, rf"Let $\gamma = 0.8$. {PEELED}", REVIEW),
+        (RETURN, f"I only consider deterministic rewards. {PEELED}", REVIEW),
+        (RETURN, f"Assume ${RETURN.claim}$. {PEELED}", REVIEW),
+        (RETURN, r"$$G_{t+1} = R_{t+2} + \gamma G_{t+2}$$", PARTIAL),
+        (CONTRACTION, HALF, REVIEW),
+        (CONTRACTION, f"{HALF} The other sign is similar.", FULL),
+        (
+            CONTRACTION,
+            r"Put $M = \|u - w\|_\infty$. As $w \le u + M$, $T^\pi w \le T^\pi (u + M) = T^\pi u "
+            r"+ \gamma M$. Now swap them.",
+            FULL,
+        ),
+        (
+            MONOTONE,
+            rf"$${BACKED_UP} u(y) \le {BACKED_UP} w(y)$$ Hence $T^* u(s) \le T^* w(s)$.",
+            FULL,
+        ),
+        (
+            SCALED,
+            r"$$\sum_{k=0}^\infty \gamma^k (c R_{t+k+1} + 1) = c \sum_{k=0}^\infty \gamma^k "
+            r"R_{t+k+1} + \sum_{k=0}^\infty \gamma^k = c G_t + 1/(1-\gamma)$$",
+            FULL,
+        ),
+        (SCALED, f"$${SCALED.claim}$$", PARTIAL),
+        (
+            SERIES,
+            r"Let $X = \sum_{k=0}^\infty \gamma^k$. Then $X = 1 + \gamma X$. Solve.",
+            FULL,
+        ),
+        (
+            TOWARDS,
+            r"$$\|T^\pi u - V^\pi\|_\infty = \|T^\pi u - T^\pi V^\pi\|_\infty \le \gamma "
+            r"\|u - V^\pi\|_\infty$$",
+            FULL,
+        ),
+        (TOWARDS, f"It is a fixed point of a contraction, so ${TOWARDS.claim}$.", REVIEW),
+        (
+            REPEATED,
+            r"$$\|(T^*)^n u - V^*\|_\infty \le \gamma \|(T^*)^{n-1} u - V^*\|_\infty$$ And so on.",
+            REVIEW,
+        ),
+    ],
+)
+def test_the_words_and_the_shape_of_the_argument_count(task, proof, fair):
+    test_fair_marks(task, proof, fair)
+
+
+def test_feedback_tells_each_fault_once_and_briefly():
+    wrong = r"\sum_{k=0}^\infty \gamma^k c R_{t+k+1} + 1"
+    proof = SCALED.claim.replace(" = ", f" = {wrong} = ")
+    message = SCALED.marked(opened(f"$${proof}$$")).message
+    assert message.count("is false") == 1 and message.count("at time") <= 6
+
+
 def test_elimination_tells_strict_from_weak():
     def bounds(sign):  # x ≥ 1, y ≥ x, and y below or at 1
         rows = [

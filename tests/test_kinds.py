@@ -107,6 +107,9 @@ def assignment(tmp_path):
                 r"v_*(x) = \max_b q_*(x,b)": 1,
                 r"\max_a Q^*(s,a)": 1,
                 "v_*(s) = v_*(s)": 0,
+                r"Let $v_*(s) = \min_a q_*(s,a)$.": 0,
+                r"$v_*(s) = \min_a q_*(s,a)$, or $v_*(s) = \max_a q_*(s,a)$": REVIEW,
+                r"$v_*(s) = \max_a q_*(s,a)$. It is not $v_*(s) = \min_a q_*(s,a)$.": 1,
                 r"v_*(s) = \sum_a q_*(s,a)": 0,
                 r"v_*(s) = \max_a E[R_{t+1} + \gamma v_*(S_{t+1}) | S_t = s, A_t = a]": REVIEW,
             },
@@ -116,6 +119,8 @@ def assignment(tmp_path):
             {
                 r"Q^*(s,a) = r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^*(s')": 1,
                 r"q_*(s,a) = \sum_{s',r} p(s',r|s,a) [r + v_*(s')]": 0,
+                r"Let $\gamma = 0$. Then $q_*(s,a) = "
+                r"\sum_{s',r} p(s',r|s,a) [r + 2\gamma v_*(s')]$": REVIEW,
             },
         ),
         (
@@ -130,7 +135,12 @@ def assignment(tmp_path):
         ),
         (
             "ask: equation, model: car, of: V, state: warm",
-            {"V(warm) = 1 + γ(V(cool) + V(warm))/2": 1},
+            {
+                "V(warm) = 1 + γ(V(cool) + V(warm))/2": 1,
+                "2 V(warm) - γ V(cool) - γ V(warm) = 2": 1,
+                r"$v_{warm} = 1 + \gamma (v_{cool} + v_{warm})/2$": 1,
+                "V(warm) = 1 + γ V(cool) or V(warm) = 1 + γ(V(cool) + V(warm))/2": REVIEW,
+            },
         ),
         # Left is worth 3 − 2p, and right 10 − 10q.
         (
@@ -169,15 +179,36 @@ def assignment(tmp_path):
                 "Take $p = 1$ and $r = 10$.": 0,
                 "p = -1, r = 1": 0,
                 "p = 0": REVIEW,
+                "p = r = 0.25": 1,
+                "(r, p) = (10, 0.1)": 1,
+                "Let r be 2 and p be 1.": 0,
             },
         ),
         (
             GREEDY,
             {
                 f"With $\\gamma = 0.5$:\n\n{TABLE}| s | y | s | 1 | 0 |": 1,
+                f"The policy always plays x.\n\n{TABLE}| s | y | s | 1 | 0 |": 0,
+                f"The agent prefers x.\n\n{TABLE}| s | y | s | 1 | 0 |": REVIEW,
                 "I cannot think of one": REVIEW,
                 "discount: 0.5\ntransitions: [[s, x, s, 1, 1], [s, y, s, 1, 0]]\npolicy: {s: y}": 1,
                 "discount: 0.5\ntransitions: [[s, x, s, 1, 1]]": 0,
+            },
+        ),
+        (
+            r"ask: counterexample, claim: 'Q^\pi(s,a) \ge 0'",
+            {
+                "s = -1, a = -1": REVIEW,
+                "discount: 0.5\ntransitions: [[s, a, s, 1, 9], [s, b, s, 1, -20]]\n"
+                "policy: {s: a}": 1,
+            },
+        ),
+        (
+            r"ask: counterexample, claim: 'V^*(s) \le 1', assume: ['R_t \le 1', '\gamma \le 0.8']",
+            {
+                f"The discount is 0.75.\n\n{TABLE}": 1,
+                f"The discount is 0.9.\n\n{TABLE}": REVIEW,
+                "discount: 0.5\ntransitions: [[s, x, s, 1, 3]]": REVIEW,
             },
         ),
         ("ask: manual, text: Explain.", {"Because.": REVIEW, "": 0}),

@@ -93,7 +93,12 @@ def _quickly_proved(
 
 @lru_cache(maxsize=4096)
 def is_plausible(claim: Claim, theory: Theory) -> bool:
-    return not Trial(claim, theory, work=BRIEF_WORK).on(FIRST_LOOK * 2)
+    """A proof is cheaper than the later examples."""
+    trial, sizes = Trial(claim, theory, work=BRIEF_WORK), FIRST_LOOK * 2
+    if trial.on(sizes[:2]):
+        return False
+    is_proved = claim.sign == "=" and prove_equal(claim, theory, minimal=False)
+    return bool(is_proved) or not trial.on(sizes[2:])
 
 
 _quickly_proved_alone = lru_cache(maxsize=1024)(_quickly_proved)

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import fmpq
 
 from ...check.checking import check_derivation
-from ...check.judging import DEFINED, PROVED
+from ...check.judging import DEFINED, PROVED, QUESTIONED, REFUTED, UNREAD, Effort, judge
+from ...check.report import Report
 from ...check.steps import Step
 from ...errors import BellmanError, unknown
 from ...logic.kernel.theory import Theory
-from ...logic.terms import Claim, Term, parts
+from ...logic.terms import OPTIMAL, Claim, Term, parts
 from ...notation import printer
+from ...read.statements import Role
 from ...render.blocks import Block, Inline, paragraph
 from ...source.chains import chains_in
 from ...source.document import Text
 from ...source.loading import read_document
 from ...source.opening import opened
 from ..judged import Credit, Judged, for_a_person
+from ..proof.argument import rests_only_on
 from ..proof.inference import is_given
+from ..proof.lettering import as_typed
+from ..proof.prose import Prose
+from ..proof.standing import why_false
 from ..wording import formula
 
 # By its letter: what a quantity is called, and the operators that show it.
@@ -35,6 +42,7 @@ QUANTITIES = {
     "r": ("the rewards", ("R", "reward", "rho", "state_reward")),
 }
 EXCLUSIVE = "vqgt"  # which may stand in an answer only if they are asked for
+_ALTERNATIVE = re.compile(r"(?:or )?(?:maybe|perhaps|possibly)|or")
 
 
 def _letters(term: Term) -> set[str]:
@@ -91,8 +99,8 @@ class EquationTask(Judged):
     def answer(self) -> list[Inline]:
         return formula(self.claim) if self.wanted or self.goal else []
 
-    def equations(self, text: Text) -> list[tuple[Term, Term, list[Step]]]:
-        """The ends of each chain, with its steps. A lone formula is taken for the right side."""
+    def checked(self, text: Text) -> Report:
+        """A lone formula is taken for the right side."""
         assert self.goal.left
         own = text.characters.strip()
         document = read_document(text if "$" in own or "\\[" in own or "=" in own else f"$${own}$$")
@@ -101,35 +109,78 @@ class EquationTask(Judged):
             text = opened(
                 f"$${printer.latex(self.goal.left)} = {printer.latex(chains[0].nodes[0])}$$"
             )
-        found: list[list[Step]] = []
-        for step in check_derivation(text, assume=self.assume).steps:
-            found += [[]] if step.first else []
-            found[-1].append(step)
-        ends = ((x[0].terms[0], x[-1].terms[1], x) for x in found if x[0].terms and x[-1].terms)
-        return [own for a, b, x in ends for own in ((a, b, x), (b, a, x))]
+        return check_derivation(text, assume=self.assume)
 
     def marked(self, text: Text) -> Credit:
+        """True equations in other terms may stand beside the answer, but no false one."""
+        prose = Prose(report := self.checked(as_typed(text)))
+        chains: dict[int, list[Step]] = {}
+        for step in (x for x in report.steps if x.sign and not prose.is_withdrawn(x)):
+            chains.setdefault(prose.of(step).chain.at, []).append(step)
         subject = _subject(self.goal.terms[0])
-        own = [(b, steps) for a, b, steps in self.equations(text) if _subject(a) == subject]
-        if not own:
+        marks = [
+            self.credit_for(steps, prose)
+            for steps in chains.values()
+            if subject in map(_subject, (*steps[0].terms[:1], *steps[-1].terms[1:]))
+        ]
+        if not marks:
             return for_a_person("no equation for what is asked could be read")
-        right, steps = own[-1]
-        if wrong := next((x for x in steps if x.counterexample and not x.guesses), None):
-            return Credit(fmpq(0), f"the equation is false: {wrong.message}", len(own) > 1)
-        if any(
-            x.verdict not in (PROVED, DEFINED) or not x.claim or x.sign not in "=≐" for x in steps
-        ):
-            return for_a_person("the equation could not be checked")
+        answers = [x for x in marks if x != self.in_other_terms]
+        has_rival = any(
+            _ALTERNATIVE.fullmatch(x.link) and not x.chain.signs for x in report.statements
+        )
+        if has_rival or len({(x.share, x.review) for x in answers}) > 1:
+            return for_a_person("it gives more than one equation, and they may not agree")
+        best = answers[-1] if answers else self.in_other_terms
+        is_alone = answers == marks and all(x.terms for x in report.steps if x.verdict == UNREAD)
+        return best if best.share or is_alone else best._replace(review=True)
+
+    @property
+    def in_other_terms(self) -> Credit:
+        return for_a_person(f"it is true, but is not in terms of {self.terms}")
+
+    def credit_for(self, steps: list[Step], prose: Prose) -> Credit:
+        faults = [fault for step in steps if (fault := self.fault_in(step))]
+        if prose.of(steps[0]).role is Role.DENY:
+            return for_a_person("the words deny the equation, or doubt it")
+        if faults:
+            return min(faults, key=lambda x: x.review)
         if is_given(Claim(steps[0].terms[0], "=", steps[-1].terms[1]), Theory()):
             return Credit(fmpq(0), "its two sides are the same")
-        allowed, letters = {*self.wanted, *_letters(self.goal.terms[1])}, _letters(right)
-        policies = [
-            {x.args[0] for x in parts(t) if x.op in "VQ"} for t in (right, self.goal.terms[1])
-        ]
-        if (
+        subject = _subject(self.goal.terms[0])
+        sides = (x for step in steps for x in step.terms if _subject(x) != subject)
+        is_right = any(map(self.is_in_terms, sides))
+        return Credit(fmpq(1), "correct") if is_right else self.in_other_terms
+
+    def fault_in(self, step: Step) -> Credit | None:
+        """Only the teacher's assumptions count, whatever the student lets or defines."""
+        assert self.goal.theory
+        if not step.claim or not step.theory:
+            return for_a_person("the equation could not be read")
+        theory = replace(self.goal.theory, deterministic=self.goal.theory.deterministic | {OPTIMAL})
+        if step.theorem and step.verdict == PROVED and not rests_only_on(step, theory):
+            if judge(step.claim, theory, effort=Effort.MODEST).verdict != PROVED:
+                return for_a_person("the equation holds only in a special case")
+        elif step.verdict != PROVED:
+            found = judge(step.claim, theory, effort=Effort.MODEST)
+            if found.verdict == REFUTED and not step.guesses and not step.cause:
+                own = (
+                    step
+                    if step.counterexample
+                    else replace(step, counterexample=found.counterexample)
+                )
+                is_unsure = step.verdict not in (REFUTED, QUESTIONED, DEFINED)
+                why = why_false(own).replace("the model below", "one model")
+                return Credit(fmpq(0), f"the equation is false: {why}", is_unsure)
+            if found.verdict != PROVED:
+                return for_a_person("the equation could not be checked")
+        return None if step.sign in "=≐" else for_a_person("it is not an equation")
+
+    def is_in_terms(self, side: Term) -> bool:
+        key, letters = self.goal.terms[1], _letters(side)
+        policies = [{x.args[0] for x in parts(t) if x.op in "VQ"} for t in (side, key)]
+        return (
             letters >= {*self.wanted}
-            and letters & {*EXCLUSIVE} <= allowed
+            and letters & {*EXCLUSIVE} <= {*self.wanted, *_letters(key)}
             and policies[0] <= policies[1]
-        ):
-            return Credit(fmpq(1), "correct")
-        return for_a_person(f"it is true, but is not in terms of {self.terms}")
+        )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from flint import fmpq
 
-from ...algebra.exact import ZERO, Exact, symbol
+from ...algebra.exact import ZERO, Exact, symbol, symbols_of
 from ...errors import UnreadableError, listed
 from ...model.mdp import MDP
 from ...notation import printer
@@ -28,14 +29,17 @@ from ...notation.syntax import (
 from ...notation.writing import Writer, label
 from ...render.blocks import Inline
 from ...solve.backup import average, backup
-from ...source.chains import chains_in
+from ...source.chains import Parsed, chains_in
 from ...source.document import Text
 from ...source.loading import read_document
-from ..judged import Credit, Judged, for_a_person
+from ..judged import Credit, Judged
 from ..names import Asked, Named
+from ..proof.lettering import as_typed
 from ..quantities import Quantities
 from ..tasks import Place
 from ..wording import joined
+
+_EITHER = re.compile(r"\b(?:or|maybe|perhaps|actually|correction|instead|wait|no)\b")
 
 
 def _unknown(place: Place) -> str:
@@ -106,8 +110,16 @@ class SystemTask(Judged):
     def asked(self) -> Asked:
         return Asked(states=self.mdp.states, actions=self.mdp.all_actions)
 
+    def unknown_at(self, place: Place, written: Node) -> Node:
+        """A terminal state is worth 0."""
+        if place not in self.every and self.mdp.choices[place[0]]:
+            raise UnreadableError(f"{printer.text(written)} is not one of the unknowns")
+        return Group("(", (Name(_unknown(place)) if place in self.every else Writer()(ZERO),))
+
     def in_unknowns(self, node: Node) -> Node:
         """With a symbol for each V(s) or Q(s, a), and max_a Q(s, a) written out."""
+        if isinstance(node, Script) and (place := self.place_of(self.asked.read(node))):
+            return self.unknown_at(place, node)
         if not isinstance(node, Product):
             return with_children(node, tuple(map(self.in_unknowns, children(node))))
         done: list[Node] = []
@@ -120,11 +132,8 @@ class SystemTask(Judged):
             is_largest = done[1:] and spelled(done[-2]).startswith("max_") and place[1] is None
             if is_largest and own and self.places[0][1] is not None:
                 done[-2:] = [Group("(", (call(Name("max"), *own),))]
-            elif place in self.every or not own:
-                done[-1 - bool(is_largest) :] = [Name(_unknown(place)) if own else Writer()(ZERO)]
-                done[-1] = Group("(", (done[-1],))
             else:
-                raise UnreadableError(f"{printer.text(pair)} is not one of the unknowns")
+                done[-1 - bool(is_largest) :] = [self.unknown_at(place, pair)]
         return product(*done)
 
     def marked(self, text: Text) -> Credit:
@@ -133,32 +142,47 @@ class SystemTask(Judged):
             for x in (*self.mdp.states, *self.mdp.all_actions, *self.mdp.names)
             if x.isalnum() and x[2:]
         )
-        written: dict[Place | None, list[Node]] = {}
-        for chain in (x for x in chains_in(read_document(text), names)[0] if x.signs):
-            if len(chain.nodes) < len(chain.sides):
-                return for_a_person("an equation could not be read")
-            written.setdefault(self.place_of(self.asked.read(chain.nodes[0])), []).extend(
-                chain.nodes[1:]
-            )
-        verdicts = {x: {self.is_right(x, side) for side in written.get(x, ())} for x in self.places}
-        wrong = [printer.text(self.name(x)) for x, own in verdicts.items() if True not in own]
-        is_unclear = any(
-            True not in own and (None in own or not own and None in written)
-            for own in verdicts.values()
-        )
-        share = fmpq(len(self.places) - len(wrong), len(self.places))
-        message = f"no right equation was found for {listed(wrong)}" if wrong else "correct"
-        return Credit(share, message, is_unclear or not written)
+        document = read_document(as_typed(text))
+        chains = [x for x in chains_in(document, names)[0] if x.signs]
+        right: set[Place] = set()
+        wrong: set[Place | None] = set()
+        is_unclear = not chains
+        for chain in chains:
+            subject = self.place_of(self.asked.read(chain.nodes[0])) if chain.nodes else None
+            own = [self.stated_by(chain.sides[0], side, subject) for side in chain.sides[1:]]
+            right.update(*filter(None, own))
+            wrong |= set() if any(own) else {subject}
+            is_unclear |= not any(own) and (subject is None or None in own)
+        missing = [printer.text(self.name(x)) for x in self.places if x not in right]
+        share = fmpq(len(self.places) - len(missing), len(self.places))
+        if right & wrong and _EITHER.search(document.words(0, len(document.prose))):
+            return Credit(share, "it gives more than one equation for the same value", True)
+        message = f"no right equation was found for {listed(missing)}" if missing else "correct"
+        return Credit(share, message, is_unclear and bool(missing))
 
-    def is_right(self, place: Place, side: Node) -> bool | None:
+    def stated_by(self, left: Parsed, right: Parsed, subject: Place | None) -> list[Place] | None:
+        """The places whose equation this is, perhaps rearranged. None, if it cannot be read."""
         quantities = self.quantities()
+        if isinstance(left, UnreadableError) or isinstance(right, UnreadableError):
+            return None
         try:
-            value = quantities.value(self.in_unknowns(side))
+            low, high = (quantities.value(self.in_unknowns(x)) for x in (left, right))
         except UnreadableError:
             return None
-        if any("#" not in x and x not in quantities.declared for x in getattr(value, "names", ())):
+        gap = low - high
+        if any("#" not in x and x not in quantities.declared for x in symbols_of(gap)):
             return None
-        return quantities.is_zero(value - self.right_side(place, quantities))
+
+        def is_stated(place: Place) -> bool:
+            own = symbol(_unknown(place)) - self.right_side(place, quantities)
+            if quantities.is_zero(gap - own):
+                return True
+            is_multiple = subject is None and gap and own and isinstance(gap / own, fmpq)
+            return bool(is_multiple)
+
+        return list(
+            filter(is_stated, self.places if subject is None else {subject} & {*self.every})
+        )
 
 
 class _Shown(Quantities):

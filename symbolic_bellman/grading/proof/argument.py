@@ -13,16 +13,28 @@ from ...check.judging import DEFINED, PROVED, REFUTED, TESTED, proved, quickly_p
 from ...check.steps import Cited, Step
 from ...logic.kernel.theorems import chained
 from ...logic.kernel.theory import Rule, Theory
-from ...logic.terms import ACTION, FUNCTION, PATH, STATE, WHOLE, Claim, constants_in
+from ...logic.terms import (
+    ACTION,
+    FUNCTION,
+    PATH,
+    STATE,
+    WHOLE,
+    Claim,
+    closed_parts,
+    constants_in,
+    rewritten,
+    unused,
+)
 from ...notation.syntax import walk
 from ...read.scope import EPISODE
-from ...read.symbols import symbol_of
+from ...read.symbols import Symbol, symbol_of
 from ...search import lemmas
 from ...search.equalities import BELLMAN
 from ...source import cues
 from .inference import NAMING, follows, images, is_given
 from .prose import Prose
-from .restating import ELEMENTARY, is_rearranged, is_restated, weighty
+from .restating import ELEMENTARY, is_rearranged, is_restated, rules_used, weighty
+from .restating import is_routine as is_routine
 from .standing import Standing, Weighed, claims_of, why_false
 
 UNROLLINGS = {lemmas.IMPROVEMENT, lemmas.BELOW_OPTIMAL, lemmas.BOUNDED}
@@ -95,7 +107,9 @@ class Argument:
         (step, standing, _), before = found[n], found[:n]
         if not step.claim or step.counterexample or standing in (Standing.SOUND, Standing.FALSE):
             return False
-        lines = [*claims_of(before, Standing.SOUND), *_ends(before)]
+        is_local = not step.first and standing in (Standing.CIRCULAR, Standing.DOUBTFUL)
+        earlier = before[: _start(before)] if is_local else before  # no chain vouches for itself
+        lines = [*claims_of(earlier, Standing.SOUND), *_ends(earlier)]
         if lemmas.MONOTONICITY in {*step.rules} - self.terms.banned:
             lines += [x for line in lines for x in images(line, step.claim, theory)]
         return (
@@ -103,6 +117,7 @@ class Argument:
             or (step.verdict == TESTED and is_given(step.claim, theory, NAMING))
             or self.unrolls(step, before)
             or self.carries_on(step, before, theory)
+            or self.holds_for_any_action(step, theory)
             or self.holds_otherwise(step, before, theory)
         )
 
@@ -113,6 +128,17 @@ class Argument:
         found = proved(theorem)
         again = replace(step, theorem=theorem, rules=found.rules, hypotheses=found.hypotheses)
         return self.proved_alone(again, theory)
+
+    def holds_for_any_action(self, step: Step, theory: Theory) -> bool:
+        """A step about a chosen action may have no need of how it was chosen."""
+        assert step.claim
+        chosen = [x for x in closed_parts(step.claim.gap, ACTION) if x.op == "argmax"]
+        if not chosen:
+            return False
+        at = {chosen[0]: unused(ACTION, step.claim.gap)}
+        left, right = (rewritten(x, at.get) for x in step.claim[::2])
+        own = self.afresh(replace(step, claim=Claim(left, step.claim.sign, right)), theory)
+        return own is not None and own.standing is Standing.SOUND
 
     def carries_on(self, step: Step, before: Sequence[Weighed], theory: Theory) -> bool:
         """x = A and then x = B is the chain x = A = B."""
@@ -138,8 +164,10 @@ class Argument:
                 return Weighed(step, Standing.SPECIAL)
             if step.verdict == REFUTED or self.is_false(step):
                 return Weighed(step, Standing.FALSE, why_false(step))
-            return Weighed(step, Standing.OPEN, "it is not true in general" * bool(step.counterexample))
-        if step.theorem and not _rests_only_on(step, theory):
+            return Weighed(
+                step, Standing.OPEN, "it is not true in general" * bool(step.counterexample)
+            )
+        if step.theorem and not rests_only_on(step, theory):
             return self.afresh(step, theory) or self.supposed(step, theory)
         return self.proved_alone(step, theory)
 
@@ -152,29 +180,48 @@ class Argument:
             return Weighed(step, Standing.STATED)
         if used := [rule for rule in step.rules if rule in self.terms.forbidden]:
             return Weighed(step, Standing.FORBIDDEN, ", ".join(used))
-        if used := [rule for rule in step.rules if rule in self.terms.result]:
-            standing = Standing.CIRCULAR if follows(self.claim, [step.claim], theory) else Standing.DOUBTFUL
+        if used := [rule for rule in rules_used(step) if rule in self.terms.result]:
+            standing = (
+                Standing.CIRCULAR
+                if follows(self.claim, [step.claim], theory)
+                else Standing.DOUBTFUL
+            )
             return Weighed(step, standing, f'the only reason found for it is "{used[0]}"')
         if len(own := weighty(step)) > self.terms.leap:
-            return Weighed(step, Standing.LEAP, f"it combines {len(own)} rules, where {self.terms.leap} are allowed")
-        is_everything = step.hypotheses and not {*step.rules}.isdisjoint(lemmas.LEMMAS)
-        if is_everything and step.sign == "=" and follows(self.claim, [step.claim], theory):
-            return Weighed(step, Standing.CIRCULAR, "by the assumptions, it is the claim itself")
+            return Weighed(
+                step,
+                Standing.LEAP,
+                f"it combines {len(own)} rules, where {self.terms.leap} are allowed",
+            )
+        cited = {*step.rules} & {*lemmas.LEMMAS}
+        if cited and follows(self.claim, [step.claim], theory):
+            if step.hypotheses and step.sign == "=":
+                return Weighed(
+                    step, Standing.CIRCULAR, "by the assumptions, it is the claim itself"
+                )
+            if self.ideas and cited >= self.ideas and not self.terms.result:
+                return Weighed(
+                    step, Standing.DOUBTFUL, "by the definitions, it is the claim itself"
+                )
         if is_rearranged(step, self.terms.goal, theory):
             return Weighed(step, Standing.DOUBTFUL, "it is the claim, rearranged")
         if self.does_it_all(step, theory):
             return Weighed(step, Standing.DOUBTFUL, "it needs all that the claim itself needs")
         return Weighed(step, Standing.SOUND)
 
+    @cached_property
+    def ideas(self) -> set[str]:
+        """The rules that the claim takes, beyond the elementary ones."""
+        return {*weighty(self.terms.goal)} - ELEMENTARY
+
     def does_it_all(self, step: Step, theory: Theory) -> bool:
         """Whether it takes every idea of the whole proof, and only lesser steps stand round it."""
-        ideas = {*weighty(self.terms.goal)} - ELEMENTARY
 
         def has_all(own: Step) -> bool:
             halves = (Rule.AVERAGE, Rule.LOOKAHEAD) if BELLMAN in own.rules else ()
-            return ideas <= {*own.rules, *halves}
+            return self.ideas <= {*own.rules, *halves}
 
-        if len(ideas) < 2 or not has_all(step) or not step.claim:
+        if len(self.ideas) < 2 or not has_all(step) or not step.claim:
             return False
         lesser = (x for x in self.steps if x.theorem and {*x.rules}.isdisjoint(lemmas.LEMMAS))
         lines = [x.claim for x in lesser if x.claim and not has_all(x)]
@@ -183,7 +230,7 @@ class Argument:
         )
 
     @cached_property
-    def letters(self) -> set[object]:
+    def letters(self) -> set[Symbol | None]:
         """The symbols that the claim is written with."""
         sides = (self.terms.goal.left, self.terms.goal.right)
         return {symbol_of(x) for side in sides if side for x in walk(side)} - {None}
@@ -215,7 +262,9 @@ class Argument:
             x.sign == "=" and any(v in names and v.sort == FUNCTION for v in x.free) for x in said
         ) and all(x in constants_in(self.claim.gap) for x, _ in own.values)
         if is_narrowed and not self.prose.is_split and own.deterministic <= theory.deterministic:
-            return Weighed(step, Standing.SPECIAL, "it needs something that the question does not give")
+            return Weighed(
+                step, Standing.SPECIAL, "it needs something that the question does not give"
+            )
         return Weighed(step, Standing.OPEN, "it rests on something that the question does not give")
 
     @staticmethod
@@ -234,7 +283,7 @@ class Argument:
         """ "And so on", once its chain has used a bound twice."""
         if step.first or UNROLLINGS.isdisjoint(step.rules):
             return False
-        start = max((n for n, x in enumerate(before) if x.step.first), default=0)
+        start = _start(before)
         bounds = [x for x in before[start:] if x.step.sign == step.sign != "="]
         return len(bounds) > 1 and all(x.standing is Standing.SOUND for x in before[start:])
 
@@ -244,7 +293,10 @@ class Argument:
 
     def holds_otherwise(self, step: Step, before: Sequence[Weighed], theory: Theory) -> bool:
         """The checker picks the plainest reasons, but a step may also follow without those."""
-        if self.terms.banned.isdisjoint(step.rules) or self.alone(step, theory).standing is Standing.STATED:
+        if (
+            self.terms.banned.isdisjoint(step.rules)
+            or self.alone(step, theory).standing is Standing.STATED
+        ):
             return False
         assert step.claim
         if self.terms.result & {*step.rules} and follows(self.claim, [step.claim], theory):
@@ -253,6 +305,11 @@ class Argument:
         return self.alone(other, theory).standing is Standing.SOUND and not self.cites(
             other, before
         )
+
+
+def _start(weighed: Sequence[Weighed]) -> int:
+    """Where the last chain begins."""
+    return max((n for n, x in enumerate(weighed) if x.step.first), default=0)
 
 
 def _ends(weighed: Sequence[Weighed]) -> Iterator[Claim]:
@@ -269,7 +326,7 @@ def _is_students(label: str) -> bool:
     return isinstance(label, Cited) or label == EPISODE
 
 
-def _rests_only_on(step: Step, theory: Theory) -> bool:
+def rests_only_on(step: Step, theory: Theory) -> bool:
     assert step.theorem
     own = step.theorem.theory
     return theory.entails(replace(own, least=(), reward_on=""), ())

@@ -14,7 +14,7 @@ from ..judged import Credit
 from .argument import Argument
 from .doubts import doubts_about
 from .inference import NAMING, follows, gap_of, is_given
-from .restating import weighty
+from .restating import STATEMENTS, weighty
 from .standing import Standing, Weighed, claims_of, told
 
 MOST_PARTIAL_CREDIT = fmpq(3, 4)
@@ -46,7 +46,10 @@ def _credit_in(argument: Argument, theory: Theory) -> Credit:
 
 def _for_complete(argument: Argument, weighed: Sequence[Weighed], theory: Theory) -> Credit:
     if false := [x for x in weighed if x.standing is Standing.FALSE]:
-        is_certain = any(_is_surely_wrong(argument, x) for x in false)
+        is_certain = any(
+            _is_surely_wrong(argument, x) and _is_relied_on(argument, x.step, weighed, theory)
+            for x in false
+        )
         return Credit(_share(argument, weighed), "; ".join(told(false)), not is_certain)
     if doubts := list(doubts_about(argument, weighed, theory)):
         return Credit(fmpq(1), f"the steps give the claim, but {'; '.join(doubts)}", True)
@@ -77,22 +80,37 @@ def _is_surely_wrong(argument: Argument, own: Weighed) -> bool:
     return is_false or own.standing is Standing.SPECIAL
 
 
+def _is_relied_on(
+    argument: Argument, step: Step, weighed: Sequence[Weighed], theory: Theory
+) -> bool:
+    """Unlike a first attempt or an afterthought, without whose chain the proof still stands."""
+    prose = argument.prose
+    others = [x for x in weighed if prose.of(x.step) is not prose.of(step)]
+    return prose.is_reason(step) or not follows(
+        argument.claim, claims_of(others, Standing.SOUND), theory
+    )
+
+
 def _is_bare(argument: Argument, weighed: Sequence[Weighed]) -> bool:
-    """Whether there are few words, and each sound step repeats an assumption, opens a definition
-    or dresses up a named result within its chain."""
+    """Whether the words hold no argument, and each sound step repeats an assumption or, if the
+    claim is a named result, opens a definition or dresses the claim up."""
     prose, theory = argument.prose, argument.theory
+    is_named = bool(argument.terms.result - STATEMENTS.keys())
     faulty = {prose.of(x.step).chain.at for x in weighed if x.standing is not Standing.SOUND}
 
     def is_idle(step: Step, claim: Claim) -> bool:
         if weighty(step) and not is_given(claim, theory, NAMING):
             return False
-        if prose.of(step).chain.at in faulty:
-            return bool(argument.terms.result) or not gap_of(claim, theory, NAMING)
+        if prose.of(step).chain.at in faulty or not is_named:
+            return is_named or bool(step.hypotheses)
         return bool(step.hypotheses) or any(x.op in ("V", "Q", "G") for x in step.terms)
 
     sound = (x.step for x in weighed if x.standing is Standing.SOUND)
-    return len(prose.words.split()) <= FEW_WORDS and all(
-        is_idle(x, x.claim) for x in sound if x.claim
+    is_brief = len(prose.words.split()) <= FEW_WORDS
+    return (
+        is_brief
+        and not prose.gives_an_idea(argument.terms.result)
+        and all(is_idle(x, x.claim) for x in sound if x.claim)
     )
 
 

@@ -107,7 +107,12 @@ def is_given(goal: Claim, theory: Theory, rules: Rules = PLAIN) -> bool:
 
 @lru_cache(maxsize=1024)
 def _follows(
-    goal: Claim, lines: tuple[Claim, ...], theory: Theory, rules: Rules, applies: bool, may_swap: bool
+    goal: Claim,
+    lines: tuple[Claim, ...],
+    theory: Theory,
+    rules: Rules,
+    applies: bool,
+    may_swap: bool,
 ) -> bool:
     opened = count()
 
@@ -173,13 +178,16 @@ def _opened(goal: Claim, theory: Theory, rules: Rules) -> list[Claim]:
     ends = (rewritten(x, lambda y: y.args[0] if y.op == "limit" else None) for x in goal[::2])
     if (before := Claim(next(ends), goal.sign, next(ends))) != goal:
         return [before]
-    for key, c in gap_of(goal, theory, rules).items() if goal.sign != "=" else ():
+    gap = gap_of(goal, theory, rules) if goal.sign != "=" else {}
+    for key, c in gap.items():
         if (top := _top(key)) and theory.domain.nonnegative(-c):
             places: dict[Term, Term] = {}
             for v in top.bound:
                 places[v] = unused(v.sort, goal.gap, *places.values())
             body = substitute(top.args[0], places)
             rest = minus(goal.gap, mul(num(c), key))
+            if key in normal(rest, theory, rules):  # it would be opened again and again
+                rest = add(*(mul(num(n), x) for x, n in gap.items() if x != key))
             bodies = [body] if places else [body, negative(body)]
             return [Claim(ZERO, goal.sign, add(rest, mul(num(c), x))) for x in bodies]
     return []
@@ -210,7 +218,9 @@ def _mean_sizes(goal: Claim) -> Iterator[Claim]:
             yield Claim(Term("E", (policy, body, conditions), bound=whole.bound), "≤", whole)
 
 
-def _instances(line: Claim, general: Collection[Term], goal: Claim, may_swap: bool = True) -> Iterator[Claim]:
+def _instances(
+    line: Claim, general: Collection[Term], goal: Claim, may_swap: bool = True
+) -> Iterator[Claim]:
     """With the goal's letters for its own."""
     variables = sorted(
         (v for v in general if v.sort in (STATE, ACTION, WHOLE, FUNCTION, TABLE)), key=repr

@@ -8,9 +8,11 @@ from functools import cached_property
 
 from ...check.report import Report
 from ...check.steps import Step
+from ...logic.kernel.theory import Rule
 from ...notation.rounding import numeral
 from ...read.statements import Role, Statement
 from ...read.symbols import symbol_of
+from ...search.equalities import BELLMAN
 from ...source import cues
 from ...source.document import FORMULA
 
@@ -20,6 +22,7 @@ def _any(words: str) -> re.Pattern[str]:
 
 
 _CASES = _any(r"cases?|otherwise|symmetr\w+|similarly|likewise|induct\w+|conversely")
+_INDIRECT = re.compile("contradi|absurd|impossible|widerspruch|противореч|矛盾|모순")
 _UNRESTRICTED = _any(r"w\.?l\.?o\.?g|without (?:any )?loss")
 _SYMMETRY = _any(
     r"symmetr\w+|similar\w*|likewise|analog\w+|same|swap\w*|switch\w*|\w+chang\w+|revers\w+|roles?"
@@ -35,15 +38,16 @@ _GIVING_UP = _any(
 )
 _RESTRICTING = _any(r"assum\w+|suppos\w+|consider|restrict\w*|simplicity|only|take|let|case")
 _KIND = _any(
-    r"deterministic\w*|uniform|equiprobable|greedy polic\w+|undiscounted"
+    r"deterministic\w*|uniform(?:ly)? (?:random|polic\w+)|equiprobable|greedy polic\w+|undiscounted"
     r"|(?:one|two|three|single|\d)[ -](?:state|action)s?|constant rewards?"
-    r"|(?:polic\w+|rewards?) (?:¤ )?(?:is|are|be) (?:all )?(?:greedy|optimal|constant|zero|equal)"
+    r"|(?:polic\w+|rewards?) (?:¤ )?(?:is|are|be) (?:all )?"
+    r"(?:uniform|greedy|optimal|constant|zero|equal)"
 )
 _WIDENING = _any(r"not|no|general\w*|any|stochastic|or")
 _TRIED = _any(
     r"first (?:try|attempt)|at first|(?:initially|originally|first) (?:thought|wrote|tried)"
     r"|(?:is|was|it['’]s) not(?: true)?(?: that)?(?=\W*$)|(?:not mean|not imply|not say)\w*"
-    r"|unlike|rather than|instead of"
+    r"|(?:unlike|rather than|instead of)(?=\W*$)"
 )
 _TAKEN_BACK = _any(
     r"oops|scratch that|ignore (?:this|that|the above)|disregard|start (?:again|over)|try again"
@@ -53,8 +57,16 @@ _HEDGE = _any(
     r"not|but|if|would|were|might|may|maybe|perhaps|wait|actually|instead|correction|try|tried"
     r"|case|example|e\.g|intuit\w+|sorry|mean|compare"
 )
-_REASON = _any(r"since|because|as|us(?:e[ds]?|ing)|by|from|follows|steps?|lines?|here|where|need\w*")
+_REASON = _any(
+    r"since|because|as|us(?:e[ds]?|ing)|by|from|follows|steps?|lines?|here|where|need\w*"
+)
+_ANNOUNCING = _any(r"claim|theorem|lemma|proposition|statement|wts|need|aim|question")
+_IDEAS = _any(
+    r"fixed|contract\w+|monoton\w+|bellman|average\w*|mean|expectation|linear\w*|tower|markov"
+    r"|triangle|geometric|telescop\w+|jensen\w*|weights?|probabilit\w+|non-?negative|invertible"
+)
 _SENTENCE = re.compile(r"[.;!?\n]")
+_CAPITAL = re.compile(r"[.!?¤}][\s$\\\]*_(]*+(?=[A-Z][a-z])")  # a display may lack its full stop
 
 
 class Prose:
@@ -69,6 +81,10 @@ class Prose:
     def is_split(self) -> bool:
         """Into cases, or by way of a contradiction."""
         return bool(_CASES.search(self.words) or cues.DENY.search(self.words))
+
+    @property
+    def is_indirect(self) -> bool:
+        return bool(_INDIRECT.search(self.words))
 
     @property
     def is_naming(self) -> bool:
@@ -86,9 +102,18 @@ class Prose:
     def gives_up(self) -> bool:
         return bool(_GIVING_UP.search(self.words))
 
-    def special_kind(self) -> str:
-        """The kind of model or policy to which a sentence confines the work."""
-        for sentence in _SENTENCE.split(self.words):
+    def gives_an_idea(self, result: Collection[str]) -> bool:
+        """Other than the name of what is to be proved."""
+        names = " ".join([*result, BELLMAN * (Rule.LOOKAHEAD in result)]).lower()
+        return any(idea[:6] not in names for idea in _IDEAS.findall(self.words))
+
+    def special_kind(self, last: Step) -> str:
+        """The kind of model or policy to which a sentence confines the work up to this step."""
+        document = self.of(last).document
+        end = _CAPITAL.search(document.prose, self.of(last).chain.formula.at)
+        for sentence in _SENTENCE.split(
+            document.words(0, end.end() if end else len(document.prose))
+        ):
             is_confined = _RESTRICTING.search(sentence) and not _WIDENING.search(sentence)
             if is_confined and (kind := _KIND.search(sentence)):
                 return kind[0]
@@ -110,11 +135,14 @@ class Prose:
         """Whether the next chain is drawn from it, and nothing says that this can be reversed."""
         own, drawn = self.of(step), self.of(following)
         is_drawn = drawn.chain.is_implied or (drawn.follows and drawn.link)
-        is_announced = own.role is Role.GOAL or cues.GOAL.search(f"{own.tail} {drawn.link}")
-        is_announced = is_announced or cues.SEQUEL.search(drawn.link)
-        return bool(is_drawn and not is_announced) and not _REVERSIBLE.search(
-            own.document.text.characters
+        is_announced = (
+            own.role is Role.GOAL
+            or _ANNOUNCING.search(own.lead)
+            or cues.GOAL.search(f"{own.tail} {drawn.link}")
+            or cues.SEQUEL.search(drawn.link)
         )
+        is_reversible = _REVERSIBLE.search(own.document.text.characters)
+        return bool(is_drawn and not is_announced and not is_reversible)
 
     def _after(self, step: Step) -> str:
         own = self.of(step)
@@ -132,9 +160,16 @@ class Prose:
             _HEDGE.search(f"{own.lead} {self._after(step)[:60]}")
         )
 
+    def is_reason(self, step: Step) -> bool:
+        """Whether it is cited, or the next chain goes straight on from it."""
+        own = self.of(step)
+        after = next((x for x in self.statements if x.chain.at > own.chain.at), None)
+        return bool(_REASON.search(own.link[-20:]) or (after and after.follows))
+
     def is_remark(self, step: Step) -> bool:
         """In a sentence of its own, which neither gives a reason nor draws a conclusion."""
         own = self.of(step)
-        sentence = f"{own.lead} {own.tail}"
-        is_argued = _REASON.search(sentence) or cues.THEN.match(own.lead)
-        return own.lead[:1].isalpha() and not is_argued and not self.is_supposed(step)
+        starts = [x.end() for x in _CAPITAL.finditer(own.document.prose, 0, step.at)]
+        lead = own.document.words(starts[-1], own.chain.formula.at) if starts else ""
+        is_argued = _REASON.search(f"{lead} {own.tail}") or cues.THEN.match(lead)
+        return bool(lead) and not is_argued and not self.is_supposed(step)

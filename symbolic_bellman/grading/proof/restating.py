@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations, product
 
 from ...check.checking import check_derivation
 from ...check.steps import Step
 from ...logic.kernel.normal import Poly
 from ...logic.kernel.theory import Rule, Theory
-from ...logic.terms import (ACTION, FUNCTION, STATE, TABLE, WHOLE, Claim, Term, constants_in, parts, substitute)
-from ...notation.syntax import Product, walk
-from ...read.symbols import symbol_of
+from ...logic.terms import (
+    ACTION,
+    FUNCTION,
+    STATE,
+    TABLE,
+    WHOLE,
+    Claim,
+    Term,
+    constants_in,
+    index,
+    mentions,
+    parts,
+    substitute,
+)
+from ...notation.syntax import Group, Product, Sum, walk
+from ...read.symbols import letter_of
 from .inference import PLAIN, gap_of, normal
 
 MOST_RENAMINGS = 24
@@ -26,9 +39,13 @@ STATEMENTS = {
 }
 
 
+def is_routine(rule: str) -> bool:
+    return rule in ROUTINE or rule.startswith("definition of")
+
+
 def weighty(step: Step) -> list[str]:
     own = (x for x in step.rules if x not in step.hypotheses and not x.startswith("line "))
-    return [x for x in own if x not in ROUTINE and not x.startswith("definition of")]
+    return [x for x in own if not is_routine(x)]
 
 
 def rules_stated(goal: Step) -> set[str]:
@@ -45,6 +62,13 @@ def rules_stated(goal: Step) -> set[str]:
         if not has_advantage(goal) and any(_is_multiple(gap, wanted) for gap in gaps):
             found.add(rule)
     return found
+
+
+def rules_used(step: Step) -> list[str]:
+    """With the first terms of a return written out, its recursion is only its definition."""
+    sides = zip((step.left, step.right), step.terms, strict=False)
+    is_written_out = any(isinstance(node, Sum) and mentions(x, "series") for node, x in sides)
+    return [x for x in step.rules if not (is_written_out and x == Rule.RECURSION)]
 
 
 def _form(side: Term, theory: Theory) -> Poly:
@@ -74,7 +98,10 @@ def _term_count(claim: Claim, theory: Theory) -> int:
 
 def _equivalents(step: Step, goal: Step, theory: Theory) -> Iterator[tuple[Claim, Claim]]:
     own, claim = step.claim, goal.claim
-    if not own or not claim or (has_advantage(goal) > has_advantage(step) and own != claim):
+    if not own or not claim:
+        return
+    is_in_part = _form(own.left, theory).keys() & _form(own.right, theory).keys()
+    if has_advantage(goal) > has_advantage(step) and (own != claim or is_in_part):
         return
     if {*weighty(goal)} <= ELEMENTARY and _sums(own) != _sums(claim):
         return  # in so plain a claim, splitting or factoring a sum is the work
@@ -96,8 +123,8 @@ def _sums(claim: Claim) -> list[tuple[str, tuple[str, ...]]]:
 def has_advantage(step: Step) -> bool:
     """The reader puts in Q − V for A at once, but for a student that is a step."""
     sides = (x for side in (step.left, step.right) if side for x in walk(side))
-    heads = (symbol_of(factor) for x in sides if isinstance(x, Product) for factor in x.factors)
-    return any(x and x.letter == "A" and "pi" in x.key for x in heads)
+    pairs = (pair for x in sides if isinstance(x, Product) for pair in pairwise(x.factors))
+    return any(letter_of(a) == "A" and isinstance(b, Group) and b.items[1:] for a, b in pairs)
 
 
 def _renamings(own: Claim, claim: Claim) -> Iterator[Claim]:
@@ -106,6 +133,9 @@ def _renamings(own: Claim, claim: Claim) -> Iterator[Claim]:
         for x in (own, claim)
     )
     yield own
+    for t, shift in product((v for v in mine if v.sort == WHOLE and v in theirs), (-1, 1, -2)):
+        left, right = (substitute(x, {t: index(t, shift)}) for x in own[::2])
+        yield Claim(left, own.sign, right)
     for order in islice(permutations(theirs), MOST_RENAMINGS) if len(mine) == len(theirs) else ():
         if [v.sort for v in order] == [v.sort for v in mine] and list(order) != mine:
             at = dict(zip(mine, order, strict=True))

@@ -10,7 +10,7 @@ from ...check.judging import REFUTED
 from ...check.steps import Step
 from ...logic.terms import Claim
 
-MOST_TOLD = 3
+MOST_TOLD, MOST_VALUES = 3, 6
 
 
 class Standing(Enum):
@@ -40,9 +40,13 @@ def claims_of(weighed: Sequence[Weighed], *standings: Standing) -> list[Claim]:
 
 
 def why_false(step: Step) -> str:
-    """Without the checker's doubts about what was meant."""
-    is_doubted = step.counterexample and step.verdict != REFUTED
-    return step.counterexample.describe() if step.counterexample and is_doubted else step.message
+    """Without the checker's doubts about what was meant, and with only the first few values."""
+    found = step.counterexample
+    whole = found.describe() if found and step.verdict != REFUTED else step.message
+    lead, mark, shown = whole.rpartition(", with ")
+    *values, outcome = shown.split(", ")
+    is_long = mark and len(values) > MOST_VALUES + 1
+    return lead + mark + ", ".join([*values[:MOST_VALUES], "…", outcome]) if is_long else whole
 
 
 def told(faults: Iterable[Weighed]) -> list[str]:

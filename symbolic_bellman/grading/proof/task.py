@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...check.checking import check_derivation
-from ...check.judging import UNREAD
+from ...check.judging import PROVED, UNREAD
 from ...check.report import Report
 from ...check.steps import Step
 from ...derive import derive
@@ -15,6 +15,7 @@ from ...derive.derivation import Derivation
 from ...derive.notations import NOTATIONS
 from ...errors import BellmanError
 from ...logic.kernel.theory import Rule, Theory
+from ...logic.terms import index, parts
 from ...render.blocks import Block, Equations, Inline, Line, paragraph
 from ...search import lemmas
 from ...search.equalities import BELLMAN
@@ -27,11 +28,19 @@ from ..wording import delimited, formula
 from .argument import Argument, Terms
 from .credit import credit
 from .inference import normal
+from .lettering import as_typed, relettered
 from .prose import Prose
 from .restating import rules_stated
 
 RESULTS = (BELLMAN, *lemmas.LEMMAS)
 RULES = (*map(str, Rule), *RESULTS)
+# A claim that speaks of these, or repeats the operator, only follows from the result.
+COROLLARIES = {
+    lemmas.CONTRACTION: "VQ",
+    lemmas.MONOTONICITY: "VQ",
+    lemmas.BELOW_OPTIMAL: "Q",
+    lemmas.IMPROVEMENT: "Q",
+}
 USUAL_LEAP, MOST_STEPS, LONGEST = 5, 100, 30_000
 
 
@@ -74,6 +83,12 @@ class ProofTask(Judged):
         is_named = (
             rules and rules[0] in (*RESULTS, MAXIMA) and (rules[0] == UNIQUENESS or not others)
         )
+        if is_named and (others := {*COROLLARIES.get(rules[0], ())}):
+            is_named = not any(
+                x.op in others or (x.op == "iterate" and x.args[2] != index(1))
+                for side in self.goal.terms
+                for x in parts(side)
+            )
         names = {rules[0], *[Rule.FIXED_POINT] * (rules[0] == BELLMAN)} if is_named else set()
         names |= rules_stated(self.goal)
         return frozenset(() if names & self.allowed else names)
@@ -119,17 +134,24 @@ class ProofTask(Judged):
         proof = self.check(delimited(self.solution)) if is_written else self.theorem(self.solution)
         return list(proof.blocks())
 
+    def earned(self, text: Text, report: Report) -> Credit:
+        def again() -> Sequence[Step]:
+            return self.check(text, self.forbid | self.result).steps
+
+        terms = Terms(self.goal, self.result, self.forbid, self.leap)
+        return credit(Argument(terms, report.steps, Prose(report), again))
+
     def marked(self, text: Text) -> Credit:
         own = text.characters
         if len(own.replace("  ", "")) > LONGEST or own.count("=") > 10 * MOST_STEPS:
             return for_a_person("the proof is too long to be checked")
-        report = self.check(text)
-        terms = Terms(self.goal, self.result, self.forbid, self.leap)
-
-        def again() -> Sequence[Step]:
-            return self.check(text, self.forbid | self.result).steps
-
-        earned = credit(Argument(terms, report.steps, Prose(report), again))
+        report = self.check(text := as_typed(text))
+        earned = self.earned(text, report)
+        if earned.review:
+            naming = [x for x in report.steps if x.first and x.verdict != PROVED]
+            other = relettered(text, naming, " ".join([self.claim, *self.assume]))
+            if other != text and (second := self.earned(other, self.check(other))).share == 1:
+                return second
         plainly = (replace(x, message="") if x.verdict == UNREAD else x for x in report.steps)
         report.steps = list(plainly)
         is_shown = report.steps and earned.share < 1
