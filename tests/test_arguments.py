@@ -98,6 +98,11 @@ REPEATED = ProofTask(r"\|(T^*)^n u - V^*\|_\infty \le \gamma^n \|u - V^*\|_\inft
         (RETURN, f"I only consider deterministic rewards. {PEELED}", REVIEW),
         (RETURN, f"Assume ${RETURN.claim}$. {PEELED}", REVIEW),
         (RETURN, r"$$G_{t+1} = R_{t+2} + \gamma G_{t+2}$$", PARTIAL),
+        (
+            ProofTask(r"V^\pi(s) \le 0", (r"R_t \le 0",)),
+            r"$$V^\pi(s) = r_\pi(s) + \gamma \sum_y P_\pi(y|s) V^\pi(y) \le r_\pi(s) \le 0$$",
+            REVIEW,
+        ),
         (CONTRACTION, HALF, REVIEW),
         (CONTRACTION, f"{HALF} The other sign is similar.", FULL),
         (

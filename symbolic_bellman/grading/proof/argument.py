@@ -302,6 +302,8 @@ class Argument:
         if self.terms.result & {*step.rules} and follows(self.claim, [step.claim], theory):
             return False
         other = self.without_banned.get(step.at, step)
+        if self.terms.result & UNROLLINGS and {*other.rules} & {*UNROLLINGS, lemmas.UNROLLING}:
+            return False  # the same result, under another name
         return self.alone(other, theory).standing is Standing.SOUND and not self.cites(
             other, before
         )

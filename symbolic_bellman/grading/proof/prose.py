@@ -36,7 +36,10 @@ _GIVING_UP = _any(
     r"|unable|failed) (?:\w+ ){0,2}(?:know|see|how|finish|continue|complete|show|prove|handle|get"
     r"|do|go|manage|figure|work|justify)\w*"
 )
-_RESTRICTING = _any(r"assum\w+|suppos\w+|consider|restrict\w*|simplicity|only|take|let|case")
+_RESTRICTING = _any(
+    r"assum\w+|suppos\w+|consider|restrict\w*|simpl\w+|only|take|let|case|say|imagine|pretend"
+    r"|treat|if|when|there (?:is|are)|for an?"
+)
 _KIND = _any(
     r"deterministic\w*|uniform(?:ly)? (?:random|polic\w+)|equiprobable|greedy polic\w+|undiscounted"
     r"|(?:one|two|three|single|\d)[ -](?:state|action)s?|constant rewards?"
