@@ -91,6 +91,7 @@ def check_derivation(
         list(map(document.text.span, mentions)),
         pdf,
         document.words(0, len(document.prose)).replace(FORMULA, " "),
+        statements,
     )
 
 
