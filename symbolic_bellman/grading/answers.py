@@ -58,6 +58,7 @@ class Answer(NamedTuple):
     message: str
     values: Mapping[int, Exact] = {}
     share: fmpq = fmpq(0)  # of the points that it earns
+    is_near: bool = False
 
     def __bool__(self) -> bool:
         return self.verdict == CORRECT
@@ -130,7 +131,8 @@ def _as_read(key: Key, given: Given, marker: Marker) -> Answer:
         outcome = Outcome(UNREAD, "it divides by zero, or is nested too deeply")
     share = fmpq(1) if outcome.verdict == CORRECT else outcome.share
     read_as = marker.read_as or str(given)[:200]
-    return Answer(outcome.verdict, read_as, outcome.message or "correct", marker.values, share)
+    message = outcome.message or "correct"
+    return Answer(outcome.verdict, read_as, message, marker.values, share, marker.is_near)
 
 
 def _compared(key: Key, given: Given, marker: Marker) -> Outcome:

@@ -235,7 +235,7 @@ def _choice(given: Fields, mdp: MDP | None) -> Task:
     if not 1 < len(options) <= MOST_OPTIONS:
         raise fault(f"there must be from 2 to {MOST_OPTIONS} options", given["options"])
     computed = [truth_of(option, assume, mdp) for option in options]
-    return ChoiceTask(options, stated, tuple(computed), wants_all)
+    return ChoiceTask(options, stated, tuple(computed), wants_all, text=str(given.get("text", "")))
 
 
 def _manual(given: Fields, _: MDP | None) -> Task:

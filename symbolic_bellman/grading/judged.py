@@ -44,6 +44,10 @@ class Judged(ABC):
     def working(self) -> list[Block]:
         return []
 
+    def reading(self, text: Text) -> str:
+        """How an answer was read, for the student."""
+        return ""
+
     @abstractmethod
     def marked(self, text: Text) -> Credit: ...
 

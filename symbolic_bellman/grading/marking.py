@@ -51,6 +51,7 @@ from .quantities import PRECISION, Quantities
 
 FLOAT_DIGITS, FLOAT_NOISE = range(15, 20), fmpq(1, 10**12)  # of a float that a program printed
 SHORT_DIGITS = 2
+NEAR = fmpq(1, 200)  # how far rounding on the way may move a value
 NOT_A_FORMULA = "it is not a formula in the symbols of this question"
 WRONG = Outcome(INCORRECT, "this is not the value")
 FEW_DIGITS = Outcome(
@@ -71,6 +72,7 @@ class Marker:
         self.quantities, self.standard, self.asked = quantities, standard, asked
         self.read_as = ""
         self.values: dict[int, Exact] = {}  # by position in the key
+        self.is_near = False  # whether a wrong value may be a right one, cut short or rounded early
 
     def exact(self, key: Exact | Root) -> Exact:
         return self.quantities.algebraic(key) if isinstance(key, Root) else key
@@ -222,6 +224,8 @@ class Marker:
                 return Outcome(INCORRECT, f"too few digits: give {decimals} decimal places")
         elif written and fits:
             return RIGHT if written.digits > 1 else FEW_DIGITS
+        if written and written.has_point and written.digits + (100 * written.unit <= 1) > 2:
+            self.is_near |= abs(value - key) < max(written.unit, abs(key) * NEAR)
         near = (
             written
             and written.has_point

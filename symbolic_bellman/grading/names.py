@@ -42,6 +42,13 @@ def loose(name: str) -> str:
     return re.sub(r"[\s_(){}\[\]]", "", name).casefold()
 
 
+def _shortened(word: str, names: Sequence[str]) -> str | None:
+    """H for high, if no other name starts so. A small s or a is any state or action."""
+    is_short = word.isalpha() and word not in ("s", "a", "k", "t", "n", "pi")
+    fitting = [x for x in names if is_short and x.casefold().startswith(word.casefold())]
+    return fitting[0] if len(fitting) == 1 else None
+
+
 @dataclass(frozen=True)
 class Asked:
     """`entries` are in the order of the key. `value_of` gives the true value of anything named."""
@@ -86,7 +93,11 @@ class Asked:
         for n in range(len(words), 0, -1):
             if (state := self.state(",".join(words[:n]))) is not None:
                 return state, next(filter(None, map(self.action, words[n:])), None)
-        return next(filter(None, map(self.state, words)), None), None
+        state = next(filter(None, map(self.state, words)), None)
+        if state is None and words and (state := _shortened(words[0], self.states)):
+            own = (self.action(x) or _shortened(x, self.actions) for x in words[1:])
+            return state, next(filter(None, own), None)
+        return state, None
 
     def fits(self, named: Named, position: int) -> bool:
         """V and G may stand for each other; a Q with its action stands for nothing else."""

@@ -24,6 +24,7 @@ from .questions import Question
 from .submissions import Submission, Written
 
 OTHER_VARIANTS = 50  # that a wrong answer is tried against
+NEARLY = "it is just off, as if cut short or rounded early"
 _NO_ATTEMPT = re.compile(
     r"(?i)[-–—]*|n/a|skip(?:ped)?|idk|i do(?:n't| not) know|no (?:answer|idea)|not attempted"
 )
@@ -63,7 +64,7 @@ def _unless_unseen(mark: Mark, unseen: str) -> Mark:
 def _guarded(
     assignment: Assignment, question: Question, written: Written, unread: Mark, slips: Slips
 ) -> Mark:
-    unread = unread._replace(answer=written.text)
+    unread = unread._replace(answer=written.shown or written.text)
     try:
         return _unless_unseen(_marked(assignment, question, written, unread, slips), written.unseen)
     except Exception as error:  # whatever one answer does, the others are still graded
@@ -85,8 +86,9 @@ def _marked(
             )
         return unread._replace(verdict=BLANK, message="no answer was given", review=False)
     if isinstance(question.task, Judged):
-        share, message, review, details = question.task.marked(source_of(written))
+        share, message, review, details = question.task.marked(source := source_of(written))
         mark = _earning(unread, share)._replace(message=message, review=review, details=details)
+        mark = mark._replace(read_as=question.task.reading(source))
         return mark._replace(verdict=UNREAD) if review and not share else mark
     given, doubt, answer = answer_in(question, written)
     if given is None:
@@ -139,6 +141,8 @@ def _wrong(
         if question.mark(given, key):
             message = f"right, given your own answer to {source}"
             return mark._replace(points=mark.out_of, verdict=FOLLOWS, message=message)
+    if answer.is_near:
+        return mark._replace(message=NEARLY, review=True)
     for name, key in question.mistakes:
         if _is_telling(name, answer) and _may_be(answer, key) and question.mark(given, key):
             also = ", or if something was rounded early" * (ROUNDED_EARLY.message in answer.message)

@@ -31,6 +31,7 @@ class Written(NamedTuple):
     aside: Text | None = None  # what was not taken for the answer, and yet may hold it
     doubt: str = ""  # why a person must read it
     unseen: str = ""  # why only a person may take marks off
+    shown: str = ""  # to a person, where that is more than the text
 
 
 class Submission(NamedTuple):

@@ -11,8 +11,10 @@ from ...source.chains import chains_in
 from ...source.tables import undecorated
 from .. import typed
 from ..keys import Choices
+from ..names import Asked
 from ..questions import Question
-from . import stance
+from .naming import names_in
+from .revisions import REVISED, revises
 from .statements import Passage
 from .tables import cells_of
 from .values import Found
@@ -20,7 +22,7 @@ from .values import Found
 _SENTENCE = re.compile(r"(?<!\b[a-z])[.!?;](?=\s|$)|\n")
 _CLAUSE = re.compile(
     r"(?i)\b(?=(?:so|thus|hence|therefore|but|since|because|as(?! well)|while|whereas|although"
-    r"|which|even though)\b)|(?=\()"
+    r"|which|even though)\b)|(?=\()|(?<=,) (?=(?:and |or )?(?:otherwise|else)\b)"
 )
 _REASON = re.compile(r"(?i)\(|since|because|as\b|which|although|even though")
 _CHOOSING = re.compile(
@@ -28,18 +30,31 @@ _CHOOSING = re.compile(
     r"|wins?|beats?|so|thus|hence|therefore)\b|☑"
 )
 _REJECTED_BEFORE = re.compile(
-    r"(?i)(?:\b(?:not|never|than|over|beats?|avoid|instead of|versus|vs\.?)|n't)\W+(?:(?:to|the"
-    r"|action)\W+)*$"
+    r"(?i)(?:\b(?:not|never|(?<!worse )than|over|beats?|avoid|instead of|versus|vs\.?)|n't)\W+(?:(?:to|the"
+    r"|action|go|going)\W+)*$"
 )
 _REJECTED_AFTER = re.compile(
     r"(?i)\W*(?:is|are|would be)(?: not|n't| never| worse| sub-?optimal| bad| dominated| wrong)"
 )
 _DOUBTFUL = re.compile(
-    r"(?i)\b(?:if|unless|would|depends?|maybe|perhaps|worst|worse|least|not|never)\b|n't|\?"
+    r"(?i)\b(?:if|unless|until|except|would|depends?|maybe|perhaps|worst|worse|least|not|never)\b|n't|\?"
 )
 _FILLER = re.compile(
-    r"(?i)\b(?:in|at|for|the|state|or|and|both|either|always|to|go|move|is|it|we|i)\b|\W"
+    r"(?i)\b(?:in|at|for|the|state|or|and|both|either|always|to|go|move|is|it|we|i"
+    r"|but|when|otherwise|else|every(?:where)?|all|states)\b|\W"
 )
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:otherwise|else|always|everywhere|(?:both|all|every|each) states?)\b"
+)
+# "The right action" and "no time left" name no action.
+_PLAIN_WORD = re.compile(
+    r"(?i)(?<=\bthe )right(?= (?:action|choice|answer|move|one|thing|option|policy|way|decision))"
+    r"|(?:(?<=\bthis )|(?<=\bthis is )|(?<=\bthat's ))right\b|(?<=\btime )left\b"
+)
+_CERTAIN = re.compile(
+    r"(?:\\pi|π)[^()]{0,9}\(([^()|]+)(?:\||\\mid)([^()|]+)\) *= *([01])(?:\.0)?(?![\d./])"
+)
+REST = ""  # stands for every state that has no action of its own
 _ARROWS = dict(zip("↑→↓←", ("up", "right", "down", "left"), strict=True))
 
 
@@ -61,10 +76,22 @@ def _flattened(passage: Passage) -> str:
                 )
             elif not chain.signs and (state := asked.state(spelled(chain.nodes[0]))) is not None:
                 words.append(f"state {state}")
-        text[formula.at] = " " + (", ".join(words) or "¤") + " "
-    flat = "".join(text)
+        text[formula.at] = " " + (", ".join(words) or _certain(formula.text, asked) or "¤") + " "
+    flat = _PLAIN_WORD.sub("…", "".join(text))
     flat = re.sub(r"(?<=\w)[ \t]*(?:→|->)[ \t]*(?=\w)", ": ", flat)
     return re.sub("[↑→↓←]", lambda arrow: f" {_ARROWS[arrow[0]]} ", flat)
+
+
+def _certain(formula: str, asked: Asked) -> str:
+    """π(a|s) = 1, in words."""
+    words = []
+    for *names, chance in _CERTAIN.findall(formula):
+        action, state = (undecorated(x.strip()) for x in names)
+        if asked.action(action) and asked.state(state) is not None:
+            words.append(
+                f"state {asked.state(state)}: {'☑' if chance == '1' else 'not'} ‹{asked.action(action)}›;"
+            )
+    return " ".join(words)
 
 
 def _mentions(clause: str, actions: list[str]) -> Iterator[tuple[str, re.Match[str]]]:
@@ -91,23 +118,35 @@ def _choices(passage: Passage) -> Iterator[tuple[str | None, str, bool]]:
                 and not _REJECTED_AFTER.match(clause, x.end())
             ]
             rest = clause
-            for word in (*(x[0] for _, x in found), *stance.names_in(clause, asked.states)):
+            for word in (*(x[0] for _, x in found), *names_in(clause, asked.states)):
                 rest = re.sub(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", " ", rest)
-            is_choice = _CHOOSING.search(clause) or not _FILLER.sub("", rest)
-            is_doubtful = len(kept) == len(found) and _DOUBTFUL.search(clause)
-            names_follow = kept and not stance.names_in(clause[: kept[0][1].start()], asked.states)
+            is_placed = names_in(clause, asked.states) and not re.search(r"[\d¤]", rest)
+            own = re.sub(r"(?i)\bif\b", "", rest) if is_placed else rest
+            is_choice = _CHOOSING.search(clause) or not _FILLER.sub("", own) or kept != found
+            is_doubtful = kept == found and _DOUBTFUL.search(own)
+            names_follow = kept and not names_in(clause[: kept[0][1].start()], asked.states)
             for action, mention in kept if not _REASON.match(clause) else ():
                 before, after = (
-                    stance.names_in(x, asked.states)
+                    names_in(x, asked.states)
                     for x in (clause[: mention.start()], clause[mention.end() :])
                 )
                 state = after[0] if names_follow and after else before[-1] if before else state
                 is_paired = (
-                    len(stance.names_in(clause, asked.states)) >= len(kept)
-                    and len(rest.split()) < 12
+                    len(names_in(clause, asked.states)) >= len(kept) and len(rest.split()) < 12
                 )
-                yield state, action, bool((is_choice or is_paired) and not is_doubtful)
-            state = next(reversed(stance.names_in(clause, asked.states)), state)
+                is_sure = bool((is_choice or is_paired) and not is_doubtful)
+                if (
+                    not (before or after)
+                    and _ELSEWHERE.search(clause)
+                    and (state is None or "always" not in clause.lower())
+                ):
+                    yield REST, action, is_sure
+                else:
+                    shared = (
+                        [*before, *after] if len(found) == 1 and not _FILLER.sub("", own) else []
+                    )
+                    yield from ((x, action, is_sure) for x in shared or [state])
+            state = next(reversed(names_in(clause, asked.states)), state)
     for _, _, rows in passage.grids:
         for cell, named, _ in cells_of(rows, passage):
             actions = [asked.action(x) for x in typed.words_in(undecorated(cell))]
@@ -122,6 +161,9 @@ def actions_in(question: Question, passage: Passage) -> Found:
     for state, action, is_sure in _choices(passage):
         own = chosen.setdefault(states[0] if state is None and not states[1:] else state, {})
         own[action] = own.get(action, False) or is_sure
+    for state in states if REST in chosen else ():
+        own = chosen.setdefault(state, {})
+        own |= chosen[REST] if not any(own.values()) else {}
     is_joined = re.search(
         r"(?i)\b(?:both|either|tie[ds]?|equally)\b|›? (?:or|and) ", _flattened(passage)
     )
@@ -131,6 +173,7 @@ def actions_in(question: Question, passage: Passage) -> Found:
             given[n] = ", ".join(sure)
         if (sure[1:] and not is_joined) or (state in chosen and not sure):
             doubt = "it is not clear which action is chosen"
+    doubt = REVISED if revises(passage.words, question.asked.actions) else doubt
     if not given:
         return Found(None, "it is not clear which action is chosen")
     if isinstance(key := question.key, Choices):
@@ -139,7 +182,7 @@ def actions_in(question: Question, passage: Passage) -> Found:
             for n, x in enumerate(key.by_state)
             if n not in given and len(key.by_state[x].known) > 1
         )
-        is_mentioned = any(x in stance.names_in(passage.words, [x]) for x in missing)
+        is_mentioned = any(x in names_in(passage.words, [x]) for x in missing)
         return Found(given, doubt or "no action could be read for a state" * is_mentioned)
     if len(chosen[states[0]]) > 1 and not question.mark(given[0]) and "," in given[0]:
         doubt = "it names several actions"

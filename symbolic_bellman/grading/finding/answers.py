@@ -6,16 +6,19 @@ import re
 
 from ...source.document import Text
 from ...source.opening import opened
+from ..answers import Answer
 from ..judged import Judged
-from ..keys import UNREAD, Actions, Choices, Condition, Horizons, Ranges
+from ..keys import UNREAD, Actions, Choices, Condition, Entries, Horizons, Ranges
 from ..questions import Question
 from ..submissions import Written
 from ..wording import delimited
 from .actions import actions_in, names_an_action
 from .ranges import has_the_range, range_in
+from .shorthand import NUMBER
 from .statements import Passage
 from .values import Found, Values
 
+UNCLEAR = "it is not clear which value is for which state"
 MOST_SIGNS = 3  # that text may have and still not be taken for an argument
 _HAS_WORKING = re.compile(r"[=≈\n]|\\approx|(?<![\\A-Za-z])[A-Za-z]{2,} ")
 
@@ -30,7 +33,7 @@ def _passage(question: Question, text: Text) -> Passage:
 
 def answer_in(question: Question, written: Written) -> Found:
     whole = question.mark(written.text)
-    if whole or (whole.verdict != UNREAD and not _HAS_WORKING.search(written.text)):
+    if whole or (whole.verdict != UNREAD and _is_bare(question, written.text, whole)):
         is_bullet = written.source and re.search(r"(?m)^ *- +\d", written.source.characters)
         is_signed = is_bullet and not whole and question.mark(f"-{written.text}")
         return Found(written.text, "its bullet may be a minus sign" * bool(is_signed), whole)
@@ -41,8 +44,28 @@ def answer_in(question: Question, written: Written) -> Found:
         found = range_in(question, passage)
     else:
         found = Values(question, passage).found()
-    is_lost = found.given is None and (found.doubt or whole.verdict != UNREAD)
-    return Found(written.text, "", whole) if is_lost and whole.verdict != UNREAD else found
+    is_lost = found.given is None and whole.verdict != UNREAD
+    is_doubtful = is_lost and _has_a_right_number(question, written.text)
+    return (
+        Found(written.text, "", whole)
+        if is_lost and not is_doubtful
+        else found._replace(doubt=found.doubt or UNCLEAR * is_doubtful)
+    )
+
+
+def _is_bare(question: Question, text: str, whole: Answer) -> bool:
+    """Whether it has nothing but its answer. A list of the wrong length may be laid out otherwise."""
+    is_placed = len(whole.values) > 1 or not _has_a_right_number(question, text)
+    return not _HAS_WORKING.search(text) and is_placed
+
+
+def _has_a_right_number(question: Question, text: str) -> bool:
+    key = question.key
+    if not (isinstance(key, Entries) and key.names):
+        return False
+    places = [n for n in range(len(key.values)) if n not in key.optional][:20]
+    numbers = [*dict.fromkeys(re.findall(rf"(?<![\w.]){NUMBER}", text))][:50]
+    return any(question.mark_entry(n, x) for x in numbers for n in places)
 
 
 def may_hold_answer(question: Question, aside: Text) -> bool:

@@ -26,6 +26,9 @@ _NUMBERED = re.compile(
 _LETTERED = re.compile(
     rf"(?P<word>(?i:part) )?(?P<open>\()?(?P<part>{_PART}|(?<=t )[A-Z\d])\b(?P<close>[).:])?"
 )
+_INLINE_PART = re.compile(
+    r"(?<=[^\s&]\s|\s\s)(?<!and )(?<!or )(?<!part )(?<!in )(?<!from )(?P<major>\d\d?)?\(?(?P<part>[b-h])\) +(?=\S)"
+)
 _POINTS = r"[(\[]?[\d.,/]+ ?(?i:points?|pts?|marks?|punkte)\b\.?[)\]]?"
 _CLOSING = re.compile(rf"(?:[ \t]*+(?:{_POINTS}|[:.)\]}}](?!\d)|\*\*|__|[–—]|- (?=[^\W\d])))*+")
 _LINE = re.compile(
@@ -40,6 +43,11 @@ _TEX = re.compile(
     r"|\\(?:titled)?(?:question|problem|exercise)\b)(?P<own>) *[\[{]?"
     r"|\\(?P<part>(?:sub)?part|subproblem)\b(?: *\[\d+\])?|\\item\b *(?P<item>\[?)"
 )
+_ANSWER_TABLE = re.compile(
+    rf"(?im)^\|[ *]*(?:{_WORD}|no\.?|#)[ *]*\|[ *]*(?:my |final )?(?:answer|solution|result)s?[ *]*\| *\n"
+    r"(?P<rows>(?:\|.*\n?)+)"
+)
+_FIRST_CELL = re.compile(r"(?m)^\|[ *]*([^|\n*]*?\w\)?)[ *.]*\|")
 _ARGUMENTS = re.compile(r"[\]}]?(?:\[[^\]\n]*\]|\{[^{}\n]*\})*")
 _PLAIN_END = re.compile(rf"[:)]|\.(?![^\s*}}\]_])|[ \t]*(?:$|{_POINTS})", re.MULTILINE)
 
@@ -85,15 +93,34 @@ class Labels:
         self.ids = re.compile(
             rf"(?i)(?:(?:{_WORD}) )?({'|'.join(map(re.escape, names)) or '(?!)'})(?![\w(]|\.\d)"
         )
-        self.has_dotted = any(re.search(r"\d\.\d", name) for name in paths)
+        dotted = re.findall(r"(?m)^(\d\d?)\.(\d)[.:)]? +[^\s=+*/-]", text)
+        parts = {path for path in paths.values() if len(path) == 2}
+        self.has_dotted = any(re.search(r"\d\.\d", name) for name in paths) or (
+            len(parts) > 1 and parts <= {(int(a), int(b)) for a, b in dotted}
+        )
 
     def __iter__(self) -> Iterator[Label]:
-        for label in sorted([*self.on_lines(), *self.in_tex()]):
+        for label in sorted([*self.on_lines(), *self.in_tex(), *self.in_tables()]):
             yield label
             rest = self.text[label.end : label.end + 20]
             start = label.end + len(rest) - len(rest.lstrip(" \t"))
-            if label.path and not label.level and (part := self.part_at(start, False)):
-                yield part
+            part = self.part_at(start, False) if label.path and not label.level else None
+            yield from [part] if part else []
+            yield from self.parts_after(part or label)
+
+    def parts_after(self, label: Label) -> Iterator[Label]:
+        """The next letters on its line, as in "a) 1 b) 2"."""
+        if not label.is_part and len(label.path) != 2:
+            return
+        line = self.text[label.end : label.end + 1000].partition("\n")[0]
+        count = label.path[-1]
+        for found in _INLINE_PART.finditer(line):
+            is_outside = line[: found.start()].count("(") <= line[: found.start()].count(")")
+            if is_outside and ord(found["part"]) - 96 == count + 1:
+                count += 1
+                at, end = (label.end + x for x in found.span())
+                major = (int(found["major"]),) if found["major"] else ()
+                yield Label(at, end, (*major, count), not major, not major)
 
     def on_lines(self) -> Iterator[Label]:
         for line in _LINE.finditer(self.text):
@@ -112,6 +139,13 @@ class Labels:
                 yield label._replace(at=line.start(), level=level, depth=depth, title_end=end)
             elif level and not cues.SEQUEL.match(self.text[line.end() : end].lower()):
                 yield Label(line.start(), line.end(), (), level=level, title_end=end)
+
+    def in_tables(self) -> Iterator[Label]:
+        """The first cell of each row, under the headings Question and Answer."""
+        for table in _ANSWER_TABLE.finditer(self.text):
+            for row in _FIRST_CELL.finditer(self.text, table.start("rows"), table.end()):
+                if path := self.paths.get(row[1].casefold()) or path_of(row[1]):
+                    yield Label(row.start(), row.end(), path)
 
     def title_end(self, line: re.Match[str], start: int) -> int:
         """Of the heading or the bold words that a label opens."""
@@ -148,6 +182,7 @@ class Labels:
             if is_worded or path[1:]
             else re.match(r"[:).](?!\d|[^\s*}\]_])|\]", rest)
         )
+        is_ended = is_ended or (self.has_dotted and re.match(r" +[^\s=+*/-]", rest))
         goes_on = (is_worded or path[1:]) and re.match(
             r"[}*\]_]| +(?:[A-Z\d$\\(\[]|-\S)| *= (?<=\d = )" + "| " * is_set_off, rest
         )

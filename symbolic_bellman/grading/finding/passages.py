@@ -13,8 +13,9 @@ from ...source.document import Text
 from ..questions import Question
 from ..submissions import Written
 from .notebooks import UNRUN
+from .postscripts import postscripts_in
 from .prompts import answer_within
-from .sections import Section, sections_in
+from .sections import Section, paths_of, sections_in
 
 Extent = tuple[int, int]
 _NOT_WRITING = re.compile(
@@ -49,6 +50,7 @@ class Passages:
             visible, [(0, start), *(x for x in self.definitions if x[0] >= start)]
         )
         self.sections = sections_in(self.visible, questions)
+        self.postscripts = list(postscripts_in(self.visible, self.sections, paths_of(questions)))
         only = questions[0] if len(questions) == 1 else only
         if only and not any(x.question for x in self.sections):
             self.sections = [Section(only, start, start, start, len(visible))]
@@ -78,6 +80,24 @@ class Passages:
         return replace(own, characters=_blanked(own.characters))
 
     def written(self, section: Section, question: Question) -> Written:
+        apart = (
+            x.start
+            for x in self.postscripts
+            if x.is_apart and self.clean(section.body, x.start).strip()
+        )
+        own = self.within(section._replace(end=min([section.end, *apart])), question)
+        later = [
+            self.clean(x.start, x.end).strip() for x in self.postscripts if x.question is question
+        ]
+        shown = "\n[…]\n".join([own.shown or own.text, *dict.fromkeys(later)])
+        return (
+            own._replace(shown=shown, doubt="the document comes back to it later") if later else own
+        )
+
+    def within(self, section: Section, question: Question) -> Written:
+        row = self.visible[section.at : section.end].partition("\n")[0].rstrip()
+        if row.startswith("|"):
+            section = section._replace(end=section.at + len(row.removesuffix("|")))
         start = section.body if self.clean(section.body, section.end).strip() else section.start
         sure, start, end = (
             start + x for x in answer_within(self.visible[start : section.end], question)
@@ -94,7 +114,10 @@ class Passages:
             return Written(
                 raw.strip() if is_model else "", self.cut([(start, end)]), aside, unseen=unseen
             )
-        return Written(text, self.cut([(start, end)]), unseen=unseen)
+        if not self.clean(sure, start).strip():
+            return Written(text, self.cut([(start, end)]), unseen=unseen)
+        shown = self.clean(sure, end).strip()  # with what was only taken for the question's words
+        return Written(text, self.cut([(start, end)]), unseen=unseen, shown=shown)
 
     def unclaimed(self) -> list[Extent]:
         """From the first label on, what belongs to no question."""

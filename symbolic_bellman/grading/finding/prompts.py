@@ -11,6 +11,7 @@ from ...render.blocks import Paragraph
 from ..asking import question_blocks
 from ..judged import Judged
 from ..questions import Question
+from .options import TICK
 
 SOLUTION = "\\begin{solution}"
 # What follows is the student's. The first kind leaves no doubt of what precedes it.
@@ -37,7 +38,8 @@ _TO_FIND = (
 )
 _ASKING = {
     is_argued: re.compile(
-        rf"(?is){_START}(?:{_TO_PROVE if is_argued else f'{_TO_PROVE}|{_TO_FIND}'})\b|\?[*_}}]*$"
+        rf"(?is){_START}(?:{_TO_PROVE if is_argued else f'{_TO_PROVE}|{_TO_FIND}'})\b"
+        r"|[^\W\d]{2} .*\?[*_}]*$"
     )
     for is_argued in (False, True)
 }
@@ -101,7 +103,8 @@ def _after_asking(text: str, is_argued: bool) -> int:
             or (end and paragraphs and own and not re.match(r"(?i)\W*(?:hint|you may)", own))
         ):
             break
-        if _ASKING[is_argued].search(own) or is_further:
+        is_hedge = re.match(r"(?i)\W*or\b", text[sentence.end() :][:9])
+        if (_ASKING[is_argued].search(own) and not is_hedge) or is_further:
             end, paragraphs = sentence.end(), 0
     return end
 
@@ -143,5 +146,6 @@ def _after_own_words(text: str, question: Question) -> int:
         is_ended = re.match(r"[ \t]*(?:\n|$)", text[after:]) or (
             is_prose and text[after - 1] in ".:?"
         )
-        end = after if is_ended else end
+        is_marked = re.search(rf"{TICK}|\\(?:boxed|fbox|underline)", text[end:after])
+        end = after if is_ended and not is_marked else end
     return end

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ...source.document import FORMULA
+from ..answers import Answer
 from ..keys import INCORRECT, UNREAD
 from ..questions import Question
 from . import stance
+from .naming import names_in
+from .revisions import REVISED, revises
 from .statements import Mood, Passage, Said
 from .values import Found
 
@@ -18,49 +22,112 @@ _SIGNS = {
     "<": r"(?:less|smaller|lower) than|below|under",
 }
 _WHOLE_RANGE = re.compile(r"0[<≤]\\gamma[<≤]1|\\gamma(?:∈|\\in)[\[(]0,1[\])]|\\gamma<1|1[<≤]H")
-_NEGATION = re.compile(r"(?i)\b(?:not|never|worse|suboptimal|otherwise)\b|n't")
+_SIGNS_AFTER = {
+    "≥": r"(?:or|and) (?:more|above|greater|higher|larger|up)",
+    "≤": r"(?:or|and) (?:less|below|lower|smaller)",
+}
+_NEGATION = re.compile(
+    r"(?i)\b(?:not|never|worse|sub-?optimal|unless|except|other than|apart from|outside|excluding|until|fails?)\b|n't"
+)
+_OTHERWISE = re.compile(r"(?i)\b(?:otherwise|else)\b")
+_OPPOSITE = str.maketrans("<≤>≥", "≥>≤<")
+
+
+class _Range(NamedTuple):
+    is_plain: bool
+    is_boxed: bool
+    at: int
+    said: Said
+    text: str
+    answer: Answer
+
+
+def _symbol(question: Question) -> str:
+    names = question.mdp.parameters if question.mdp else ()
+    return names[0] if len(names) == 1 else "H"
+
+
+def _worded(said: Said) -> str | None:
+    """The sign that "at least" or "or more" stands for."""
+    before = (x for x, words in _SIGNS.items() if re.search(rf"(?i)\b(?:{words})$", said.lead))
+    after = (x for x, words in _SIGNS_AFTER.items() if re.match(rf"(?i){words}\b", said.tail))
+    return next(before, None) or next(after, None)
 
 
 def _relations(question: Question, passage: Passage) -> list[tuple[Said, str]]:
-    names = question.mdp.parameters if question.mdp else ()
-    symbol = names[0] if len(names) == 1 else "H"
+    symbol = _symbol(question)
     raw = {x.at: x.text for x in passage.document.formulas if re.search(r"∈|\\in\b", x.text)}
     found: list[tuple[Said, str]] = []
     for said in (x for x in passage.statements() if x.sides):
-        worded = (
-            sign for sign, words in _SIGNS.items() if re.search(rf"(?i)\b(?:{words})$", said.lead)
-        )
-        sign = next(worded, None)
-        text = raw.get(said.at) or (
-            f"{symbol} {sign} {said.sides[0]}" if sign and not said.signs else said.whole
-        )
-        if found and said.lead.lower() in ("or", "and") and said.lead != said.sentence:
+        sign = None if said.signs else _worded(said)
+        text = raw.get(said.at) or (f"{symbol} {sign} {said.sides[0]}" if sign else said.whole)
+        link = said.lead.lower() if found and said.lead != said.sentence else ""
+        if link in ("and", "to") and re.search(r"(?i)\b(?:between|from)$", found[-1][0].lead):
+            first = found.pop()[0]
+            said, text = first._replace(tail=said.tail), f"{first.sides[0]} ≤ {symbol} ≤ {text}"
+        elif link in ("or", "and"):
             first, before = found.pop()
-            said, text = first._replace(tail=said.tail), f"{before} {said.lead.lower()} {text}"
+            said, text = first._replace(tail=said.tail), f"{before} {link} {text}"
         found.append((said, text))
     return [
         x for x in found if not _WHOLE_RANGE.fullmatch(re.sub(r"\s", "", x[1]).replace(r"\le", "≤"))
     ] or found
 
 
-def range_in(question: Question, passage: Passage) -> Found:
+def _turns(question: Question, said: Said) -> int:
+    """How many words round a range make it the one where the action is not optimal."""
     action = str(question.fields.get("action", ""))
+    before = stance.clause_of(said).rpartition(FORMULA)[2]
+    clause = f"{before} {_OTHERWISE.split(said.tail)[0]}"
+    named = names_in(re.sub(r"(?<=\w{3})ing\b", "", clause), question.asked.actions)
+    is_of_another = bool(action and named and named[0] != action)
+    return len(_NEGATION.findall(clause)) + is_of_another + bool(_OTHERWISE.search(before))
+
+
+def _complement(question: Question, said: Said, passage: Passage) -> str | None:
+    """Of a half-line, if the words say that the action is optimal everywhere else."""
+    state = str(question.fields.get("state"))
+    has_two = (
+        question.mdp and state in question.mdp.states and len(question.mdp.actions(state)) == 2
+    )
+    is_exhaustive = re.search(
+        r"(?i)\b(?:unless|except|only)\b", said.sentence
+    ) or _OTHERWISE.search(passage.words)
+    if has_two and is_exhaustive and said.signs in [*"<≤>≥"] and _turns(question, said) == 1:
+        return said._replace(signs=said.signs.translate(_OPPOSITE)).whole
+    return None
+
+
+def range_in(question: Question, passage: Passage) -> Found:
     readable = []
     for said, text in _relations(question, passage):
-        answer = question.mark(text)
-        clause = f"{stance.clause_of(said).rpartition(FORMULA)[2]} {said.tail}"
-        named = stance.names_in(re.sub(r"(?<=\w{3})ing\b", "", clause), question.asked.actions)
-        is_of_another = _NEGATION.search(clause) or (action and named and named[0] != action)
+        complement = _complement(question, said, passage)
+        is_turned = complement and question.mark(complement)
+        text = complement if complement and is_turned else text
         is_point = "=" in said.signs[:1] and not getattr(question.key, "is_equation", False)
+        is_of_another = _turns(question, said) and not is_turned
         is_aside = bool(is_of_another or is_point or stance.mood_of(said) is Mood.ASIDE)
-        if answer.verdict != UNREAD:
-            readable.append((not is_aside, said.is_boxed, said.at, text, answer))
+        if (answer := question.mark(text)).verdict != UNREAD:
+            readable.append(_Range(not is_aside, said.is_boxed, said.at, said, text, answer))
     if not readable:
         return Found(None, "no range or condition could be read in it")
-    is_plain, is_boxed, _, text, answer = max(readable, key=lambda x: x[:3])
-    rivals = [x[4] for x in readable if x[4] is not answer and (not answer or x[1] and is_boxed)]
-    is_torn = any(x.verdict == INCORRECT if answer else x for x in rivals)
-    return Found(text, "it is not clear which range is its answer" * (is_torn or not is_plain))
+    best = max(readable, key=lambda x: x[:3])
+    if revises(passage.words[best.said.end :], question.asked.actions):
+        return Found(best.text, REVISED)
+    is_torn = any(_is_rival(x, best) for x in readable if x is not best)
+    is_sure = best.is_plain and not is_torn and not _is_offered(best.said)
+    return Found(best.text, "it is not clear which range is its answer" * (not is_sure))
+
+
+def _is_offered(said: Said) -> bool:
+    return stance.is_alternative(said) and not _worded(said)
+
+
+def _is_rival(other: _Range, best: _Range) -> bool:
+    if not best.answer:
+        return bool(other.answer)
+    is_level = (other.is_boxed and best.is_boxed) or _is_offered(other.said)
+    return is_level and other.answer.verdict == INCORRECT
 
 
 def has_the_range(question: Question, passage: Passage) -> bool:

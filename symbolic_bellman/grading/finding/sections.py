@@ -42,6 +42,9 @@ class _Walk:
         self.parents = {path[:n] for path in paths.values() for n in range(1, len(path))}
         self.stated = {x.path for x in labels if x.path and not (x.is_weak or x.is_part)}
         self.is_lettered = all(len(name) == 1 and name.isalpha() for name in paths)
+        self.is_roman = all(x.depth for x in labels if x.is_part) and not any(
+            x[1:] for x in self.stated
+        )
         self.place: Path = ()
         self.has_numbered_parts = False
         self.passed: Path = ()  # the last number that was taken for a step of an answer
@@ -62,6 +65,7 @@ class _Walk:
     def part(self, label: Label) -> Path | None:
         depth = label.depth - (not label.is_part and not self.has_numbered_parts)
         above = self.place[:2] if depth > 0 and self.place[1:] else self.place[:1]
+        above = self.place[:1] if label.is_part and label.depth and self.is_roman else above
         above = () if self.is_lettered else above
         path = above + label.path
         is_wanted = (above in self.parents or self.is_lettered) and not (
@@ -83,13 +87,7 @@ def sections_in(text: str, questions: Sequence[Question]) -> list[Section]:
     labels = list(Labels(text, paths))
     if len(labels) > 200 * len(questions):
         raise BellmanError("it has many more headings than there are questions")
-    titles = [x for x in labels if x.level == 2 and text.startswith("\\section{", x.at)]
-    if len(titles) == len({path[0] for path in paths.values()}) and not any(x.path for x in titles):
-        numbers = {x.at: n for n, x in enumerate(titles, 1)}  # as TeX prints them
-        is_bare = not any(x.path and not x.is_weak and not x.is_part for x in labels)
-        labels = [
-            x._replace(path=(numbers[x.at],)) if is_bare and x.at in numbers else x for x in labels
-        ]
+    labels = _as_printed(text, labels, paths)
     walk = _Walk(labels, paths)
     taken = list(_taken(text, labels, walk))
     by_path = {paths[question.id]: question for question in questions}
@@ -103,6 +101,23 @@ def sections_in(text: str, questions: Sequence[Question]) -> list[Section]:
             is_doubtful = label.is_weak and path in walk.doubtful
             sections.append(Section(question, label.at, label.end, body, end, is_doubtful))
     return sections
+
+
+def _as_printed(text: str, labels: list[Label], paths: dict[str, Path]) -> list[Label]:
+    """Sections with only titles, if there are as many as questions, have the numbers TeX prints."""
+    titles = [x for x in labels if text.startswith("\\section{", x.at)]
+    is_bare = not any(x.path and not x.is_weak and not x.is_part for x in labels)
+    if not is_bare or len(titles) != len({path[0] for path in paths.values()}):
+        return labels
+    numbers: dict[int, Path] = {x.at: (n,) for n, x in enumerate(titles, 1)}
+    ends = [*(x.at for x in titles[1:]), len(text)]
+    for n, (title, end) in enumerate(zip(titles, ends, strict=True), 1):
+        own = [
+            x for x in labels if title.at < x.at < end and text.startswith("\\subsection{", x.at)
+        ]
+        if len(own) == sum(path[0] == n and len(path) == 2 for path in paths.values()):
+            numbers |= {x.at: (n, k) for k, x in enumerate(own, 1)}
+    return [x if x.path else x._replace(path=numbers.get(x.at, ())) for x in labels]
 
 
 def _taken(text: str, labels: list[Label], walk: _Walk) -> Iterator[tuple[Label, Path]]:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
-from ..names import Asked, Named
 from .statements import Mood, Said
 
 FINAL, BOXED, NAMED, LIKELY, BARE = 8, 6, 4, 2, 0
@@ -25,7 +23,7 @@ _OTHER = re.compile(
     r"(?:(?!\b(?:value|return|estimate|worth)\b).)*$"
 )
 _ASIDE = re.compile(
-    r"(?i)\b(?:without|would|were|check|although|though|whereas|compared?|instead|unlike|note|"
+    r"(?i)\b(?:without|would|were|check|although|though|whereas|compar(?:ed?|ison)|instead|unlike|note|"
     r"originally|initially|guess|expected?\b(?! (?:return|value)))"
 )
 _CONDITION = re.compile(
@@ -43,15 +41,11 @@ _CHANGING_AFTER = re.compile(
     r"(?i)\W*(?:less|plus|minus|times|squared|cubed|divided|over \d|thousand|million|per ?cent"
     r"|or)\b|\s*\?"
 )
-_LINKING = re.compile(
-    r"(?i)[\s:]*(?:(?:is|equals|becomes|stays|remains|at|then|now|about|will|be|comes|out|to|as|→|->)\b[\s:]*)*"
+_REASON = re.compile(
+    r"(?i)\b(?:since|because|where|using|given|than|versus|vs|beats?|bound|tolerance)\b"
 )
-_ORDINALS = "first second third fourth fifth sixth".split()
-_CARDINALS = "one two three four five six".split()
-_SWEEP = re.compile(
-    rf"(?i)\b(?:sweep|iteration|step) (\d+)|\b(\d+|{'|'.join(_ORDINALS + _CARDINALS)})(?:st|nd|rd"
-    rf"|th)? (?:sweep|iteration)"
-)
+_WHAT_ELSE = re.compile(r"(?i)(?:rewards?|penalty|cost|hours?|minutes?|branch|term)\b")
+_ALTERNATIVE = re.compile(r"(?i)\b(?:or|maybe|perhaps|possibly)\b(?:\W+\w+){0,3}\W*$")
 
 
 def clause_of(said: Said) -> str:
@@ -67,7 +61,7 @@ def mood_of(said: Said) -> Mood:
     if "≠" in said.signs or _DENIAL.search(said.lead) or _DENIED_AFTER.match(said.tail):
         return Mood.DENIED
     is_changed = not said.label and _CHANGING.search(said.lead)
-    if is_changed or _CHANGING_AFTER.match(said.tail) or re.search(r"(?i)\bor\W*$", said.lead):
+    if is_changed or _CHANGING_AFTER.match(said.tail) or _ALTERNATIVE.search(said.lead):
         return Mood.HEDGED
     return Mood.ASIDE if _ASIDE.search(clause_of(said)) else Mood.PLAIN
 
@@ -88,60 +82,16 @@ def rank_of(said: Said, is_named: bool) -> int:
     return rank + said.is_bold - 2 * bool(is_other) - 5 * (mood_of(said) is Mood.ASIDE)
 
 
-def names_in(words: str, names: Sequence[str]) -> list[str]:
-    """A name of one letter, or a number, counts only where it can be nothing else."""
-    found = []
-    for name in names[:500]:
-        own = re.escape(name).replace("_", "[_ ]?")
-        pattern = rf"(?i:(?<!\w){own}(?!\w))"
-        if len(name) == 1 or not name[0].isalpha():
-            pattern = (
-                rf"(?:(?<=state )|(?<=\bof )(?!a \w)|(?<=\bin )(?!a \w)){own}(?![\w.]\w|\w)"
-                rf"|(?<![\w.]){own}(?= is\b| *[:,)]| *$)"
-            )
-        found += [(x.start(), name) for x in re.finditer(pattern, words)]
-    return [name for _, name in sorted(found)]
+def is_incidental(said: Said) -> bool:
+    """Whether its words put it as a reason, a comparison, or a value of something else."""
+    is_other = _OTHER.search(_THEN.split(said.lead)[-1]) or _CONDITION.search(said.lead)
+    return bool(is_other or _REASON.search(clause_of(said)) or _WHAT_ELSE.match(said.tail))
 
 
-def with_names(statements: Sequence[Said], asked: Asked) -> list[tuple[Said, Named]]:
-    """Each value, with what its words say it is of. A label alone names the value after it."""
-    found: list[tuple[Said, Named]] = []
-    pending: Said | None = None
-    heading, queue = Named(), list[str]()
-    for said in statements:
-        if said.lead == said.sentence:
-            heading, queue = Named(), []
-        if not said.sides:
-            pending, heading = said, Named(time=said.named.time).filled_from(heading)
-            continue
-        if (
-            pending
-            and not said.label
-            and said.lead != said.sentence
-            and _LINKING.fullmatch(said.lead)
-        ):
-            said = said._replace(label=pending.label, signs="=" + said.signs, named=pending.named)
-        before = names_in(said.lead, asked.states)
-        after = re.match(r"(?:for|in|at|\() ?(?:state |the )?(\w+)", said.tail)
-        queue = before[1:] if before[1:] and re.search(r"\bare\b", said.lead) else queue
-        state = (
-            before[0]
-            if queue and before
-            else queue.pop(0)
-            if queue
-            else before[-1]
-            if before
-            else None
-        )
-        state = (after and not before and asked.state(after[1])) or state
-        action = next(reversed(names_in(said.lead, asked.actions)), None)
-        found.append((said, Named("", state, action, _sweep(said.sentence)).filled_from(heading)))
-        pending = None
-    return found
+def is_alternative(said: Said) -> bool:
+    """One of several that are offered, as in "5? or maybe 2"."""
+    return bool(_ALTERNATIVE.search(said.lead) or re.match(r"(?i)\s*\?|\W*or\b", said.tail))
 
 
-def _sweep(words: str) -> int | None:
-    for found in list(_SWEEP.finditer(words))[-1:]:
-        own = (found[1] or found[2]).lower()
-        return int(own[:6]) if own.isdecimal() else (_ORDINALS + _CARDINALS).index(own) % 6 + 1
-    return None
+def is_asserted(said: Said) -> bool:
+    return bool(said.label or re.search(r"(?i)(?:\b(?:is|be|it's|answer)|^)\W*$", said.lead))

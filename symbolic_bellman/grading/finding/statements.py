@@ -19,6 +19,7 @@ from ...source.tables import grids_in
 from ...source.typed import symbols_in
 from .. import typed
 from ..names import Asked, Named
+from .shorthand import written_out
 
 _CANCELLED = re.compile(r"\\[xb]?cancel\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}")
 _PROGRAM = re.compile(
@@ -32,7 +33,7 @@ _MARKUP = re.compile(
 )
 _BOX = re.compile(r"\\(?:boxed|fbox|framebox|Aboxed)\b")
 _BOLD = re.compile(r"(?:\*\*|\\(?:textbf|mathbf|underline)\{)[$\s]*$")
-_END = re.compile(r"(?<!\b[a-z])(?<!approx)[.!?;](?=\s|$)|\n\s*\n|\n(?=[ \t]*[A-Z])")
+_END = re.compile(r"(?<!\b[a-z])(?<!approx)[.!?;](?=\s|$)|\n\s*\n|\n(?=[ \t]*(?:[A-Z]|\w+ ?:))")
 _COUNTED = re.compile(
     r"(?i)[- ]*(?:sweeps?|steps?|iterations?|decimals?|digits?|s\.?f\b|d\.?p\b|states|actions"
     r"|equations"
@@ -42,6 +43,7 @@ _NUMBERING = re.compile(
     r"(?i)\b(?:sweep|step|iteration|equation|eq\.?|question|part|line|problem|lecture|slide|page"
     r"|time|state|homework)[ (]*$"
 )
+_CITED = re.compile(r"(?i)\b(?:equation|eq\.?|section|chapter|figure|exercise|example) \(?$")
 
 
 class Mood(Enum):
@@ -65,6 +67,7 @@ class Said(NamedTuple):
     lead: str = ""
     sentence: str = ""  # all that stands before it in its sentence
     tail: str = ""
+    next_name: str | None = None  # of a state that stands alone just after the tail
 
     @property
     def whole(self) -> str:
@@ -80,6 +83,7 @@ class Passage:
         own = _PROGRAM.sub(
             lambda x: blank(x[0]), _CANCELLED.sub(lambda x: blank(x[0]), text.characters)
         )
+        own = written_out(own, asked)
         self.grids = list(grids_in(markup.cleaned(own, text.ending)))
         own = markup.without(own, (grid[:2] for grid in self.grids))
         self.characters = own
@@ -108,8 +112,10 @@ class Passage:
             lead = self.words[max(start, before.end if before else 0) : said.at]
             tail = self.words[said.end : min(end, after.at if after else end)]
             sentence = self.words[start : said.at]
+            if after and not after.sides and not after.named.letter and after.at < end:
+                said = said._replace(next_name=after.named.state)
             done.append(said._replace(lead=_tidy(lead), sentence=_tidy(sentence), tail=_tidy(tail)))
-        return done
+        return list(self.aliased(done))
 
     def in_formulas(self) -> Iterator[Said]:
         chains = chains_in(self.document, self.declared)[0]
@@ -145,11 +151,13 @@ class Passage:
             sides[-1] = (
                 re.split(r"=|≈|\\approx", formula.text)[-1] if {*signs} <= {*"=≈"} else sides[-1]
             )
+        if compared := re.match(r"[=≈]+(?=[<>≤≥])", signs):  # Q(a) = 1 < Q(b)
+            signs, sides = compared[0], sides[: compared.end() + 1]
         first, last = (
             None if isinstance(x, Exception) else x for x in (chain.sides[0], chain.sides[-1])
         )
         label = first if signs and first and self.is_label(first) else None
-        if signs in ("=", "≈") and not label and last and self.asked.read(last):
+        if signs in ("=", "≈") and not (label or compared) and last and self.asked.read(last):
             label, sides = last, sides[::-1]
         label = first if not signs and first and self.asked.read(first) else label
         named = self.asked.read(label) if label else None
@@ -157,6 +165,17 @@ class Passage:
         remarks = f" {chain.remarks} {chain.cue} "
         sides[-1] += r" \text{?}" * bool(re.search(r" (?:or|not|wrong) ", remarks))
         return Said(at, end, tuple(sides[bool(label) :]), signs, label, named=named or Named())
+
+    def aliased(self, statements: list[Said]) -> Iterator[Said]:
+        """After x = V(dry), x names that value."""
+        aliases: dict[Node, Named] = {}
+        for said in statements:
+            if said.label and said.named == Named() and said.signs == "=":
+                meant = self.of_run(said.sides[0], 0, 0).named
+                if meant.letter and meant.state is not None:
+                    aliases[said.label] = meant
+                    continue
+            yield said._replace(named=aliases[said.label]) if said.label in aliases else said
 
     def is_label(self, node: Node) -> bool:
         is_list = (
@@ -177,11 +196,11 @@ class Passage:
         )
         for start, end in symbols_in(text):
             own = text[start:end]
-            if (named := re.match(r"(\S+) +(?=[-−]?\d)", own)) and self.asked.state(named[1]):
-                start, own = start + named.end(), own[named.end() :]
+            if (first := re.match(r"(\S+) +(?=[-−]?\d)", own)) and self.is_word(first[1]):
+                start, own = start + first.end(), own[first.end() :]
             before, after = text[max(start - 14, 0) : start], text[end : end + 14]
             is_count = own.isdecimal() and (_COUNTED.match(after) or _NUMBERING.search(before))
-            if is_count or re.fullmatch(r"TD\(\w\)|[^\w∞]*", own):
+            if is_count or _CITED.search(before) or re.fullmatch(r"TD\(\w\)|[^\w∞]*", own):
                 continue
             is_boxed = bool(
                 re.search(
@@ -192,6 +211,12 @@ class Passage:
                 is_boxed=is_boxed, is_bold=self.is_bold(start)
             )
 
+    def is_word(self, text: str) -> bool:
+        """And so no part of the number after it."""
+        is_wordy = re.fullmatch(r"(?!sqrt|log|ln|exp)[A-Za-z]{2,}", text)
+        is_name = self.asked.state(text) or self.asked.action(text)
+        return bool(is_name or (is_wordy and text not in self.declared))
+
     def of_run(self, text: str, start: int, end: int) -> Said:
         document = read_document(f"${text}$") if re.match(r"[^\W\d]", text) else None
         nodes = (
@@ -199,7 +224,7 @@ class Passage:
             if document
             else []
         )
-        if nodes and (named := self.asked.read(nodes[0])):
+        if len(nodes) == 1 and (named := self.asked.read(nodes[0])):
             return Said(start, end, (), label=nodes[0], named=named)
         return Said(start, end, (text,))
 

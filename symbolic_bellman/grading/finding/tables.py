@@ -67,7 +67,9 @@ def cells_of(rows: list[list[str]], passage: Passage) -> Iterator[tuple[str, Nam
 def values_in_tables(passage: Passage) -> Iterator[Said]:
     for start, end, rows in passage.grids:
         cells = [x for x in cells_of(rows, passage) if x[1].state is not None or x[1].action]
-        for n, (cell, named, title) in enumerate(cells):
+        for n, (written, named, title) in enumerate(cells):
+            noted = re.fullmatch(r"(.*\d\$?) *\((\w+)\)", written)  # with its best action
+            cell = noted[1] if noted and passage.asked.action(noted[2]) else written
             if (
                 re.search(r"\d|\\", cell)
                 or cell.strip("$") in passage.declared

@@ -11,20 +11,25 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from ...algebra.exact import symbols_of
 from ...errors import UnreadableError
 from ...notation import printer
-from ...notation.syntax import Group, spelled, unwrapped
-from .. import typed
+from ...notation.parser import read
+from ...notation.rounding import with_exact_values
+from ...notation.syntax import Group, spelled
 from ..answers import Answer
-from ..keys import CORRECT, INCORRECT, UNREAD, Entries, Given
-from ..marking import FORMULA, cells
+from ..keys import CORRECT, INCORRECT, UNREAD, Entries, Given, Standard
+from ..marking import FORMULA, NEAR
 from ..names import Named
 from ..questions import Question
 from . import stance
+from .lists import UNPLACED, placed
+from .naming import Placed, is_said_of, with_names
+from .revisions import REVISED, revises
 from .statements import Mood, Passage, Said
 from .tables import values_in_tables
 
-SLACK = fmpq(1, 200)  # how far the working may be from the answer, having been rounded
+EQUALS = "=≈≐←≠"
 _ANOTHER = re.compile(
     r"(?:gamma|alpha|delta|epsilon|lambda|[rkt]|R|target|error|reward|td)(?:_.*)?"
 )
@@ -49,6 +54,7 @@ class Values:
     def __init__(self, question: Question, passage: Passage) -> None:
         self.question, self.passage, self.asked = question, passage, question.asked
         self.size = len(question.key.values) if isinstance(question.key, Entries) else 1
+        self.end = 0  # of the last value that is taken for an answer
         self._marks: dict[tuple[int, str], Answer] = {}
 
     def mark(self, position: int, text: str) -> Answer:
@@ -60,58 +66,18 @@ class Values:
         return any(self.mark(position, side) for side in said.sides)
 
     @cached_property
-    def statements(self) -> list[tuple[Said, Named]]:
-        own = stance.with_names(self.passage.statements(), self.asked)
-        own += [(said, Named()) for said in values_in_tables(self.passage)]
-        return [x for said, hint in own for x in self.spread(said, hint)]
+    def in_prose(self) -> list[Placed]:
+        own = list(with_names(self.passage.statements(), self.passage))
+        return placed(own, self.passage, self.question.key)
 
-    def spread(self, said: Said, hint: Named) -> Iterator[tuple[Said, Named]]:
-        """A list, as one statement for each entry."""
-        items = _items(said.sides[-1], self.passage.declared, self.size) if self.size > 1 else []
-        if len(items) < 2:
-            yield said, hint
-            return
-        key, entries = self.question.key, self.asked.entries
-        assert isinstance(key, Entries)
-        order = [
-            x for n, x in enumerate(entries) if len(items) == self.size or n not in key.optional
-        ]
-        counts = {x.time for x in entries}
-        if len(counts) > 1 and len(items) <= key.columns:  # one row of a table of sweeps
-            order = [
-                x._replace(time=None)
-                for n, x in enumerate(entries[: key.columns])
-                if len(items) == key.columns or n not in key.optional
-            ]
-        listed = list(
-            dict.fromkeys(
-                stance.names_in(
-                    said.sentence + self.passage.words[: said.at][-200:], self.asked.states
-                )
-            )
-        )
-        is_ordered = re.search(
-            r"(?i)\border|respectively|\(\w+, \w+", self.passage.words[: said.end + 40]
-        )
-        if isinstance(said.label, Group):
-            order = [self.asked.read(x) or Named() for x in said.label.items]
-        elif is_ordered and len(listed) == len(items):
-            order = [Named(state=state) for state in listed]
-        if len(order) != len(items):
-            yield said._replace(sides=("?",), named=Named()), hint
-            return
-        for named, item in zip(order, items, strict=True):
-            own = said.named._replace(state=None).filled_from(
-                named._replace(time=None if len(counts) == 1 else named.time)
-            )
-            yield (
-                said._replace(sides=(item,), named=own, label=None),
-                hint._replace(state=None, action=None),
-            )
+    @cached_property
+    def statements(self) -> list[Placed]:
+        cells = [(said, Named()) for said in values_in_tables(self.passage)]
+        return self.in_prose + placed(cells, self.passage, self.question.key)
 
     def is_of_another(self, said: Said) -> bool:
         """γ = 0.9, or δ = 4.4."""
-        if not said.label or said.named != Named():
+        if not said.label or self.asked.read(said.label):
             return False
         name = spelled(said.label)
         is_symbol = name in self.question.declared or bool(_ANOTHER.fullmatch(name))
@@ -125,7 +91,7 @@ class Values:
         asked = self.asked
         for said, hint in self.statements:
             if (
-                not {*said.signs} <= {*"=≈≐←≠"}
+                not {*said.signs} <= {*EQUALS}
                 or self.is_of_another(said)
                 or not asked.fits(said.named, position)
             ):
@@ -155,6 +121,7 @@ class Values:
             is_unclear = stated or self.is_elsewhere(position) or not self.statements
             return None, "no final value could be told from the working" * bool(is_unclear)
         text, answer = self.final(position, best.said)
+        self.end = max(self.end, best.said.end)
         if answer.verdict == UNREAD:
             return text, answer.message
         others = [x for x in stated if x is not best]
@@ -181,7 +148,21 @@ class Values:
             whole = " = ".join([*self.worked_out(position, said), last])
             if self.mark(position, whole):
                 return whole, self.mark(position, whole)
-        return last, self.mark(position, last)
+        is_short = said.sides[1:] and not self.mark(position, last)
+        text = (is_short and self.unrounded(position, said)) or last
+        return text, self.mark(position, text)
+
+    def unrounded(self, position: int, said: Said) -> str | None:
+        """Its working, if that is off only by the right rounding of the states' values."""
+        values = (self.asked.value_of(Named("V", state)) for state in self.asked.states[:20])
+        known = [x for x in values if isinstance(x, fmpq) and self.question.standard == Standard()]
+        for side in self.worked_out(position, said):
+            if self.rounds_to(self.mark(position, side).values.get(0), said.sides[-1]):
+                with suppress(UnreadableError):
+                    texts = map(printer.latex, with_exact_values(read(side), known))
+                    if text := next((x for x in texts if self.mark(position, x)), None):
+                        return text
+        return None
 
     def worked_out(self, position: int, said: Said) -> list[str]:
         """The sides before the last that have no unknown in them."""
@@ -197,26 +178,75 @@ class Values:
             is_near = (
                 isinstance(own, fmpq)
                 and isinstance(value, fmpq)
-                and abs(own - value) <= SLACK * abs(value)
+                and abs(own - value) <= NEAR * abs(value)
             )
             if not (
                 self.mark(position, side) or is_near or self.rounds_to(own, best.said.sides[-1])
             ):
                 return "the last value is right, but the working before it gives another"
-        for rank, at, said in others:
-            is_rival = at > best.at and stance.is_concluded(said) and rank >= stance.BARE
-            is_rival |= rank >= stance.BOXED <= best.rank and rank == best.rank
-            is_rival |= (
-                best.rank <= 1
-                and rank >= stance.BARE
-                and not said.label
-                and said.sentence != said.lead
-                and not stance.is_concluded(best.said)
-                and len(best.said.lead) < 6
+        is_torn = any(
+            self.is_rival(position, best, said)
+            for said, hint in self.statements
+            if said is not best.said and not self.is_accounted_for(position, said, hint)
+        )
+        return "it gives more than one value" * is_torn
+
+    def is_accounted_for(self, position: int, said: Said, hint: Named) -> bool:
+        """Whether it is plainly no other answer to this entry."""
+        named = said.named.filled_from(
+            hint if is_said_of(said, hint.state) else hint._replace(state=None)
+        )
+        is_of_action = named.action is not None and self.asked.entries[position].letter == "V"
+        if not self.asked.fits(named, position) or self.is_of_another(said) or is_of_action:
+            return True
+        if not {*said.signs} <= {*EQUALS} or stance.mood_of(said) in (Mood.DENIED, Mood.ASIDE):
+            return True
+        is_equation = said.signs and not said.label and _UNKNOWN.search(said.sides[0])
+        value = self.mark(position, said.sides[-1]).values.get(0)
+        has_unknown = value is not None and {*symbols_of(value)} & self.labels
+        if is_equation or has_unknown or self.is_working(position, said):
+            return True
+        places = [position] if named.state is not None else range(min(self.size, 20))
+        return any(self.mark(n, said.sides[-1]).verdict != INCORRECT for n in places)
+
+    def is_rival(self, position: int, best: Candidate, said: Said) -> bool:
+        """Whether a value that would be wrong may be the one that is meant."""
+        is_named = self.asked.is_exactly(said.named, position)
+        rank = stance.rank_of(said, is_named)
+        if rank == best.rank >= stance.BOXED or stance.is_alternative(said):
+            return True
+        if said.at < best.at:  # it is working, unless the two are put alike
+            are_labelled = said.label and best.said.label and said.label != best.said.label
+            is_listed = (
+                not (said.label or stance.is_concluded(best.said)) and len(best.said.lead) < 6
             )
-            if is_rival and self.mark(position, said.sides[-1]).verdict == INCORRECT:
-                return "it gives more than one value"
-        return ""
+            is_listed &= best.said.sentence != best.said.lead and rank >= stance.BARE
+            is_unnamed = best.rank < stance.NAMED
+            return is_unnamed and bool(
+                (are_labelled and rank == best.rank) or (is_listed and best.rank <= 1)
+            )
+        is_symbol = said.label and said.named == Named() and len(spelled(said.label)) == 1
+        if stance.is_incidental(said) or (is_symbol and said.label != best.said.label):
+            return False
+        is_given = said.sides[-1].lstrip("+") in self.data and not said.signs
+        if is_given:
+            return stance.is_asserted(said)
+        return best.rank < stance.BOXED or stance.is_concluded(said) or stance.is_asserted(said)
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return {spelled(x.label) for x, _ in self.statements if x.label} - self.question.declared
+
+    @cached_property
+    def data(self) -> set[str]:
+        """The numbers that the question itself gives."""
+        mdp = self.question.mdp
+        outcomes = (x for row in (mdp.choices if mdp else ()) for own in row for x in own.outcomes)
+        numbers = {
+            *self.question.given.values(),
+            *(y for x in outcomes for y in (x.probability, x.reward)),
+        }
+        return {"0", *(f"{float(x):g}" for x in numbers if isinstance(x, fmpq))}
 
     def rounds_to(self, value: object, text: str) -> bool:
         written = re.fullmatch(r"-?\d*\.(\d+)", text.strip())
@@ -265,6 +295,11 @@ class Values:
         return False
 
     def found(self) -> Found:
+        found = self.gathered()
+        is_revised = found.given and revises(self.passage.words[self.end :], self.asked.actions)
+        return found._replace(doubt=found.doubt or REVISED) if is_revised else found
+
+    def gathered(self) -> Found:
         if self.size == 1:
             return Found(*self.entry(0))
         key = self.question.key
@@ -287,7 +322,7 @@ class Values:
             for n, (text, doubt) in entries.items()
             if doubt and (text or n not in key.optional)
         ]
-        is_unplaced = any(x.sides == ("?",) for x, _ in self.statements) and len(
+        is_unplaced = any(x.sides == UNPLACED for x, _ in self.statements) and len(
             given
         ) < self.size - len(key.optional)
         return Found(
@@ -300,30 +335,10 @@ class Values:
 
     def has_a_right_value(self) -> bool:
         """Anywhere but in a table, and under any name."""
-        own = [
-            x
-            for said, hint in stance.with_names(self.passage.statements(), self.asked)
-            for x in self.spread(said, hint)
-        ]
+        own = self.in_prose
         optional = getattr(self.question.key, "optional", ())
         positions = [n for n in range(self.size) if n not in optional][:20]
         is_listed = self.size > 1 and bool(self.passage.grids)
         return is_listed or any(
             self.mark(n, x.sides[-1]).verdict == CORRECT for x, _ in own for n in positions
         )
-
-
-def _items(text: str, declared: frozenset[str], size: int) -> list[str]:
-    with suppress(UnreadableError):
-        readings = [
-            cells(unwrapped(x))[0] for x in typed.list_readings(typed.cleaned(text), declared)
-        ]
-        is_number = re.fullmatch(r"-?\d+,\d+", text.strip())
-        return (
-            []
-            if is_number
-            else list(
-                map(printer.latex, next((x for x in readings if len(x) == size), readings[-1]))
-            )
-        )
-    return []

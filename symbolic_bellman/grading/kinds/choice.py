@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_uppercase
@@ -16,20 +16,13 @@ from ...errors import BellmanError
 from ...model.mdp import MDP
 from ...render.blocks import Block, Inline, paragraph
 from ...source.document import Text
+from ..finding.options import DRESSING, TRUTH, picked_in
 from ..judged import Credit, Judged, for_a_person
 from ..wording import formula, prose
 
-TRUTH = ("true", "false")
 _SAME = {"t": "true", "yes": "true", "f": "false", "no": "false"}
-_DRESSING = re.compile(r"\\(?:text\w*|math\w+|boxed|fbox|emph)\b|[$*{}`]")
-_LEAD = re.compile(
-    r"(?i)\W*(?:(?:the|my|final|correct|right|i|choose|pick|select|answers?|options?|choices?"
-    r"|statement|claim|this|it|is|are|only)\b\W*)*"
-)
-_REASON = re.compile(r"(?i)\b(?:because|since)\b|, as\b|[.:](?:\s|$)|\s[-–—]\s|\n")
-_TICKED = re.compile(r"(?im)^\W*?(?:\[x\]|[☒☑✓])\s*(.+)")
-_BETWEEN = re.compile(r"(?i)\s*(?:[,;/&+]|\band\b)\s*(?:and\b)?|\s+")
-_RETRACTION = re.compile(r"(?i)\b(?:actually|also|too|instead|or|maybe|edit|wait|changed?)\b")
+_ALL = re.compile(r"(?i)\W*all(?: of them| of the above)?\W*")
+_NONE = re.compile(r"(?i)\W*(?:none(?: of them| of the above)?|neither)\W*")
 
 
 def truth_of(claim: str, assume: Sequence[str], model: MDP | None) -> bool | None:
@@ -42,7 +35,7 @@ def truth_of(claim: str, assume: Sequence[str], model: MDP | None) -> bool | Non
 
 
 def _key(text: str) -> str:
-    own = re.sub(r"[\s.]+$|\s", "", _DRESSING.sub("", text)).casefold()
+    own = re.sub(r"[\s.]+$|\s", "", DRESSING.sub("", text)).casefold()
     return _SAME.get(own, own)
 
 
@@ -56,6 +49,7 @@ class ChoiceTask(Judged):
     wants_all: bool | None
     claim: str = ""
     state: str = ""  # in which the options are actions
+    text: str = ""  # in which the teacher asks it
 
     @cached_property
     def right(self) -> frozenset[int]:
@@ -82,7 +76,7 @@ class ChoiceTask(Judged):
         keys = list(map(_key, self.options))
         if _key(text) in keys:
             return keys.index(_key(text))
-        found = re.fullmatch(r"(?is)\(?([a-z])(?:[).:]\s*(.*))?", _DRESSING.sub("", text).strip())
+        found = re.fullmatch(r"(?is)\(?([a-z])(?:[).:]\s*(.*))?", DRESSING.sub("", text).strip())
         n = (
             ascii_uppercase.index(found[1].upper())
             if found and self.options != TRUTH
@@ -109,11 +103,13 @@ class ChoiceTask(Judged):
         names = self.options if self.options == TRUTH else ascii_uppercase
         return [", ".join(names[n] for n in sorted(self.right)) or "none"]
 
+    def reading(self, text: Text) -> str:
+        names = self.options if self.options == TRUTH else ascii_uppercase
+        picked = self.picked(text.characters.strip())
+        return "" if picked is None else ", ".join(names[n] for n in sorted(picked)) or "none"
+
     def marked(self, text: Text) -> Credit:
-        picked = next(
-            (x for x in map(self.picked, _readings(text.characters)) if x is not None), None
-        )
-        if picked is None:
+        if (picked := self.picked(text.characters.strip())) is None:
             return for_a_person("it is not clear which option is chosen")
         if not self.is_multiple:
             is_right = bool(picked) and picked <= self.right
@@ -127,30 +123,11 @@ class ChoiceTask(Judged):
     def picked(self, text: str) -> set[int] | None:
         if (whole := self.option(text)) is not None:
             return {whole}
-        own = _DRESSING.sub("", text)
-        own = own[_LEAD.match(own).end() :].strip(" .")  # type: ignore[union-attr]
-        if re.fullmatch(
-            r"(?i)all(?: of them| of the above)?" + "|both" * (len(self.options) == 2), own
-        ):
+        own = re.sub(r"(?i)^\W*(?:the )?answer(?: is|:)", "", DRESSING.sub("", text))
+        if _ALL.fullmatch(own) or (_key(own) == "both" and len(self.options) == 2):
             return {*range(len(self.options))}
-        if re.fullmatch(r"(?i)none(?: of them| of the above)?|neither", own):
+        if _NONE.fullmatch(own):
             return set()
-        for pieces in ([own], re.split(r"[;\n]", text), own.split(","), _BETWEEN.split(own)):
-            named = [self.option(piece) for piece in pieces if piece.strip()]
-            if named and None not in named:
-                return {n for n in named if n is not None}
-        return None
-
-
-def _readings(text: str) -> Iterator[str]:
-    """All of it; what is ticked, boxed or called the answer; or what stands before the reasons."""
-    yield text.strip()
-    if ticked := _TICKED.findall(text):
-        yield "\n".join(ticked)
-    yield "\n".join(re.findall(r"\\(?:boxed|fbox)\{((?:[^{}]|\{[^{}]*\})*)\}", text))
-    *before, final = re.split(r"(?i)\b(?:answer(?: is|:)|so,? it is)", text)
-    first, *rest = _REASON.split(final.strip(), maxsplit=1)
-    if not _RETRACTION.search(" ".join(rest)) and not re.search(
-        r"(?m)^\W*[A-Za-z][).]", "".join(rest)
-    ):
-        yield first
+        picked = picked_in(text, self.options, self.right, self.text)
+        is_torn = picked and picked & self.right and not (picked <= self.right or self.is_multiple)
+        return None if is_torn and re.search(r"[a-z]{4}|\n", text) else picked

@@ -9,7 +9,9 @@ from ..marks import Mark, Result
 from .decisions import Decision
 
 HEADER = "student,id,question,points so far,answer,why,points,comment,feedback,count,key".split(",")
-MOST_NAMED, LONGEST_ANSWER = 30, 2000
+MOST_NAMED = 30
+LONGEST_ANSWER = 32_000  # a spreadsheet's cell holds little more
+CUT = " [… the rest is in the submission]"
 
 
 @dataclass
@@ -25,7 +27,9 @@ class Review:
         self.groups: dict[str, _Group] = {}
 
     def add(self, key: str, mark: Mark, result: Result, page: str) -> None:
-        short = mark._replace(answer=mark.answer.strip()[:LONGEST_ANSWER], details="")
+        answer = mark.answer.strip()
+        answer = answer[:LONGEST_ANSWER] + CUT * (len(answer) > LONGEST_ANSWER)
+        short = mark._replace(answer=answer, details="")
         group = self.groups.setdefault(key, _Group(short))
         group.count += 1
         group.members += [(result.student, result.identifier, page)] * (group.count <= MOST_NAMED)
