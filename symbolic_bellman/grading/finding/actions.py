@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile
+from typing import NamedTuple
 
 from ...notation import printer
 from ...notation.syntax import spelled
@@ -18,8 +20,9 @@ from .revisions import REVISED, revises
 from .statements import Passage
 from .tables import cells_of
 from .values import Found
+from .vocabulary import is_neutral
 
-_SENTENCE = re.compile(r"(?<!\b[a-z])[.!?;](?=\s|$)|\n")
+_SENTENCE = re.compile(r"(?<!\b[a-z])[.!;](?=\s|$)|(?<=\?)\s|\n")
 _CLAUSE = re.compile(
     r"(?i)\b(?=(?:so|thus|hence|therefore|but|since|because|as(?! well)|while|whereas|although"
     r"|which|even though)\b)|(?=\()|(?<=,) (?=(?:and |or )?(?:otherwise|else)\b)"
@@ -54,6 +57,11 @@ _PLAIN_WORD = re.compile(
 _CERTAIN = re.compile(
     r"(?:\\pi|π)[^()]{0,9}\(([^()|]+)(?:\||\\mid)([^()|]+)\) *= *([01])(?:\.0)?(?![\d./])"
 )
+_EXCEPTED = re.compile(r"(?i)\b(?:any|every|all)\w*(?: \w+)? but\b|\bthe other one\b")
+_BEYOND = re.compile(
+    r"(?i)[,:]|\b(?:to|and|with|by|for|when|if|in|at|giving|getting)\b"
+)  # its own phrase
+UNCLEAR = "it is not clear which action is chosen"
 REST = ""  # stands for every state that has no action of its own
 _ARROWS = dict(zip("↑→↓←", ("up", "right", "down", "left"), strict=True))
 
@@ -98,93 +106,103 @@ def _mentions(clause: str, actions: list[str]) -> Iterator[tuple[str, re.Match[s
     for action in actions:
         own = re.escape(action).replace("_", "[_ ]")
         stem = (
-            rf"(?:{own}|{own.removesuffix('e')}{re.escape(action[-1])}?ing)" if action[2:] else own
+            rf"(?:{own}|{own.removesuffix('e')}{re.escape(action[-1])}?ing|{own}e?s)"
+            if action[2:]
+            else own
         )
         plain = rf"(?i:(?<![\w‹]){stem}(?!\w))" if action != "a" else r"(?<=action )a\b|\ba(?=\W*$)"
         yield from ((action, x) for x in re.finditer(rf"‹{re.escape(action)}›|{plain}", clause))
 
 
-def _choices(passage: Passage) -> Iterator[tuple[str | None, str, bool]]:
-    """Each action that is chosen, with its state if one is named, and whether that is sure."""
+class _Choice(NamedTuple):
+    state: str | None
+    action: str
+    is_sure: bool
+    is_weighed: bool = False  # whether its clause has a number, and so may only say what it earns
+
+
+def _choices(passage: Passage, asked_in: str = "") -> Iterator[_Choice]:
+    """Each action that is named and not rejected. `asked_in` has the question's words."""
     asked = passage.asked
     for sentence in _SENTENCE.split(_flattened(passage)):
         state = None
         for clause in _CLAUSE.split(sentence):
-            found = sorted(_mentions(clause, list(asked.actions)), key=lambda x: x[1].start())
-            kept = [
-                (action, x)
-                for action, x in found
-                if not _REJECTED_BEFORE.search(clause[: x.start()])
-                and not _REJECTED_AFTER.match(clause, x.end())
-            ]
-            rest = clause
-            for word in (*(x[0] for _, x in found), *names_in(clause, asked.states)):
-                rest = re.sub(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", " ", rest)
-            is_placed = names_in(clause, asked.states) and not re.search(r"[\d¤]", rest)
-            own = re.sub(r"(?i)\bif\b", "", rest) if is_placed else rest
-            is_choice = _CHOOSING.search(clause) or not _FILLER.sub("", own) or kept != found
-            is_doubtful = kept == found and _DOUBTFUL.search(own)
-            names_follow = kept and not names_in(clause[: kept[0][1].start()], asked.states)
-            for action, mention in kept if not _REASON.match(clause) else ():
-                before, after = (
-                    names_in(x, asked.states)
-                    for x in (clause[: mention.start()], clause[mention.end() :])
-                )
-                state = after[0] if names_follow and after else before[-1] if before else state
-                is_paired = (
-                    len(names_in(clause, asked.states)) >= len(kept) and len(rest.split()) < 12
-                )
-                is_sure = bool((is_choice or is_paired) and not is_doubtful)
-                if (
-                    not (before or after)
-                    and _ELSEWHERE.search(clause)
-                    and (state is None or "always" not in clause.lower())
-                ):
-                    yield REST, action, is_sure
-                else:
-                    shared = (
-                        [*before, *after] if len(found) == 1 and not _FILLER.sub("", own) else []
-                    )
-                    yield from ((x, action, is_sure) for x in shared or [state])
+            if not _REASON.match(clause):
+                yield from _in_clause(clause, state, asked, asked_in)
             state = next(reversed(names_in(clause, asked.states)), state)
     for _, _, rows in passage.grids:
         for cell, named, _ in cells_of(rows, passage):
             actions = [asked.action(x) for x in typed.words_in(undecorated(cell))]
             yield from (
-                (named.state, x, True) for x in actions if x and named.state and all(actions)
+                _Choice(named.state, x, True) for x in actions if x and named.state and all(actions)
             )
+
+
+def _in_clause(clause: str, state: str | None, asked: Asked, asked_in: str) -> Iterator[_Choice]:
+    """`state` is the last that its sentence has named."""
+    found = sorted(_mentions(clause, list(asked.actions)), key=lambda x: x[1].start())
+    kept = [
+        (action, x)
+        for action, x in found
+        if not _REJECTED_BEFORE.search(clause[: x.start()])
+        and not _REJECTED_AFTER.match(clause, x.end())
+    ]
+    states, rest = names_in(clause, asked.states), clause
+    for word in (*(x[0] for _, x in found), *states):
+        rest = re.sub(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", " ", rest)
+    is_weighed = bool(re.search(r"[\d¤]", rest))
+    rest = re.sub(r"(?i)\bif\b", "", rest) if states and not is_weighed else rest
+    is_bare = not _FILLER.sub("", rest)
+    is_paired = len(states) >= len(kept) and len(rest.split()) < 12
+    is_choice = _CHOOSING.search(clause) or is_bare or is_paired or kept != found
+    is_doubtful = kept == found and _DOUBTFUL.search(rest)
+    names_follow = kept and not names_in(clause[: kept[0][1].start()], asked.states)
+    known = [asked_in, *asked.states, *(x[0] for _, x in found), "not never avoid versus vs worse"]
+    for action, mention in kept:
+        lead, tail = clause[: mention.start()], clause[mention.end() :]
+        before, after = names_in(lead, asked.states), names_in(tail, asked.states)
+        state = after[0] if names_follow and after else before[-1] if before else state
+        near = f"{re.split('[,:]', lead)[-1]} ¤ {_BEYOND.split(tail)[0]}"
+        is_sure = bool(is_choice and not is_doubtful and is_neutral(near, known))
+        is_general = _ELSEWHERE.search(clause) and (state is None or "always" not in clause.lower())
+        own: Sequence[str | None] = states if len(found) == 1 and is_bare else []
+        for x in [REST] if is_general and not states else own or [state]:
+            yield _Choice(x, action, is_sure, is_weighed)
+
+
+def _settled(choices: Sequence[_Choice]) -> list[str] | None:
+    """Those that are surely chosen; None if another is then named in words that are not known."""
+    sure = [*dict.fromkeys(x.action for x in choices if x.is_sure)]
+    later = dropwhile(lambda x: not x.is_sure, choices)
+    return None if any(x.action not in sure and not x.is_weighed for x in later) else sure
 
 
 def actions_in(question: Question, passage: Passage) -> Found:
     states = [entry.state for entry in question.asked.entries]
-    chosen: dict[str | None, dict[str, bool]] = {}
-    for state, action, is_sure in _choices(passage):
-        own = chosen.setdefault(states[0] if state is None and not states[1:] else state, {})
-        own[action] = own.get(action, False) or is_sure
-    for state in states if REST in chosen else ():
-        own = chosen.setdefault(state, {})
-        own |= chosen[REST] if not any(own.values()) else {}
-    is_joined = re.search(
-        r"(?i)\b(?:both|either|tie[ds]?|equally)\b|›? (?:or|and) ", _flattened(passage)
-    )
+    chosen: dict[str | None, list[_Choice]] = {}
+    for x in _choices(passage, str(question.fields.get("text", ""))):
+        chosen.setdefault(states[0] if x.state is None and not states[1:] else x.state, []).append(
+            x
+        )
+    flat = _flattened(passage)
+    is_joined = re.search(r"(?i)\b(?:both|either|tie[ds]?|equally)\b|›? (?:or|and) ", flat)
     given, doubt = {}, "it is not clear which state an action is for" * (None in chosen)
     for n, state in enumerate(states):
-        if sure := [action for action, is_sure in chosen.get(state, {}).items() if is_sure]:
+        own = chosen.get(state, [])
+        own = own if any(x.is_sure for x in own) else chosen.get(REST, []) + own
+        if sure := _settled(own):
             given[n] = ", ".join(sure)
-        if (sure[1:] and not is_joined) or (state in chosen and not sure):
-            doubt = "it is not clear which action is chosen"
+        if (sure and sure[1:] and not is_joined) or (own and not sure):
+            doubt = UNCLEAR
+    if not given or _EXCEPTED.search(flat):
+        return Found(None, UNCLEAR)
     doubt = REVISED if revises(passage.words, question.asked.actions) else doubt
-    if not given:
-        return Found(None, "it is not clear which action is chosen")
     if isinstance(key := question.key, Choices):
-        missing = (
-            x
-            for n, x in enumerate(key.by_state)
-            if n not in given and len(key.by_state[x].known) > 1
-        )
-        is_mentioned = any(x in names_in(passage.words, [x]) for x in missing)
+        rows = enumerate(key.by_state.items())
+        missing = [x for n, (x, own) in rows if n not in given and len(own.known) > 1]
+        is_mentioned = bool(names_in(passage.words, missing))
         return Found(given, doubt or "no action could be read for a state" * is_mentioned)
-    if len(chosen[states[0]]) > 1 and not question.mark(given[0]) and "," in given[0]:
+    if "," in given[0] and not question.mark(given[0]):
         doubt = "it names several actions"
     return Found(given[0], doubt)
 

@@ -64,7 +64,7 @@ def _has_a_right_number(question: Question, text: str) -> bool:
     if not (isinstance(key, Entries) and key.names):
         return False
     places = [n for n in range(len(key.values)) if n not in key.optional][:20]
-    numbers = [*dict.fromkeys(re.findall(rf"(?<![\w.]){NUMBER}", text))][:50]
+    numbers = [*dict.fromkeys(re.findall(rf"(?<![\w.]){NUMBER}(?!\.?\d)", text))][:50]
     return any(question.mark_entry(n, x) for x in numbers for n in places)
 
 

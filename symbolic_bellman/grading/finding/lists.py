@@ -88,6 +88,8 @@ def _spread(
     listed = list(dict.fromkeys(names_in(near, asked.states)))
     if isinstance(said.label, Group):
         order = [asked.read(x) or Named() for x in said.label.items]
+    elif headings := _headings(passage, len(items)):
+        order = [Named(state=state) for state in headings]
     elif len(listed) == len(items) and _STATED_ORDER.search(passage.words[: said.end + 40]):
         order = [Named(state=state) for state in listed]
     if len(order) != len(items):
@@ -100,6 +102,17 @@ def _spread(
             said._replace(sides=(item,), named=own, label=label),
             hint._replace(state=None, action=None),
         )
+
+
+def _headings(passage: Passage, length: int) -> list[str]:
+    """States that are named in a row, as many as a list has entries."""
+    asked = passage.asked
+    if any(x.action for x in asked.entries) or not all(x[:1].isalpha() for x in asked.states):
+        return []
+    name = rf"\b(?:{'|'.join(map(re.escape, asked.states[:200])) or '(?!)'})\b"
+    rows = re.findall(rf"{name}(?:(?:[ ,/]|\band\b)+{name})+", passage.characters)
+    orders = {own for row in rows if len(own := tuple(re.findall(name, row))) == length}
+    return [*orders.pop()] if len(orders) == 1 else []
 
 
 def _timed(values: list[Placed], sweeps: int) -> list[Placed]:

@@ -62,7 +62,8 @@ def with_names(statements: Sequence[Said], passage: Passage) -> Iterator[Placed]
         if pending and not said.label and not is_first and _LINKING.fullmatch(lead):
             said = said._replace(label=pending.label, signs="=" + said.signs, named=pending.named)
         before = names_in(lead, asked.states)
-        queue = before if before[1:] and re.search(r"\bare\b", lead) else queue
+        is_paired = before[1:] and re.search(rf"(?i)\bare\b|and {re.escape(before[-1])}\b", lead)
+        queue = before if is_paired and said.tail in (",", "and") else queue
         state = queue.pop(0) if queue else before[-1] if before else None
         owner, taken = _owner(said, asked) if state is None and not said.named.state else (None, 0)
         action = next(reversed(names_in(lead, asked.actions)), None)

@@ -31,7 +31,7 @@ _OFFERED = re.compile(rf"{_ANY}\)?(?:,? or | ?/ ?)\(?{_ANY}")
 _JOINED = re.compile(rf"{_ANY}\)?(?:, ?| and | & |)\(?{_ANY}")
 _CLAUSE = re.compile(
     r"(?i)[.;!](?=\s|$)|\n|\s[–—]\s|(?=\b(?:so|thus|hence|therefore|because|since|but|while"
-    r"|whereas|although|unlike)\b)|, (?=as |which )"
+    r"|whereas|although|unlike)\b)|, (?=as |which )|(?=\(not )"
 )
 _REASON = re.compile(r"(?i)\W*(?:because|since|as|which|although|unlike)\b")
 _FILLER = frozenset(
@@ -40,9 +40,9 @@ _FILLER = frozenset(
     think believe say would i'd apply applies all but by so thus hence therefore""".split()
 )
 _CHOOSING = frozenset(
-    "answer answers ans choose pick select going go with correct right true yes".split()
+    "answer answers ans choose pick select going go with correct right true yes y t".split()
 )
-_DENYING = frozenset("not no false wrong incorrect neither nor except never".split())
+_DENYING = frozenset("not no false wrong incorrect neither nor except never n f".split())
 _KNOWN = _FILLER | _CHOOSING | _DENYING
 _NOUN = re.compile(r" (?!(?:is|and|or|because|since|as|only|yes|no|true|false|does)\b)[A-Za-z]{2}")
 _EXPLAINING = re.compile(
@@ -64,6 +64,7 @@ class Mention(NamedTuple):
     options: frozenset[int]
     put: Put
     clause: str
+    is_subject: bool  # whether it opens its clause, which then only says something of it
 
 
 def picked_in(
@@ -85,17 +86,27 @@ def picked_in(
         picked = every - rejected
     if not picked or picked & rejected or (named - picked and not is_copied):
         return None
-    if not chosen and (_OFFERED.search(coded) or (named == every and not _JOINED.search(coded))):
+    if not chosen and named == every and not _JOINED.search(coded):
         return None
-    return None if any(_unsettles(x, picked | rejected, right) for x in mentions) else picked
+    return None if any(_unsettles(x, picked, rejected, right) for x in mentions) else picked
 
 
-def _unsettles(mention: Mention, settled: set[int], right: Collection[int]) -> bool:
+def _unsettles(
+    mention: Mention, picked: set[int], rejected: set[int], right: Collection[int]
+) -> bool:
     """Whether it hedges, or may choose an option in words that are not known."""
-    left = mention.options - settled if mention.put is Put.DISCUSSED else set()
-    is_costly = left & {*right} and not _REASON.match(mention.clause)
+    left = mention.options - picked - rejected if mention.put is Put.DISCUSSED else frozenset()
+    if _HEDGE.search(mention.clause) or (
+        mention.put is not Put.REJECTED
+        and mention.options <= picked
+        and len(mention.options) > 1
+        and _OFFERED.search(mention.clause)
+    ):
+        return True
+    if _REASON.match(mention.clause):
+        return bool(left & {*right}) and len(right) > 1
     return bool(
-        _HEDGE.search(mention.clause) or is_costly or (left and _ADDING.search(mention.clause))
+        left and (left & {*right} or not mention.is_subject or _ADDING.search(mention.clause))
     )
 
 
@@ -117,6 +128,7 @@ def _coded(text: str, options: Sequence[str]) -> str:
             if own[1:] or own.isdecimal()
             else text
         )
+    text = re.sub(r"\b([A-Z])[-–]([A-Z])\b", _spanned, text)
     is_terse = not re.search(
         r"[a-z]{2}", re.sub(r"(?i)\b(?:and|answers?|options?|is|the)\b", "", text)
     )
@@ -127,6 +139,12 @@ def _coded(text: str, options: Sequence[str]) -> str:
     for n, ordinal in enumerate(_ORDINALS[: len(options)]):
         text = re.sub(rf"(?i)\bthe {ordinal} (?:one|option)\b", _code(n), text)
     return re.sub(rf"\(?({_ANY})(?:[).:]| -)* ?\(?\1\)?", r"\1", text)  # (C) and its words
+
+
+def _spanned(found: re.Match[str]) -> str:
+    """A-C, but not A-T for "A is true"."""
+    letters = map(chr, range(ord(found[1]), ord(found[2]) + 1))
+    return ", ".join(letters) if found[1] < found[2] < "F" else f"{found[1]}: {found[2]}"
 
 
 def _lettered(found: re.Match[str], is_terse: bool) -> str:
@@ -162,7 +180,9 @@ def _mentions(coded: str, asked: set[str]) -> Iterator[Mention]:
                 "".join(re.findall(f"{_OPENS}[^{_CLOSES}]*", run[0])) if put is Put.NAMED else ""
             )
             own = frozenset(ord(x) - ord(_OPTION) for x in re.findall(_ANY, marked or run[0]))
-            yield Mention(own, Put.CHOSEN if marked else put, clause)
+            yield Mention(
+                own, Put.CHOSEN if marked else put, clause, not _words(before) - _FILLER - {"even"}
+            )
 
 
 def _sides(clause: str) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from .naming import names_in
 from .revisions import REVISED, revises
 from .statements import Mood, Passage, Said
 from .values import Found
+from .vocabulary import is_neutral
 
 _SIGNS = {
     "≥": r"at least|no (?:less|smaller) than|(?:greater|larger|bigger) than or equal to|from",
@@ -116,7 +117,17 @@ def range_in(question: Question, passage: Passage) -> Found:
         return Found(best.text, REVISED)
     is_torn = any(_is_rival(x, best) for x in readable if x is not best)
     is_sure = best.is_plain and not is_torn and not _is_offered(best.said)
+    is_sure = is_sure and _is_understood(question, best.said)
     return Found(best.text, "it is not clear which range is its answer" * (not is_sure))
+
+
+def _is_understood(question: Question, said: Said) -> bool:
+    """Whether no unknown word round it could turn it round, as "loses" would."""
+    near = f"{re.split('[,:]', said.lead)[-1]} ¤ {re.split(r'[,:(]|since|because', said.tail)[0]}"
+    asked = question.asked
+    known = [str(question.fields.get("text", "")), *asked.states, *asked.actions, "no"]
+    plain = _NEGATION.sub("", re.sub(r"(?i)^\W*but\b", "", near))
+    return is_neutral(plain, known, of_size=not said.signs)
 
 
 def _is_offered(said: Said) -> bool:
@@ -127,6 +138,7 @@ def _is_rival(other: _Range, best: _Range) -> bool:
     if not best.answer:
         return bool(other.answer)
     is_level = (other.is_boxed and best.is_boxed) or _is_offered(other.said)
+    is_level |= other.is_plain and not (best.is_boxed or stance.is_concluded(best.said))
     return is_level and other.answer.verdict == INCORRECT
 
 

@@ -44,7 +44,7 @@ def _patterns(
         rf"(?m)(?:(?<=[^\w,+*-] )|(?<=[^\W\d] )|(?<=\$)|^)(?P<names>{names}(?:{_AND}{names}){{1,20}})"
         rf"(?P<link> ?[=≈:] ?| are )(?P<values>{values}(?:{_AND}{values}){{1,20}})(?![\w(]| ?[-+*/=])"
     )
-    spaced = rf"(?P<sign>[=≈:] ?)(?P<value>{NUMBER})(?P<gap>[ \t]+)(?=(?P<name>{name}) ?[=≈:])"
+    spaced = rf"(?P<sign>[=≈:] ?)(?P<value>{value})(?P<gap>[ \t]+)(?=(?P<name>{name}) ?[=≈:])"
     return re.compile(several), re.compile(spaced)
 
 

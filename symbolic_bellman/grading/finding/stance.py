@@ -10,7 +10,8 @@ FINAL, BOXED, NAMED, LIKELY, BARE = 8, 6, 4, 2, 0
 _FINAL = re.compile(r"(?i)\b(?:answer|ans|final result)\b(?: is| to \w+)?\W*$")
 _ANEW = re.compile(r"(?i)\b(?:so|thus|hence|therefore|finally|but)\b")
 _THEN = re.compile(
-    r"(?i)\b(?:so|thus|hence|therefore|finally|but|i\.e|that is|gives?|get|obtain)\b"
+    r"(?i)\b(?:so|thus|hence|therefore|finally|but|i\.e|that is|giv(?:es?|ing)|get|obtain|yields?"
+    r"|converges?|sums?|adds? up|averag\w+|total|altogether|overall|leaves|comes|max\w*|then)\b|→|->"
 )
 _STATING = re.compile(
     r"(?i)\b(?:value|return|estimate|result|sum|total|worth|threshold|valeur|valor|wert)\b"
@@ -42,7 +43,7 @@ _CHANGING_AFTER = re.compile(
     r"|or)\b|\s*\?"
 )
 _REASON = re.compile(
-    r"(?i)\b(?:since|because|where|using|given|than|versus|vs|beats?|bound|tolerance)\b"
+    r"(?i)\b(?:since|because|where|using|given|than|versus|vs|beats?|bound|tolerance|possible)\b"
 )
 _WHAT_ELSE = re.compile(r"(?i)(?:rewards?|penalty|cost|hours?|minutes?|branch|term)\b")
 _ALTERNATIVE = re.compile(r"(?i)\b(?:or|maybe|perhaps|possibly)\b(?:\W+\w+){0,3}\W*$")

@@ -3,37 +3,27 @@ decides."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
-from ...algebra.exact import symbols_of
 from ...errors import UnreadableError
 from ...notation import printer
 from ...notation.parser import read
 from ...notation.rounding import with_exact_values
 from ...notation.syntax import Group, spelled
 from ..answers import Answer
-from ..keys import CORRECT, INCORRECT, UNREAD, Entries, Given, Standard
+from ..keys import CORRECT, UNREAD, Entries, Given, Standard
 from ..marking import FORMULA, NEAR
-from ..names import Named
-from ..questions import Question
 from . import stance
-from .lists import UNPLACED, placed
-from .naming import Placed, is_said_of, with_names
+from .lists import UNPLACED
+from .naming import names_in
 from .revisions import REVISED, revises
-from .statements import Mood, Passage, Said
-from .tables import values_in_tables
-
-EQUALS = "=≈≐←≠"
-_ANOTHER = re.compile(
-    r"(?:gamma|alpha|delta|epsilon|lambda|[rkt]|R|target|error|reward|td)(?:_.*)?"
-)
-_UNKNOWN = re.compile(r"(?<![\\A-Za-z])[VvQqG](?:[_^(\[]|\b)")
+from .rivals import has_rival
+from .stated import EQUALS, Stated
+from .statements import Mood, Said
 
 
 class Found(NamedTuple):
@@ -50,42 +40,8 @@ class Candidate(NamedTuple):
     said: Said
 
 
-class Values:
-    def __init__(self, question: Question, passage: Passage) -> None:
-        self.question, self.passage, self.asked = question, passage, question.asked
-        self.size = len(question.key.values) if isinstance(question.key, Entries) else 1
-        self.end = 0  # of the last value that is taken for an answer
-        self._marks: dict[tuple[int, str], Answer] = {}
-
-    def mark(self, position: int, text: str) -> Answer:
-        if (position, text) not in self._marks:
-            self._marks[position, text] = self.question.mark_entry(position, text)
-        return self._marks[position, text]
-
-    def is_right(self, position: int, said: Said) -> bool:
-        return any(self.mark(position, side) for side in said.sides)
-
-    @cached_property
-    def in_prose(self) -> list[Placed]:
-        own = list(with_names(self.passage.statements(), self.passage))
-        return placed(own, self.passage, self.question.key)
-
-    @cached_property
-    def statements(self) -> list[Placed]:
-        cells = [(said, Named()) for said in values_in_tables(self.passage)]
-        return self.in_prose + placed(cells, self.passage, self.question.key)
-
-    def is_of_another(self, said: Said) -> bool:
-        """γ = 0.9, or δ = 4.4."""
-        if not said.label or self.asked.read(said.label):
-            return False
-        name = spelled(said.label)
-        is_symbol = name in self.question.declared or bool(_ANOTHER.fullmatch(name))
-        return is_symbol and not (
-            self.question.mdp
-            and self.question.ask == "threshold"
-            and name in self.question.mdp.names
-        )
+class Values(Stated):
+    end = 0  # of the last value that is taken for an answer
 
     def candidates(self, position: int) -> Iterator[Candidate]:
         asked = self.asked
@@ -107,7 +63,7 @@ class Values:
             if self.size == 1 or (
                 is_named if len({x.time for x in asked.entries}) > 1 else is_placed
             ):
-                rank = stance.rank_of(said, is_named or is_cut) - 3 * (
+                rank = stance.rank_of(said, is_named or is_cut) - 5 * (
                     not asked.fits(named, position)
                 )
                 yield Candidate(rank, said.at, said)
@@ -118,28 +74,19 @@ class Values:
         stated = [x for x in every if stance.mood_of(x.said) is not Mood.DENIED]
         readable = (x for x in stated if not self.is_working(position, x.said))
         if (best := next(readable, None)) is None:
-            is_unclear = stated or self.is_elsewhere(position) or not self.statements
+            state = self.asked.entries[position].state
+            is_mentioned = self.size > 1 and state and names_in(self.passage.words, [state])
+            is_unclear = (
+                stated or is_mentioned or self.is_elsewhere(position) or not self.statements
+            )
             return None, "no final value could be told from the working" * bool(is_unclear)
         text, answer = self.final(position, best.said)
         self.end = max(self.end, best.said.end)
         if answer.verdict == UNREAD:
             return text, answer.message
-        others = [x for x in stated if x is not best]
-        doubt = self.doubt_of_right if answer else self.doubt_of_wrong
-        return text, doubt(position, best, others)
-
-    def is_working(self, position: int, said: Said) -> bool:
-        """V = 1 + γV(b), or a symbol that is only mentioned."""
-        last = said.sides[-1]
-        is_mention = (
-            not said.label
-            and not re.search(r"[\d∞/+-]|frac|inf", last)
-            and not self.mark(position, last)
-        )
-        return (
-            bool(_UNKNOWN.search(last) and self.mark(position, last).verdict == UNREAD)
-            or is_mention
-        )
+        if answer:
+            return text, self.doubt_of_right(position, best)
+        return text, self.doubt_of_wrong(position, best, [x for x in stated if x is not best])
 
     def final(self, position: int, said: Said) -> tuple[str, Answer]:
         """Its last side; or all that can be read of it, as in 10/11 ≈ 0.9."""
@@ -154,8 +101,7 @@ class Values:
 
     def unrounded(self, position: int, said: Said) -> str | None:
         """Its working, if that is off only by the right rounding of the states' values."""
-        values = (self.asked.value_of(Named("V", state)) for state in self.asked.states[:20])
-        known = [x for x in values if isinstance(x, fmpq) and self.question.standard == Standard()]
+        known = self.state_values if self.question.standard == Standard() else []
         for side in self.worked_out(position, said):
             if self.rounds_to(self.mark(position, side).values.get(0), said.sides[-1]):
                 with suppress(UnreadableError):
@@ -169,9 +115,11 @@ class Values:
         marks = ((side, self.mark(position, side)) for side in said.sides[:-1])
         return [side for side, x in marks if x.verdict != UNREAD and x.message != FORMULA.message]
 
-    def doubt_of_right(self, position: int, best: Candidate, others: Sequence[Candidate]) -> str:
-        if (mood := stance.mood_of(best.said)) is not Mood.PLAIN or best.rank < stance.BARE:
-            return str((mood if mood is not Mood.PLAIN else Mood.ASIDE).value)
+    def doubt_of_right(self, position: int, best: Candidate) -> str:
+        if (mood := stance.mood_of(best.said)) is not Mood.PLAIN:
+            return mood.value
+        if best.rank < stance.BARE:
+            return "the right value may be said of something else"
         value = self.mark(position, best.said.sides[-1]).values.get(0)
         for side in self.worked_out(position, best.said):
             own = self.mark(position, side).values.get(0)
@@ -184,82 +132,13 @@ class Values:
                 self.mark(position, side) or is_near or self.rounds_to(own, best.said.sides[-1])
             ):
                 return "the last value is right, but the working before it gives another"
-        is_torn = any(
-            self.is_rival(position, best, said)
-            for said, hint in self.statements
-            if said is not best.said and not self.is_accounted_for(position, said, hint)
-        )
-        return "it gives more than one value" * is_torn
-
-    def is_accounted_for(self, position: int, said: Said, hint: Named) -> bool:
-        """Whether it is plainly no other answer to this entry."""
-        named = said.named.filled_from(
-            hint if is_said_of(said, hint.state) else hint._replace(state=None)
-        )
-        is_of_action = named.action is not None and self.asked.entries[position].letter == "V"
-        if not self.asked.fits(named, position) or self.is_of_another(said) or is_of_action:
-            return True
-        if not {*said.signs} <= {*EQUALS} or stance.mood_of(said) in (Mood.DENIED, Mood.ASIDE):
-            return True
-        is_equation = said.signs and not said.label and _UNKNOWN.search(said.sides[0])
-        value = self.mark(position, said.sides[-1]).values.get(0)
-        has_unknown = value is not None and {*symbols_of(value)} & self.labels
-        if is_equation or has_unknown or self.is_working(position, said):
-            return True
-        places = [position] if named.state is not None else range(min(self.size, 20))
-        return any(self.mark(n, said.sides[-1]).verdict != INCORRECT for n in places)
-
-    def is_rival(self, position: int, best: Candidate, said: Said) -> bool:
-        """Whether a value that would be wrong may be the one that is meant."""
-        is_named = self.asked.is_exactly(said.named, position)
-        rank = stance.rank_of(said, is_named)
-        if rank == best.rank >= stance.BOXED or stance.is_alternative(said):
-            return True
-        if said.at < best.at:  # it is working, unless the two are put alike
-            are_labelled = said.label and best.said.label and said.label != best.said.label
-            is_listed = (
-                not (said.label or stance.is_concluded(best.said)) and len(best.said.lead) < 6
-            )
-            is_listed &= best.said.sentence != best.said.lead and rank >= stance.BARE
-            is_unnamed = best.rank < stance.NAMED
-            return is_unnamed and bool(
-                (are_labelled and rank == best.rank) or (is_listed and best.rank <= 1)
-            )
-        is_symbol = said.label and said.named == Named() and len(spelled(said.label)) == 1
-        if stance.is_incidental(said) or (is_symbol and said.label != best.said.label):
-            return False
-        is_given = said.sides[-1].lstrip("+") in self.data and not said.signs
-        if is_given:
-            return stance.is_asserted(said)
-        return best.rank < stance.BOXED or stance.is_concluded(said) or stance.is_asserted(said)
-
-    @cached_property
-    def labels(self) -> set[str]:
-        return {spelled(x.label) for x, _ in self.statements if x.label} - self.question.declared
-
-    @cached_property
-    def data(self) -> set[str]:
-        """The numbers that the question itself gives."""
-        mdp = self.question.mdp
-        outcomes = (x for row in (mdp.choices if mdp else ()) for own in row for x in own.outcomes)
-        numbers = {
-            *self.question.given.values(),
-            *(y for x in outcomes for y in (x.probability, x.reward)),
-        }
-        return {"0", *(f"{float(x):g}" for x in numbers if isinstance(x, fmpq))}
-
-    def rounds_to(self, value: object, text: str) -> bool:
-        written = re.fullmatch(r"-?\d*\.(\d+)", text.strip())
-        shown = self.mark(0, text).values.get(0)
-        if not (written and isinstance(value, fmpq) and isinstance(shown, fmpq)):
-            return False
-        return bool(2 * abs(value - shown) <= fmpq(10) ** -len(written[1]))
+        return "it gives more than one value" * has_rival(self, position, best.said, best.rank)
 
     def doubt_of_wrong(self, position: int, best: Candidate, others: Sequence[Candidate]) -> str:
         if self.is_right(position, best.said) or any(
             self.is_right(position, x.said) for x in others
         ):
-            return "the right value stands in it too, but not as its answer"
+            return "the right value stands in it too, and may be its answer"
         if stance.mood_of(best.said) is Mood.HEDGED:
             return Mood.HEDGED.value
         is_last = all(x.at <= best.at for x in others)
