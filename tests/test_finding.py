@@ -84,6 +84,110 @@ def test_the_answer_among_working(quiz, tmp_path, question, text, earned):
     assert marks[question] == earned
 
 
+# Value iteration from zero gives (2, 1) and then (3.35, 2.35). Fast is best in cool at every γ.
+MORE = """
+models:
+  car: derivations/racing_car.yaml
+  fork:
+    discount: gamma
+    terminal: [out]
+    transitions: [[top, left, out, 1, 1], [top, right, mid, 1, 0], [mid, right, out, 1, 4]]
+questions:
+  - {id: one, model: car, ask: V, state: warm, at: {gamma: 0.7}}
+  - {id: all, model: car, points: 2, ask: V, at: {gamma: 0.9}}
+  - {id: table, model: car, points: 4, ask: sweep, k: 2, optimal: true, table: true,
+     at: {gamma: 0.9}}
+  - {id: policy, model: car, points: 2, ask: policy, at: {gamma: 0.9}}
+  - {id: action, model: fork, ask: policy, state: top, at: {gamma: 0.5}}
+  - {id: range, model: fork, ask: threshold, state: top, action: right}
+  - {id: pick, ask: choice, options: [Dyna, TD learning, Planning], answer: B}
+  - {id: some, points: 2, ask: choice, text: 'Which are tabular?',
+     options: [Dyna, PPO, Sarsa, DQN], answer: [A, C]}
+  - {id: truth, ask: choice, text: Every policy is greedy., answer: 'false'}
+"""
+
+
+@pytest.fixture(scope="module")
+def more(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("more") / "more.yaml").write_text(MORE)
+    return sb.load_assignment(path)
+
+
+def mark_of(assignment, question, text):
+    (result,) = sb.grade(assignment, {"a": {question: text}}).results
+    return next(x for x in result.marks if x.question == question)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "earned"),
+    [
+        ("one", "V(warm), V(cool) = 4.5, 5.5", 1),
+        ("one", "V(warm), V(cool) = 5.5, 4.5", 0),
+        ("one", "V(W) = 5.5, V(C) = 4.5", 0),
+        ("one", "Put y = V(warm), z = V(cool). We find y = 4.5, z = 5.5.", 1),
+        ("one", "4.5 from warm, 5.5 from cool", 1),
+        ("one", "V = (5.5, 4.5, 0)", 1),
+        ("one", "V(warm) = 4.5. Each slow step pays 1.", 1),
+        ("one", "V(warm) = 4.5. Having slept on it, 7.", REVIEW),
+        ("one", "V(warm) = 4.5. Oops, ignore that.", REVIEW),
+        ("one", "Mine is 7, Jo has 4.5", REVIEW),
+        ("one", "7? or perhaps 4.5", REVIEW),
+        ("one", "4.499", REVIEW),
+        ("all", "V(warm)=14.5 V(cool)=15.5", 2),
+        ("all", "14.5 in cool and 15.5 in warm", 0),
+        ("all", "warm cool\n14.5 15.5", 2),
+        ("all", "The rewards are 2 and 1. Solving, we get 15.5 and 14.5.", 2),
+        ("table", "Sweep 1: 2, 1, 0\nSweep 2: 3.35, 2.35, 0", 4),
+        ("table", "0 [0. 0. 0.]\n1 [2. 1. 0.]\n2 [3.35 2.35 0.]", 4),
+        ("table", "cool: 0 -> 2 -> 3.35\nwarm: 0 -> 1 -> 2.35", 4),
+        ("table", "k=1: cool=2, warm=1\nk=2: cool=3.35, warm=7", 3),
+        ("policy", "Slow if warm, otherwise fast.", 2),
+        ("policy", "Always go slow.", 1),
+        ("policy", r"$\pi(fast|cool) = 1$, $\pi(slow|warm) = 1$", 2),
+        ("action", "Take right rather than left.", 1),
+        ("action", "Left is the right move.", 0),
+        ("action", "We should give up going right.", REVIEW),
+        ("action", "Right has a smaller value than left.", REVIEW),
+        ("range", "Between 0.25 and 1.", 1),
+        ("range", "Go right unless γ < 0.25.", 1),
+        ("range", "Go right unless γ > 0.25.", REVIEW),
+        ("range", "Right suffers when γ > 0.25.", REVIEW),
+        ("pick", "(A) Dyna\n**(B) TD learning**\n(C) Planning", 1),
+        ("pick", "B, since A and C use a model.", 1),
+        ("pick", "B. Let me change to A.", REVIEW),
+        ("pick", "A or B", REVIEW),
+        ("some", "AC", 2),
+        ("some", "A: no, B: yes, C: no, D: yes", 0),
+        ("some", "Dyna is tabular. PPO is not. Sarsa is tabular.", 2),
+        ("some", "All except PPO and DQN", 2),
+        ("some", "Answer: A\nC\nD", REVIEW),
+        ("some", "A because of its table, C by design", REVIEW),
+        ("truth", "It does not hold.", 1),
+        ("truth", "**True** / False", 0),
+    ],
+)
+def test_all_of_an_answer_is_accounted_for(more, question, text, earned):
+    mark = mark_of(more, question, text)
+    assert (REVIEW if mark.review else mark.points) == earned, mark
+
+
+def test_feedback_says_which_options_were_read(more):
+    assert mark_of(more, "some", "PPO and Dyna").read_as == "A, B"
+
+
+def test_working_from_rounded_values_is_right(tmp_path):
+    text = QUIZ.replace("state: warm, at: {gamma: 0.9}", "state: warm, at: {gamma: 0.3}")
+    own = sb.load_assignment(saved(tmp_path, {"q.yaml": text}) / "q.yaml")  # V = (37/14, 23/14)
+    assert mark_of(own, "1a", "V(warm) = 1 + 0.15(2.6 + 1.6) = 1.63").points == 1
+
+
+@pytest.mark.parametrize("later", ["PS: 1a should be 13.", "## Correction to 1a\n13"])
+def test_a_later_correction_goes_to_a_person_with_the_answer(quiz, tmp_path, later):
+    (result,) = sb.grade(quiz, saved(tmp_path, {"a.md": f"{PLAIN}\n{later}"}) / "a.md").results
+    assert points(result) == [REVIEW, 2, 1, 1]
+    assert "14.5" in result.marks[0].answer and "13" in result.marks[0].answer
+
+
 def cell(text, output=None, **graded):
     own = {"cell_type": "markdown", "source": text, "metadata": {"nbgrader": graded}}
     shown = [{"output_type": "stream", "name": "stdout", "text": output}]
@@ -114,6 +218,14 @@ CELLS = [
         {
             "a.md": "# Problem 2\n1. Halve\n2. So 6\n"
             "# Problem 1\n**(a)** 14.5\n**(c)** fast\n**(b)** 15.5, 14.5"
+        },
+        {"a.txt": "1. a) 14.5 b) 15.5, 14.5 c) fast\n2. 6"},
+        {"a.txt": "1.1 14.5\n1.2 15.5, 14.5\n1.3 fast\n2 6"},
+        {"a.md": "# Q1\n(i) 14.5\n(ii) 15.5, 14.5\n(iii) fast\n# Q2\n6"},
+        {"a.md": "| Q | Answer |\n|-|-|\n" + "".join(f"| {q} | {x} |\n" for q, x in RIGHT.items())},
+        {
+            "a.tex": "\\section{Car}\n\\subsection{Warm}\n14.5\n\\subsection{Both}\n15.5, 14.5\n"
+            "\\subsection{Best}\nfast\n\\section{Sum}\n6"
         },
         {"a.tex": LISTS},
         {"main.tex": rf"\begin{{document}}{EXAM}", "more.tex": "$15.5, 14.5$", "main.pdf": "%PDF"},

@@ -14,8 +14,9 @@ from ..model.scalars import Scalars
 from ..model.structured import fault, name_of, sequence, whole_number
 from . import answers
 from .boundaries import HorizonTask, ThresholdTask
+from .finding.mentions import TRUTH
 from .judged import Judged, ManualTask
-from .kinds.choice import TRUTH, ChoiceTask, truth_of
+from .kinds.choice import ChoiceTask, truth_of
 from .kinds.counterexample import CounterexampleTask
 from .kinds.equation import EquationTask
 from .kinds.system import SystemTask

@@ -33,14 +33,15 @@ _CHOOSING = re.compile(
     r"|wins?|beats?|so|thus|hence|therefore)\b|☑"
 )
 _REJECTED_BEFORE = re.compile(
-    r"(?i)(?:\b(?:not|never|(?<!worse )than|over|beats?|avoid|instead of|versus|vs\.?)|n't)\W+(?:(?:to|the"
-    r"|action|go|going)\W+)*$"
+    r"(?i)(?:\b(?:not|never|(?<!worse )than|over|beats?|avoid|instead of|versus|vs\.?)|n't)"
+    r"\W+(?:(?:to|the|action|go|going)\W+)*$"
 )
 _REJECTED_AFTER = re.compile(
     r"(?i)\W*(?:is|are|would be)(?: not|n't| never| worse| sub-?optimal| bad| dominated| wrong)"
 )
 _DOUBTFUL = re.compile(
-    r"(?i)\b(?:if|unless|until|except|would|depends?|maybe|perhaps|worst|worse|least|not|never)\b|n't|\?"
+    r"(?i)\b(?:if|unless|until|except|would|depends?|maybe|perhaps|worst"
+    r"|worse|least|not|never)\b|n't|\?"
 )
 _FILLER = re.compile(
     r"(?i)\b(?:in|at|for|the|state|or|and|both|either|always|to|go|move|is|it|we|i"
@@ -57,10 +58,7 @@ _PLAIN_WORD = re.compile(
 _CERTAIN = re.compile(
     r"(?:\\pi|π)[^()]{0,9}\(([^()|]+)(?:\||\\mid)([^()|]+)\) *= *([01])(?:\.0)?(?![\d./])"
 )
-_EXCEPTED = re.compile(r"(?i)\b(?:any|every|all)\w*(?: \w+)? but\b|\bthe other one\b")
-_BEYOND = re.compile(
-    r"(?i)[,:]|\b(?:to|and|with|by|for|when|if|in|at|giving|getting)\b"
-)  # its own phrase
+_PHRASE_END = re.compile(r"(?i)[,:]|\b(?:to|and|with|by|for|when|if|in|at|giving|getting)\b")
 UNCLEAR = "it is not clear which action is chosen"
 REST = ""  # stands for every state that has no action of its own
 _ARROWS = dict(zip("↑→↓←", ("up", "right", "down", "left"), strict=True))
@@ -94,11 +92,9 @@ def _certain(formula: str, asked: Asked) -> str:
     """π(a|s) = 1, in words."""
     words = []
     for *names, chance in _CERTAIN.findall(formula):
-        action, state = (undecorated(x.strip()) for x in names)
-        if asked.action(action) and asked.state(state) is not None:
-            words.append(
-                f"state {asked.state(state)}: {'☑' if chance == '1' else 'not'} ‹{asked.action(action)}›;"
-            )
+        action, state = asked.action(undecorated(names[0])), asked.state(undecorated(names[1]))
+        if action and state is not None:
+            words.append(f"state {state}: {'☑' if chance == '1' else 'not'} ‹{action}›;")
     return " ".join(words)
 
 
@@ -162,7 +158,7 @@ def _in_clause(clause: str, state: str | None, asked: Asked, asked_in: str) -> I
         lead, tail = clause[: mention.start()], clause[mention.end() :]
         before, after = names_in(lead, asked.states), names_in(tail, asked.states)
         state = after[0] if names_follow and after else before[-1] if before else state
-        near = f"{re.split('[,:]', lead)[-1]} ¤ {_BEYOND.split(tail)[0]}"
+        near = f"{re.split('[,:]', lead)[-1]} ¤ {_PHRASE_END.split(tail)[0]}"
         is_sure = bool(is_choice and not is_doubtful and is_neutral(near, known))
         is_general = _ELSEWHERE.search(clause) and (state is None or "always" not in clause.lower())
         own: Sequence[str | None] = states if len(found) == 1 and is_bare else []
@@ -194,7 +190,7 @@ def actions_in(question: Question, passage: Passage) -> Found:
             given[n] = ", ".join(sure)
         if (sure and sure[1:] and not is_joined) or (own and not sure):
             doubt = UNCLEAR
-    if not given or _EXCEPTED.search(flat):
+    if not given or "the other one" in flat:
         return Found(None, UNCLEAR)
     doubt = REVISED if revises(passage.words, question.asked.actions) else doubt
     if isinstance(key := question.key, Choices):

@@ -54,7 +54,7 @@ def answer_in(question: Question, written: Written) -> Found:
 
 
 def _is_bare(question: Question, text: str, whole: Answer) -> bool:
-    """Whether it has nothing but its answer. A list of the wrong length may be laid out otherwise."""
+    """Whether it is only an answer. A list of the wrong length may be laid out otherwise."""
     is_placed = len(whole.values) > 1 or not _has_a_right_number(question, text)
     return not _HAS_WORKING.search(text) and is_placed
 

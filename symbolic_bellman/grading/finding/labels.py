@@ -27,7 +27,8 @@ _LETTERED = re.compile(
     rf"(?P<word>(?i:part) )?(?P<open>\()?(?P<part>{_PART}|(?<=t )[A-Z\d])\b(?P<close>[).:])?"
 )
 _INLINE_PART = re.compile(
-    r"(?<=[^\s&]\s|\s\s)(?<!and )(?<!or )(?<!part )(?<!in )(?<!from )(?P<major>\d\d?)?\(?(?P<part>[b-h])\) +(?=\S)"
+    r"(?<=[^\s&]\s|\s\s)(?<!and )(?<!or )(?<!part )(?<!in )(?<!from )"
+    r"(?P<major>\d\d?)?\(?(?P<part>[b-h])\) +(?=\S)"
 )
 _POINTS = r"[(\[]?[\d.,/]+ ?(?i:points?|pts?|marks?|punkte)\b\.?[)\]]?"
 _CLOSING = re.compile(rf"(?:[ \t]*+(?:{_POINTS}|[:.)\]}}](?!\d)|\*\*|__|[–—]|- (?=[^\W\d])))*+")
@@ -44,7 +45,8 @@ _TEX = re.compile(
     r"|\\(?P<part>(?:sub)?part|subproblem)\b(?: *\[\d+\])?|\\item\b *(?P<item>\[?)"
 )
 _ANSWER_TABLE = re.compile(
-    rf"(?im)^\|[ *]*(?:{_WORD}|no\.?|#)[ *]*\|[ *]*(?:my |final )?(?:answer|solution|result)s?[ *]*\| *\n"
+    rf"(?im)^\|[ *]*(?:{_WORD}|no\.?|#)[ *]*\|"
+    r"[ *]*(?:my |final )?(?:answer|solution|result)s?[ *]*\| *\n"
     r"(?P<rows>(?:\|.*\n?)+)"
 )
 _FIRST_CELL = re.compile(r"(?m)^\|[ *]*([^|\n*]*?\w\)?)[ *.]*\|")
@@ -95,9 +97,8 @@ class Labels:
         )
         dotted = re.findall(r"(?m)^(\d\d?)\.(\d)[.:)]? +[^\s=+*/-]", text)
         parts = {path for path in paths.values() if len(path) == 2}
-        self.has_dotted = any(re.search(r"\d\.\d", name) for name in paths) or (
-            len(parts) > 1 and parts <= {(int(a), int(b)) for a, b in dotted}
-        )
+        self.dots_parts = len(parts) > 1 and parts <= {(int(a), int(b)) for a, b in dotted}
+        self.has_dotted = self.dots_parts or any(re.search(r"\d\.\d", name) for name in paths)
 
     def __iter__(self) -> Iterator[Label]:
         for label in sorted([*self.on_lines(), *self.in_tex(), *self.in_tables()]):
@@ -182,7 +183,7 @@ class Labels:
             if is_worded or path[1:]
             else re.match(r"[:).](?!\d|[^\s*}\]_])|\]", rest)
         )
-        is_ended = is_ended or (self.has_dotted and re.match(r" +[^\s=+*/-]", rest))
+        is_ended = is_ended or (re.match(r" +[^\s=+*/-]", rest) if self.dots_parts else None)
         goes_on = (is_worded or path[1:]) and re.match(
             r"[}*\]_]| +(?:[A-Z\d$\\(\[]|-\S)| *= (?<=\d = )" + "| " * is_set_off, rest
         )

@@ -121,7 +121,7 @@ def _timed(values: list[Placed], sweeps: int) -> list[Placed]:
     if any(x.time is not None or x.state is None for x in names):
         return values
     found = []
-    turns = {x: [own for own, y in zip(values, names, strict=True) if y == x] for x in names}
+    turns = {x: [own for own, y in zip(values, names, strict=True) if y == x] for x in {*names}}
     has_start = all(re.fullmatch(r"0\.?0*", own[0][0].sides[-1]) for own in turns.values())
     for own in turns.values():
         if len(own) != sweeps + has_start:

@@ -12,8 +12,10 @@ from .revisions import revises
 from .sections import Section
 
 _MENTION = re.compile(
-    r"(?i)\b(?:(?:question|problem|exercise|part|q|answer to|answer for)\.? ?\d{1,3}(?: ?\([a-z]\)|[a-z]\b)?"
+    r"(?i)\b(?:(?:question|problem|exercise|part|q|answer to|answer for)\.? ?"
+    r"\d{1,3}(?: ?\([a-z]\)|[a-z]\b)?"
     r"|(?<![\d.])\d{1,3}(?:\([a-z]\)|[a-z]\b))(?!\.?\d)"
+    r"|(?<=\bin )\d\d?(?=[,:]| I | it )"
 )
 _AFTERTHOUGHT = re.compile(
     r"(?i)\W*(?:\\\w+\*?\{)?(?:p\.? ?s\b|n\.?b\b|note\b|edit|update|correct|errat|addend|revis)"

@@ -28,7 +28,8 @@ _SIGNS_AFTER = {
     "≤": r"(?:or|and) (?:less|below|lower|smaller)",
 }
 _NEGATION = re.compile(
-    r"(?i)\b(?:not|never|worse|sub-?optimal|unless|except|other than|apart from|outside|excluding|until|fails?)\b|n't"
+    r"(?i)\b(?:not|never|worse|sub-?optimal|unless|except"
+    r"|other than|apart from|outside|excluding|until|fails?)\b|n't"
 )
 _OTHERWISE = re.compile(r"(?i)\b(?:otherwise|else)\b")
 _OPPOSITE = str.maketrans("<≤>≥", "≥>≤<")
@@ -116,18 +117,18 @@ def range_in(question: Question, passage: Passage) -> Found:
     if revises(passage.words[best.said.end :], question.asked.actions):
         return Found(best.text, REVISED)
     is_torn = any(_is_rival(x, best) for x in readable if x is not best)
-    is_sure = best.is_plain and not is_torn and not _is_offered(best.said)
-    is_sure = is_sure and _is_understood(question, best.said)
+    is_clear = _is_understood(question, best.said) and not _is_offered(best.said)
+    is_sure = best.is_plain and is_clear and not is_torn
     return Found(best.text, "it is not clear which range is its answer" * (not is_sure))
 
 
 def _is_understood(question: Question, said: Said) -> bool:
     """Whether no unknown word round it could turn it round, as "loses" would."""
-    near = f"{re.split('[,:]', said.lead)[-1]} ¤ {re.split(r'[,:(]|since|because', said.tail)[0]}"
+    before = re.split("[,:]", stance.own_words(said))[-1]
+    near = f"{before} {re.split('[,:(]|since|because', said.tail)[0]}"
     asked = question.asked
     known = [str(question.fields.get("text", "")), *asked.states, *asked.actions, "no"]
-    plain = _NEGATION.sub("", re.sub(r"(?i)^\W*but\b", "", near))
-    return is_neutral(plain, known, of_size=not said.signs)
+    return is_neutral(_NEGATION.sub("", near), known, of_size=not said.signs)
 
 
 def _is_offered(said: Said) -> bool:

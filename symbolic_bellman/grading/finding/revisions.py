@@ -7,7 +7,8 @@ from collections.abc import Collection
 
 REVISED = "it may take back its answer"
 _REVISING = re.compile(
-    r"(?im)(?:^|[.,;:!?(…]|\b(?:but|no|oh|hmm+))\W*(?:actually|rather(?! than)|wait(?= *[,.!:…-]| no\b| I\b)"
+    r"(?im)(?:^|[.,;:!?(…]|\b(?:but|no|oh|hmm+))\W*(?:actually|rather(?! than)"
+    r"|wait(?= *[,.!:…-]| no\b| I\b)"
     r"|(?:edit|update)(?= *[:,-]))\b|[.!?…,] +no,"
     r"|\b(?:correct(?:ion|ed)|erratum|oops|I meant?|mistake|typo|(?:scratch|ignore|disregard) "
     r"(?:that|this|the above|my)|second thoughts?|changed? (?:my|it|that|this) |never ?mind"

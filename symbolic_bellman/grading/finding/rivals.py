@@ -32,7 +32,7 @@ def _is_of_something_else(stated: Stated, position: int, said: Said, hint: Named
     is_of_action = named.action is not None and asked.entries[position].letter == "V"
     if not asked.fits(named, position) or stated.is_of_another(said) or is_of_action:
         return True
-    if not {*said.signs} <= {*EQUALS} or stance.mood_of(said) in (Mood.DENIED, Mood.ASIDE):
+    if not {*said.signs} <= {*EQUALS} or stance.mood_of(said) is Mood.DENIED:
         return True
     value = stated.mark(position, said.sides[-1]).values.get(0)
     has_unknown = value is not None and {*symbols_of(value)} & stated.labels
@@ -47,11 +47,13 @@ def _competes(stated: Stated, position: int, said: Said, best: Said, rank: int) 
     own = stance.rank_of(said, stated.asked.is_exactly(said.named, position))
     if own == rank >= stance.BOXED or stance.is_alternative(said):
         return True
-    if stance.is_incidental(said):
+    if stance.is_incidental(said) or stance.is_aside(said):
         return False
     is_other_label = bool(said.label and best.label and said.label != best.label)
     if said.at < best.at:  # it is working, if the answer is named or drawn from it
-        is_drawn = best.signs or stance.is_concluded(best) or said.signs or _is_given(stated, said)
+        is_drawn = (
+            best.signs or stance.is_concluded(best) or said.signs or _is_given(stated, said, [])
+        )
         is_alike = is_other_label and own == rank
         return rank < stance.NAMED and (is_alike or not (is_drawn or rank > own))
     if said.label and said.label != best.label and said.named == Named():
@@ -60,11 +62,11 @@ def _competes(stated: Stated, position: int, said: Said, best: Said, rank: int) 
         return True
     is_last = all(x.at <= said.at for x, _ in stated.statements)
     is_sealed = rank >= stance.BOXED and not (is_last or stance.is_concluded(said))
-    return not (is_sealed or _is_given(stated, said))
+    return not (is_sealed or _is_given(stated, said, stated.state_values))
 
 
-def _is_given(stated: Stated, said: Said) -> bool:
-    """A number of the model, or a state's value, that a sentence only mentions."""
+def _is_given(stated: Stated, said: Said, known: list[fmpq]) -> bool:
+    """A number of the model, or a known value, that a sentence only mentions."""
     mdp, text = stated.question.mdp, said.sides[-1]
     if said.signs or len(f"{said.lead} {said.tail}".split()) < 3:
         return False
@@ -74,4 +76,4 @@ def _is_given(stated: Stated, said: Said) -> bool:
     }
     value = stated.mark(0, text).values.get(0)
     is_datum = value in {fmpq(0), *stated.question.given.values(), *data}
-    return is_datum or any(stated.rounds_to(x, text) for x in stated.state_values)
+    return is_datum or any(stated.rounds_to(x, text) for x in known)

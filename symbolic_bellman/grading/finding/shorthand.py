@@ -1,4 +1,4 @@
-"""Ways to give several values at once, written out as one labelled value or list at a time."""
+"""Shorthand, such as several values at once, written out in the forms that are read."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from functools import lru_cache
 from ..names import Asked
 
 NUMBER = r"[-−]?(?:\d*\.?\d+(?:/\d+)?|\\[dt]?frac\{\d+\}\{\d+\})"
-_LABEL = r"[VvQqU](?:[\^_]?(?:\{[^{}\n]{1,20}\}|\\pi|[*π\d]))*+(?:[(\[][^()\n=]{1,40}[)\]]|_?\w+)"
+_LABEL = (
+    r"[VvQqU](?:[\^_]?(?:\{[^{}\n]{1,20}\}|\\pi|[*π\d]))*+(?:[(\[][^()\n=]{1,40}[)\]]|_\w+|\w\b)"
+)
 _AND = r"(?:, and |, ?| and )"
 _PRINTED = r"-?\d+\.?\d*(?:e[-+]?\d+)?"
 _PRINTED_ROW = re.compile(rf"\[ *({_PRINTED}(?: +{_PRINTED})+) *\]")
@@ -21,6 +23,7 @@ _COUNTED_LINE = re.compile(
 def written_out(text: str, asked: Asked) -> str:
     several, spaced = _patterns(tuple(asked.states[:200]), tuple(asked.actions[:200]))
     text = re.sub(r"(?<=[\w)]) ~ ?(?=-?\d)", " ≈ ", text)
+    text = re.sub(r"(?i)\b(?:any|every|all)(?:thing)?(?: \S+)? but\b", "all except", text)
     text = several.sub(_paired, text)
     text = spaced.sub(lambda found: _parted(found, len(asked.entries) > 1), text)
     text = _PRINTED_ROW.sub(lambda x: f"[{', '.join(n.rstrip('.') for n in x[1].split())}]", text)
@@ -41,8 +44,9 @@ def _patterns(
     value = "|".join([NUMBER, *map(re.escape, actions)])
     names, values = (rf"(?:\$(?:{x})\$|{x})" for x in (name, value))
     several = (
-        rf"(?m)(?:(?<=[^\w,+*-] )|(?<=[^\W\d] )|(?<=\$)|^)(?P<names>{names}(?:{_AND}{names}){{1,20}})"
-        rf"(?P<link> ?[=≈:] ?| are )(?P<values>{values}(?:{_AND}{values}){{1,20}})(?![\w(]| ?[-+*/=])"
+        r"(?m)(?:(?<=[^\w,+*-] )|(?<=[^\W\d] )|(?<=\$)|^)"
+        rf"(?P<names>{names}(?:{_AND}{names}){{1,20}})(?P<link> ?[=≈:] ?| are )"
+        rf"(?P<values>{values}(?:{_AND}{values}){{1,20}})(?![\w(]|\.\d| ?[-+*/=])"
     )
     spaced = rf"(?P<sign>[=≈:] ?)(?P<value>{value})(?P<gap>[ \t]+)(?=(?P<name>{name}) ?[=≈:])"
     return re.compile(several), re.compile(spaced)

@@ -11,7 +11,7 @@ _FINAL = re.compile(r"(?i)\b(?:answer|ans|final result)\b(?: is| to \w+)?\W*$")
 _ANEW = re.compile(r"(?i)\b(?:so|thus|hence|therefore|finally|but)\b")
 _THEN = re.compile(
     r"(?i)\b(?:so|thus|hence|therefore|finally|but|i\.e|that is|giv(?:es?|ing)|get|obtain|yields?"
-    r"|converges?|sums?|adds? up|averag\w+|total|altogether|overall|leaves|comes|max\w*|then)\b|→|->"
+    r"|converges?|sums?|adds? up|averag\w+|total|overall|leaves|comes|max\w*|then)\b|→|->"
 )
 _STATING = re.compile(
     r"(?i)\b(?:value|return|estimate|result|sum|total|worth|threshold|valeur|valor|wert)\b"
@@ -24,14 +24,15 @@ _OTHER = re.compile(
     r"(?:(?!\b(?:value|return|estimate|worth)\b).)*$"
 )
 _ASIDE = re.compile(
-    r"(?i)\b(?:without|would|were|check|although|though|whereas|compar(?:ed?|ison)|instead|unlike|note|"
+    r"(?i)\b(?:without|would|were|check\b|although|though|whereas|compar(?:ed?|ison)|instead|unlike|note|"
     r"originally|initially|guess|expected?\b(?! (?:return|value)))"
 )
 _CONDITION = re.compile(
     r"(?i)\b(?:where|when|if|for|with|since|as|because|using|used|from|at|by)\W*$"
 )
 _DENIAL = re.compile(
-    r"(?i)(?:\bnot|n't|cannot|never|rather than|instead of)\b(?:\W+(?:be|equal|to|the|is))*\W*$"
+    r"(?i)(?:\bnot|n't|cannot|never|except|rather than|instead of)\b"
+    r"(?:\W+(?:be|equal|to|the|is))*\W*$"
 )
 _DENIED_AFTER = re.compile(r"(?i)\W*(?:is|was|which is|would be) (?:not|wrong|incorrect|a mistake)")
 _CHANGING = re.compile(
@@ -64,7 +65,16 @@ def mood_of(said: Said) -> Mood:
     is_changed = not said.label and _CHANGING.search(said.lead)
     if is_changed or _CHANGING_AFTER.match(said.tail) or _ALTERNATIVE.search(said.lead):
         return Mood.HEDGED
-    return Mood.ASIDE if _ASIDE.search(clause_of(said)) else Mood.PLAIN
+    return Mood.ASIDE if is_aside(said) else Mood.PLAIN
+
+
+def is_aside(said: Said) -> bool:
+    return bool(_ASIDE.search(clause_of(said)))
+
+
+def own_words(said: Said) -> str:
+    """Those before it, from the last that draws a conclusion."""
+    return _THEN.split(said.lead)[-1]
 
 
 def rank_of(said: Said, is_named: bool) -> int:
@@ -85,7 +95,7 @@ def rank_of(said: Said, is_named: bool) -> int:
 
 def is_incidental(said: Said) -> bool:
     """Whether its words put it as a reason, a comparison, or a value of something else."""
-    is_other = _OTHER.search(_THEN.split(said.lead)[-1]) or _CONDITION.search(said.lead)
+    is_other = _OTHER.search(own_words(said)) or _CONDITION.search(said.lead)
     return bool(is_other or _REASON.search(clause_of(said)) or _WHAT_ELSE.match(said.tail))
 
 

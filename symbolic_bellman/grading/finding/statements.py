@@ -200,7 +200,12 @@ class Passage:
                 start, own = start + first.end(), own[first.end() :]
             before, after = text[max(start - 14, 0) : start], text[end : end + 14]
             is_count = own.isdecimal() and (_COUNTED.match(after) or _NUMBERING.search(before))
-            if is_count or _CITED.search(before) or re.fullmatch(r"TD\(\w\)|[^\w∞]*", own):
+            if (
+                own in ("sum", "max")
+                or is_count
+                or _CITED.search(before)
+                or re.fullmatch(r"TD\(\w\)|[^\w∞]*", own)
+            ):
                 continue
             is_boxed = bool(
                 re.search(

@@ -79,7 +79,7 @@ class Values(Stated):
             is_unclear = (
                 stated or is_mentioned or self.is_elsewhere(position) or not self.statements
             )
-            return None, "no final value could be told from the working" * bool(is_unclear)
+            return None, "no value could be read for what is asked" * bool(is_unclear)
         text, answer = self.final(position, best.said)
         self.end = max(self.end, best.said.end)
         if answer.verdict == UNREAD:
@@ -117,7 +117,7 @@ class Values(Stated):
 
     def doubt_of_right(self, position: int, best: Candidate) -> str:
         if (mood := stance.mood_of(best.said)) is not Mood.PLAIN:
-            return mood.value
+            return str(mood.value)
         if best.rank < stance.BARE:
             return "the right value may be said of something else"
         value = self.mark(position, best.said.sides[-1]).values.get(0)

@@ -16,7 +16,8 @@ from ...errors import BellmanError
 from ...model.mdp import MDP
 from ...render.blocks import Block, Inline, paragraph
 from ...source.document import Text
-from ..finding.options import DRESSING, TRUTH, picked_in
+from ..finding.mentions import DRESSING, TRUTH
+from ..finding.options import picked_in
 from ..judged import Credit, Judged, for_a_person
 from ..wording import formula, prose
 
