@@ -101,13 +101,19 @@ class Labels:
         self.has_dotted = self.dots_parts or any(re.search(r"\d\.\d", name) for name in paths)
 
     def __iter__(self) -> Iterator[Label]:
-        for label in sorted([*self.on_lines(), *self.in_tex(), *self.in_tables()]):
+        labels = sorted([*self.on_lines(), *self.in_tex(), *self.in_tables()])
+        for label, following in zip(labels, [*labels[1:], None], strict=False):
             yield label
             rest = self.text[label.end : label.end + 20]
             start = label.end + len(rest) - len(rest.lstrip(" \t"))
             part = self.part_at(start, False) if label.path and not label.level else None
             yield from [part] if part else []
-            yield from self.parts_after(part or label)
+            is_parted = following and (following.is_part or following.path[1:] > (1,))
+            inline = list(self.parts_after(part or label))
+            if inline and not (
+                following and is_parted and following.path[-1] == inline[0].path[-1]
+            ):
+                yield from inline
 
     def parts_after(self, label: Label) -> Iterator[Label]:
         """The next letters on its line, as in "a) 1 b) 2"."""
@@ -116,7 +122,8 @@ class Labels:
         line = self.text[label.end : label.end + 1000].partition("\n")[0]
         count = label.path[-1]
         for found in _INLINE_PART.finditer(line):
-            is_outside = line[: found.start()].count("(") <= line[: found.start()].count(")")
+            before = line[: found.start()]
+            is_outside = before.strip() and before.count("(") <= before.count(")")
             if is_outside and ord(found["part"]) - 96 == count + 1:
                 count += 1
                 at, end = (label.end + x for x in found.span())

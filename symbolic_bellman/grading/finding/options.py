@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from .mentions import ANY, CLOSES, OPENS, coded_of, options_in
@@ -54,9 +55,10 @@ class Mention(NamedTuple):
     is_subject: bool  # whether it opens its clause, which then only says something of it
 
 
+@lru_cache(maxsize=64)
 def picked_in(
-    text: str, options: Sequence[str], right: Collection[int], asked: str
-) -> set[int] | None:
+    text: str, options: tuple[str, ...], right: frozenset[int], asked: str
+) -> frozenset[int] | None:
     """None unless every option that it mentions is accounted for. `asked` is the question."""
     coded = _ALL_BUT.sub("except", coded_of(text, options))
     if revises(coded) or re.search(rf"{ANY}\W*\?", coded):
@@ -76,7 +78,9 @@ def picked_in(
         return None
     if not chosen and named == every and not _JOINED.search(coded):
         return None
-    return None if any(_unsettles(x, picked, rejected, right) for x in mentions) else picked
+    return (
+        None if any(_unsettles(x, picked, rejected, right) for x in mentions) else frozenset(picked)
+    )
 
 
 def _unsettles(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_uppercase
@@ -121,7 +121,7 @@ class ChoiceTask(Judged):
         share = fmpq(max(hits - misses, 0), max(len(self.right), 1))
         return Credit(share, "an option does not apply" if misses else "an option is missing")
 
-    def picked(self, text: str) -> set[int] | None:
+    def picked(self, text: str) -> Set[int] | None:
         if (whole := self.option(text)) is not None:
             return {whole}
         own = re.sub(r"(?i)^\W*(?:the )?answer(?: is|:)", "", DRESSING.sub("", text))
