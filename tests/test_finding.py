@@ -130,6 +130,8 @@ def mark_of(assignment, question, text):
         ("one", "V(warm) = 4.5. Each slow step pays 1.", 1),
         ("one", "V(warm) = 4.5. Having slept on it, 7.", REVIEW),
         ("one", "V(warm) = 4.5. Oops, ignore that.", REVIEW),
+        ("one", "V(warm) = 4.5 (but I now make it 7)", REVIEW),
+        ("table", "V(cool) takes 2, 3.35 and V(warm) takes 1, 2.35", REVIEW),
         ("one", "Mine is 7, Jo has 4.5", REVIEW),
         ("one", "7? or perhaps 4.5", REVIEW),
         ("one", "4.499", REVIEW),

@@ -12,7 +12,7 @@ from ..model.workbooks import NumberCell
 from . import variants
 from .answers import Answer
 from .assignments import Assignment
-from .finding.answers import answer_in, may_hold_answer, source_of
+from .finding.answers import answer_in, has_a_right_value, may_hold_answer, source_of
 from .following import Slips, keys_after_slips
 from .handouts import key_text
 from .judged import Judged
@@ -99,6 +99,8 @@ def _marked(
     answer = question.mark(given) if answer is None else answer
     doubt = doubt or (answer.message if answer.verdict == UNREAD else "")
     doubt = doubt or ("" if answer else _doubt_of_wrong(assignment, question, given))
+    if not (doubt or answer) and written.aside and has_a_right_value(question, written.aside):
+        doubt = "the right value stands in what was taken for the question's words"
     if doubt:
         return unread._replace(message=doubt, read_as=answer.read_as)
     mark = _earning(unread, answer.share)._replace(

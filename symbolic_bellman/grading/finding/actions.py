@@ -40,12 +40,12 @@ _REJECTED_AFTER = re.compile(
     r"(?i)\W*(?:is|are|would be)(?: not|n't| never| worse| sub-?optimal| bad| dominated| wrong)"
 )
 _DOUBTFUL = re.compile(
-    r"(?i)\b(?:if|unless|until|except|would|depends?|maybe|perhaps|worst"
+    r"(?i)\b(?:if|unless|until|except|(?<!\bI )(?<!\bwe )would|depends?|maybe|perhaps|worst"
     r"|worse|least|not|never)\b|n't|\?"
 )
 _FILLER = re.compile(
     r"(?i)\b(?:in|at|for|the|state|or|and|both|either|always|to|go|move|is|it|we|i"
-    r"|but|when|otherwise|else|every(?:where)?|all|states)\b|\W"
+    r"|would|but|when|otherwise|else|every(?:where)?|all|states)\b|\W"
 )
 _ELSEWHERE = re.compile(
     r"(?i)\b(?:otherwise|else|always|everywhere|(?:both|all|every|each) states?)\b"

@@ -81,3 +81,8 @@ def may_hold_answer(question: Question, aside: Text) -> bool:
     if isinstance(question.key, Ranges | Condition | Horizons):
         return has_the_range(question, passage)
     return Values(question, passage).has_a_right_value()
+
+
+def has_a_right_value(question: Question, aside: Text) -> bool:
+    """A question may well name its actions, but seldom its value."""
+    return not isinstance(question.key, Actions | Choices) and may_hold_answer(question, aside)

@@ -15,13 +15,14 @@ _LINKING = re.compile(
     r"(?i)[\s:]*(?:(?:is|equals|becomes|stays|remains|at|then|now|about|will|should|be|comes|out"
     r"|to|as|has|worth|the|optimal|value|of)\b[\s:]*|(?:→|->) *)*"
 )
+_VERB = re.compile(r"(?!and|or|we|so)\w+s(?: \w+){0,2}")  # as in "V(dry) ends up at 5"
 _GOING_ON = re.compile(r"(?i)(?:→|->|\b(?:then|so|thus|hence|max|maximum|best)(?: is)?)\W*$")
 _OWNER = re.compile(r"(?:(?:for|in|at|from|when) |\( ?(?=\w+ ?\)))(?:the )?(?:state )?(\w+)")
 _ORDINALS = "first second third fourth fifth sixth".split()
 _CARDINALS = "one two three four five six".split()
 _SWEEP = re.compile(
     rf"(?i)\b(?:sweep|iter|iteration|step) (\d+)|\b(\d+|{'|'.join(_ORDINALS + _CARDINALS)})"
-    rf"(?:st|nd|rd|th)? (?:sweep|iteration)|\bafter the ({'|'.join(_ORDINALS)})\b"
+    rf"(?:st|nd|rd|th)? (?:sweep|iteration|pass)|\bafter the ({'|'.join(_ORDINALS)})\b"
 )
 _SWEEP_HEADING = re.compile(rf"(?m)(?:{_SWEEP.pattern[4:]}) *(?::|$)", re.IGNORECASE)
 
@@ -62,6 +63,8 @@ def with_names(statements: Sequence[Said], passage: Passage) -> Iterator[Placed]
         if pending and not said.label and not is_first and _LINKING.fullmatch(lead):
             said = said._replace(label=pending.label, signs="=" + said.signs, named=pending.named)
         before = names_in(lead, asked.states)
+        if pending and pending.named.state and not is_first and _VERB.fullmatch(lead):
+            before = before or [pending.named.state]
         is_paired = before[1:] and re.search(rf"(?i)\bare\b|and {re.escape(before[-1])}\b", lead)
         queue = before if is_paired and said.tail in (",", "and") else queue
         state = queue.pop(0) if queue else before[-1] if before else None

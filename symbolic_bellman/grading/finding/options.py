@@ -20,19 +20,19 @@ _OFFERED = re.compile(rf"{ANY}\)?(?:,? or | ?/ ?)\(?{ANY}")
 _JOINED = re.compile(rf"{ANY}\)?(?:, ?| and | & |)\(?{ANY}")
 _CLAUSE = re.compile(
     r"(?i)[.;!](?=\s|$)|\n|\s[–—]\s|(?=\b(?:so|thus|hence|therefore|because|since|but|while"
-    r"|whereas|although|unlike)\b)|, (?=as |which )|(?=\(not )"
+    r"|whereas|although|unlike)\b)|, (?=as |which )| (?=as (?:it|they) )|(?=\(not )"
 )
 _REASON = re.compile(r"(?i)\W*(?:because|since|as|which|although|unlike|if)\b")
 _FILLER = frozenset(
-    """the my final i i'm am we it it's its this that is are be must only just both and one ones
-    option options choice choices statement claim inequality in general always does do of them a
-    think believe say would i'd apply applies all but by so thus hence therefore""".split()
+    """the my final i i'm i'll am we it it's its this that is are be must only just both and
+    one ones option options choice choices statement claim inequality in general always
+    does do of them a indeed think believe say would i'd apply applies all but by so
+    thus hence therefore""".split()
 )
-_CHOOSING = frozenset(
-    "answer answers ans choose pick select going go with correct right true yes y t".split()
-)
+_PICKING = frozenset("answer answers ans choose pick select going go with".split())
+_AFFIRMING = frozenset("correct right true yes y t".split())
 _DENYING = frozenset("not no false wrong incorrect neither nor except never n f".split())
-_KNOWN = _FILLER | _CHOOSING | _DENYING
+_KNOWN = _FILLER | _PICKING | _AFFIRMING | _DENYING
 _EXPLAINING = re.compile(
     r" ?(?:[:(-]|,(?! (?:if|when|for|only|unless|provided|assuming|in)\b)).*\w \w"
 )
@@ -40,7 +40,8 @@ _HEDGE = re.compile(r"(?i)\b(?:maybe|perhaps|possibly|either|or else|depends)\b"
 _QUALIFIED = re.compile(r"(?i)\W*(?:but|unless|only (?:if|when|for))\b")
 _ADDING = re.compile(r"(?i)\b(?:also|too|as well|so (?:is|are|does|do)|instead|likewise|same)\b")
 _ALL_BUT = re.compile(
-    r"(?i)\b(?:all|every\w*|any\w*)(?: of them| of the above)?,? (?:but|except)\b"
+    r"(?i)\b(?:all|every\w*|any\w*)(?: of them| of the above)?,? "
+    r"(?:but|except|apart from|other than)\b"
 )
 
 
@@ -144,8 +145,8 @@ def _put(before: str, after: str, asked: set[str]) -> Put:
     words = _words(before if is_explained else own) - _FILLER
     if re.search(r"(?i)\b(?:rather than|instead of) *$", before):
         return Put.REJECTED
-    echoed = words & asked - _CHOOSING - _DENYING
-    if words - _KNOWN - asked or (asked & _DENYING and (echoed or words - {"answer"})):
+    is_ambiguous = asked & _DENYING and words - _PICKING  # a verdict, where it asks "which is not"
+    if words - _KNOWN - asked or is_ambiguous:
         return Put.DISCUSSED
     if denials := words & _DENYING:
         return Put.REJECTED if len(denials - {"nor"}) < 2 else Put.DISCUSSED

@@ -117,7 +117,8 @@ class Passages:
         if not self.clean(sure, start).strip():
             return Written(text, self.cut([(start, end)]), unseen=unseen)
         shown = self.clean(sure, end).strip()  # with what was only taken for the question's words
-        return Written(text, self.cut([(start, end)]), unseen=unseen, shown=shown)
+        aside = self.cut([(sure, start)])
+        return Written(text, self.cut([(start, end)]), aside, unseen=unseen, shown=shown)
 
     def unclaimed(self) -> list[Extent]:
         """From the first label on, what belongs to no question."""

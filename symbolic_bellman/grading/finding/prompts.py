@@ -33,7 +33,8 @@ _START = r"(?:^[\W\d]*(?:\\\w++\W*+)*+|, (?:and )?(?:then )?)"
 _TO_PROVE = "(?:show|verify)(?= that| the| how| why| \\W)|prove|derive|hint\\b|you may"
 _TO_FIND = (
     "find|give|compute|calculate|determine|evaluate|express|name|write (?:down|the|an?|out)|explain"
-    "|apply|do|perform|list|select|state|describe|simplify|run|estimate|report|sum"
+    "|apply|do|perform|list|select|state(?= (?:the|an?|and|wh\\w+|how|your)\\b)"
+    "|describe|simplify|run|estimate|report|sum"
     "|answer (?:each|true|the)"
 )
 _ASKING = {

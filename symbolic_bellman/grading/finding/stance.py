@@ -25,7 +25,7 @@ _OTHER = re.compile(
 )
 _ASIDE = re.compile(
     r"(?i)\b(?:without|would|were|check\b|although|though|whereas|compar(?:ed?|ison)|instead|unlike|note|"
-    r"originally|initially|guess|expected?\b(?! (?:return|value)))"
+    r"originally|initially|guess|expected?\b(?! (?:return|value|discounted|total|sum)))"
 )
 _CONDITION = re.compile(
     r"(?i)\b(?:where|when|if|for|with|since|as|because|using|used|from|at|by)\W*$"
@@ -95,7 +95,8 @@ def rank_of(said: Said, is_named: bool) -> int:
 
 def is_incidental(said: Said) -> bool:
     """Whether its words put it as a reason, a comparison, or a value of something else."""
-    is_other = _OTHER.search(own_words(said)) or _CONDITION.search(said.lead)
+    is_setting = said.signs and _CONDITION.search(said.lead)
+    is_other = is_setting or _OTHER.search(_ANEW.split(said.lead)[-1])
     return bool(is_other or _REASON.search(clause_of(said)) or _WHAT_ELSE.match(said.tail))
 
 

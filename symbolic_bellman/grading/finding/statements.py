@@ -43,6 +43,7 @@ _NUMBERING = re.compile(
     r"(?i)\b(?:sweep|step|iteration|equation|eq\.?|question|part|line|problem|lecture|slide|page"
     r"|time|state|homework)[ (]*$"
 )
+_REMARK = re.compile(r"(?<!\S)\(((?=[^()\n]*[a-z]{2} [a-z]{2})[^()\n]*)\)")
 _CITED = re.compile(r"(?i)\b(?:equation|eq\.?|section|chapter|figure|exercise|example) \(?$")
 
 
@@ -194,6 +195,7 @@ class Passage:
             if "\\" in self.characters
             else self.words
         )
+        text = _REMARK.sub(r" \1 ", text)
         for start, end in symbols_in(text):
             own = text[start:end]
             if (first := re.match(r"(\S+) +(?=[-−]?\d)", own)) and self.is_word(first[1]):

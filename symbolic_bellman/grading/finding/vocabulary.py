@@ -6,19 +6,19 @@ import re
 from collections.abc import Iterable
 
 _NEUTRAL = """
-a an the this that these it its is are be been being was am i we you one our my me us there here
-in at on of for from to into with by as and or but both either each every all any some also just
-so thus hence therefore then now finally clearly still again always exactly strictly weakly
-if iff when whenever where while once long provided whose which what otherwise else everywhere
-should must will can ought need want have has do does get got give go goes take took choose chose
+a an the this that these it its is are be been being was am i we you one our my me us there here in
+at on of for from to into with by as and or but both either each every all any some also just so
+thus hence therefore then now finally clearly still again always exactly strictly weakly if iff
+when whenever where while once long provided whose which what otherwise else everywhere should
+would must will can ought need want have has do does get got give go goes take took choose chose
 pick select prefer preferred preferable play use keep remain become move act make follow find found
 see conclude think say require hold happen mean turn out start solve rearrange simplify divide
 optimal optimally best better good greedy greedily higher highest larger largest greater bigger
-more most max maximum maximise maximize argmax win beat dominate than over rather instead
-tie tied equal equally same unique new improved improvement updated correct final first well
-action policy choice option answer decision strategy plan state value return reward q v pi step
-discount factor gamma range interval condition inequality threshold horizon
-exceed large enough sufficiently about approximately e s case true indeed only
+more most max maximum maximise maximize argmax win beat dominate than over rather instead tie tied
+equal equally same unique new improved improvement updated correct final first well action policy
+choice option answer decision strategy plan state value return reward q v pi step discount factor
+gamma range interval condition inequality threshold horizon exceed large enough sufficiently about
+approximately e s case true indeed only
 """
 _AGENT = re.compile(r"(?i)\bthe \w+ (?=should|must|will|is\b|ought|\w+s\b)")
 _OF_SIZE = "between above below up under less least smaller lower"
