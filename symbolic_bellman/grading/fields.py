@@ -14,11 +14,11 @@ from ..model.scalars import Scalars
 from ..model.structured import fault, name_of, sequence, whole_number
 from . import answers
 from .boundaries import HorizonTask, ThresholdTask
-from .finding.mentions import TRUTH
 from .judged import Judged, ManualTask
 from .kinds.choice import ChoiceTask, truth_of
 from .kinds.counterexample import CounterexampleTask
 from .kinds.equation import EquationTask
+from .kinds.mentions import TRUTH
 from .kinds.system import SystemTask
 from .policies import PolicyTask
 from .proof.argument import is_routine

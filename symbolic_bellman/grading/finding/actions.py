@@ -15,8 +15,8 @@ from .. import typed
 from ..keys import Choices
 from ..names import Asked
 from ..questions import Question
+from ..revisions import REVISED, revises
 from .naming import names_in
-from .revisions import REVISED, revises
 from .statements import Passage
 from .tables import cells_of
 from .values import Found

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..questions import Question
+from ..revisions import revises
 from .labels import Path, path_of
-from .revisions import revises
 from .sections import Section
 
 _MENTION = re.compile(

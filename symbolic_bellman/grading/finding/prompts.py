@@ -10,8 +10,8 @@ from ...render import markdown
 from ...render.blocks import Paragraph
 from ..asking import question_blocks
 from ..judged import Judged
+from ..kinds.options import TICK
 from ..questions import Question
-from .options import TICK
 
 SOLUTION = "\\begin{solution}"
 # What follows is the student's. The first kind leaves no doubt of what precedes it.

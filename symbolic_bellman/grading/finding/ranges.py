@@ -9,9 +9,9 @@ from ...source.document import FORMULA
 from ..answers import Answer
 from ..keys import INCORRECT, UNREAD
 from ..questions import Question
+from ..revisions import REVISED, revises
 from . import stance
 from .naming import names_in
-from .revisions import REVISED, revises
 from .statements import Mood, Passage, Said
 from .values import Found
 from .vocabulary import is_neutral

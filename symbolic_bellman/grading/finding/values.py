@@ -17,10 +17,10 @@ from ...notation.syntax import Group, spelled
 from ..answers import Answer
 from ..keys import CORRECT, UNREAD, Entries, Given, Standard
 from ..marking import FORMULA, NEAR
+from ..revisions import REVISED, revises
 from . import stance
 from .lists import UNPLACED
 from .naming import names_in
-from .revisions import REVISED, revises
 from .rivals import has_rival
 from .stated import EQUALS, Stated
 from .statements import Mood, Said

@@ -16,10 +16,10 @@ from ...errors import BellmanError
 from ...model.mdp import MDP
 from ...render.blocks import Block, Inline, paragraph
 from ...source.document import Text
-from ..finding.mentions import DRESSING, TRUTH
-from ..finding.options import picked_in
 from ..judged import Credit, Judged, for_a_person
 from ..wording import formula, prose
+from .mentions import DRESSING, TRUTH
+from .options import picked_in
 
 _SAME = {"t": "true", "yes": "true", "f": "false", "no": "false"}
 _ALL = re.compile(r"(?i)\W*all(?: of them| of the above)?\W*")

@@ -8,8 +8,8 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..revisions import revises
 from .mentions import ANY, CLOSES, OPENS, coded_of, options_in
-from .revisions import revises
 
 TICK = r"\[[xX✓]\]|[☒☑✓✔✅]|\\checkmark|\\boxtimes"
 _POINTER = rf"{TICK}|<-|←|\\leftarrow"
