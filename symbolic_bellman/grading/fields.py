@@ -15,9 +15,10 @@ from ..model.structured import fault, name_of, sequence, whole_number
 from . import answers
 from .boundaries import HorizonTask, ThresholdTask
 from .judged import Judged, ManualTask
-from .kinds.choice import TRUTH, ChoiceTask, truth_of
+from .kinds.choice import ChoiceTask, truth_of
 from .kinds.counterexample import CounterexampleTask
 from .kinds.equation import EquationTask
+from .kinds.mentions import TRUTH
 from .kinds.system import SystemTask
 from .policies import PolicyTask
 from .proof.argument import is_routine
@@ -235,7 +236,7 @@ def _choice(given: Fields, mdp: MDP | None) -> Task:
     if not 1 < len(options) <= MOST_OPTIONS:
         raise fault(f"there must be from 2 to {MOST_OPTIONS} options", given["options"])
     computed = [truth_of(option, assume, mdp) for option in options]
-    return ChoiceTask(options, stated, tuple(computed), wants_all)
+    return ChoiceTask(options, stated, tuple(computed), wants_all, text=str(given.get("text", "")))
 
 
 def _manual(given: Fields, _: MDP | None) -> Task:

@@ -12,7 +12,7 @@ from ..model.workbooks import NumberCell
 from . import variants
 from .answers import Answer
 from .assignments import Assignment
-from .finding.answers import answer_in, may_hold_answer, source_of
+from .finding.answers import answer_in, has_a_right_value, may_hold_answer, source_of
 from .following import Slips, keys_after_slips
 from .handouts import key_text
 from .judged import Judged
@@ -24,6 +24,7 @@ from .questions import Question
 from .submissions import Submission, Written
 
 OTHER_VARIANTS = 50  # that a wrong answer is tried against
+NEARLY = "it is just off, as if cut short or rounded early"
 _NO_ATTEMPT = re.compile(
     r"(?i)[-–—]*|n/a|skip(?:ped)?|idk|i do(?:n't| not) know|no (?:answer|idea)|not attempted"
 )
@@ -63,7 +64,7 @@ def _unless_unseen(mark: Mark, unseen: str) -> Mark:
 def _guarded(
     assignment: Assignment, question: Question, written: Written, unread: Mark, slips: Slips
 ) -> Mark:
-    unread = unread._replace(answer=written.text)
+    unread = unread._replace(answer=written.shown or written.text)
     try:
         return _unless_unseen(_marked(assignment, question, written, unread, slips), written.unseen)
     except Exception as error:  # whatever one answer does, the others are still graded
@@ -85,8 +86,9 @@ def _marked(
             )
         return unread._replace(verdict=BLANK, message="no answer was given", review=False)
     if isinstance(question.task, Judged):
-        share, message, review, details = question.task.marked(source_of(written))
+        share, message, review, details = question.task.marked(source := source_of(written))
         mark = _earning(unread, share)._replace(message=message, review=review, details=details)
+        mark = mark._replace(read_as=question.task.reading(source))
         return mark._replace(verdict=UNREAD) if review and not share else mark
     given, doubt, answer = answer_in(question, written)
     if given is None:
@@ -97,6 +99,8 @@ def _marked(
     answer = question.mark(given) if answer is None else answer
     doubt = doubt or (answer.message if answer.verdict == UNREAD else "")
     doubt = doubt or ("" if answer else _doubt_of_wrong(assignment, question, given))
+    if not (doubt or answer) and written.aside and has_a_right_value(question, written.aside):
+        doubt = "the right value stands in what was taken for the question's words"
     if doubt:
         return unread._replace(message=doubt, read_as=answer.read_as)
     mark = _earning(unread, answer.share)._replace(
@@ -139,6 +143,8 @@ def _wrong(
         if question.mark(given, key):
             message = f"right, given your own answer to {source}"
             return mark._replace(points=mark.out_of, verdict=FOLLOWS, message=message)
+    if answer.is_near:
+        return mark._replace(message=NEARLY, review=True)
     for name, key in question.mistakes:
         if _is_telling(name, answer) and _may_be(answer, key) and question.mark(given, key):
             also = ", or if something was rounded early" * (ROUNDED_EARLY.message in answer.message)

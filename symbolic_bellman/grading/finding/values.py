@@ -3,32 +3,27 @@ decides."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
 from ...errors import UnreadableError
 from ...notation import printer
-from ...notation.syntax import Group, spelled, unwrapped
-from .. import typed
+from ...notation.parser import read
+from ...notation.rounding import with_exact_values
+from ...notation.syntax import Group, spelled
 from ..answers import Answer
-from ..keys import CORRECT, INCORRECT, UNREAD, Entries, Given
-from ..marking import FORMULA, cells
-from ..names import Named
-from ..questions import Question
+from ..keys import CORRECT, UNREAD, Entries, Given, Standard
+from ..marking import FORMULA, NEAR
+from ..revisions import REVISED, revises
 from . import stance
-from .statements import Mood, Passage, Said
-from .tables import values_in_tables
-
-SLACK = fmpq(1, 200)  # how far the working may be from the answer, having been rounded
-_ANOTHER = re.compile(
-    r"(?:gamma|alpha|delta|epsilon|lambda|[rkt]|R|target|error|reward|td)(?:_.*)?"
-)
-_UNKNOWN = re.compile(r"(?<![\\A-Za-z])[VvQqG](?:[_^(\[]|\b)")
+from .lists import UNPLACED
+from .naming import names_in
+from .rivals import has_rival
+from .stated import EQUALS, Stated
+from .statements import Mood, Said
 
 
 class Found(NamedTuple):
@@ -45,87 +40,14 @@ class Candidate(NamedTuple):
     said: Said
 
 
-class Values:
-    def __init__(self, question: Question, passage: Passage) -> None:
-        self.question, self.passage, self.asked = question, passage, question.asked
-        self.size = len(question.key.values) if isinstance(question.key, Entries) else 1
-        self._marks: dict[tuple[int, str], Answer] = {}
-
-    def mark(self, position: int, text: str) -> Answer:
-        if (position, text) not in self._marks:
-            self._marks[position, text] = self.question.mark_entry(position, text)
-        return self._marks[position, text]
-
-    def is_right(self, position: int, said: Said) -> bool:
-        return any(self.mark(position, side) for side in said.sides)
-
-    @cached_property
-    def statements(self) -> list[tuple[Said, Named]]:
-        own = stance.with_names(self.passage.statements(), self.asked)
-        own += [(said, Named()) for said in values_in_tables(self.passage)]
-        return [x for said, hint in own for x in self.spread(said, hint)]
-
-    def spread(self, said: Said, hint: Named) -> Iterator[tuple[Said, Named]]:
-        """A list, as one statement for each entry."""
-        items = _items(said.sides[-1], self.passage.declared, self.size) if self.size > 1 else []
-        if len(items) < 2:
-            yield said, hint
-            return
-        key, entries = self.question.key, self.asked.entries
-        assert isinstance(key, Entries)
-        order = [
-            x for n, x in enumerate(entries) if len(items) == self.size or n not in key.optional
-        ]
-        counts = {x.time for x in entries}
-        if len(counts) > 1 and len(items) <= key.columns:  # one row of a table of sweeps
-            order = [
-                x._replace(time=None)
-                for n, x in enumerate(entries[: key.columns])
-                if len(items) == key.columns or n not in key.optional
-            ]
-        listed = list(
-            dict.fromkeys(
-                stance.names_in(
-                    said.sentence + self.passage.words[: said.at][-200:], self.asked.states
-                )
-            )
-        )
-        is_ordered = re.search(
-            r"(?i)\border|respectively|\(\w+, \w+", self.passage.words[: said.end + 40]
-        )
-        if isinstance(said.label, Group):
-            order = [self.asked.read(x) or Named() for x in said.label.items]
-        elif is_ordered and len(listed) == len(items):
-            order = [Named(state=state) for state in listed]
-        if len(order) != len(items):
-            yield said._replace(sides=("?",), named=Named()), hint
-            return
-        for named, item in zip(order, items, strict=True):
-            own = said.named._replace(state=None).filled_from(
-                named._replace(time=None if len(counts) == 1 else named.time)
-            )
-            yield (
-                said._replace(sides=(item,), named=own, label=None),
-                hint._replace(state=None, action=None),
-            )
-
-    def is_of_another(self, said: Said) -> bool:
-        """γ = 0.9, or δ = 4.4."""
-        if not said.label or said.named != Named():
-            return False
-        name = spelled(said.label)
-        is_symbol = name in self.question.declared or bool(_ANOTHER.fullmatch(name))
-        return is_symbol and not (
-            self.question.mdp
-            and self.question.ask == "threshold"
-            and name in self.question.mdp.names
-        )
+class Values(Stated):
+    end = 0  # of the last value that is taken for an answer
 
     def candidates(self, position: int) -> Iterator[Candidate]:
         asked = self.asked
         for said, hint in self.statements:
             if (
-                not {*said.signs} <= {*"=≈≐←≠"}
+                not {*said.signs} <= {*EQUALS}
                 or self.is_of_another(said)
                 or not asked.fits(said.named, position)
             ):
@@ -141,7 +63,7 @@ class Values:
             if self.size == 1 or (
                 is_named if len({x.time for x in asked.entries}) > 1 else is_placed
             ):
-                rank = stance.rank_of(said, is_named or is_cut) - 3 * (
+                rank = stance.rank_of(said, is_named or is_cut) - 5 * (
                     not asked.fits(named, position)
                 )
                 yield Candidate(rank, said.at, said)
@@ -152,27 +74,19 @@ class Values:
         stated = [x for x in every if stance.mood_of(x.said) is not Mood.DENIED]
         readable = (x for x in stated if not self.is_working(position, x.said))
         if (best := next(readable, None)) is None:
-            is_unclear = stated or self.is_elsewhere(position) or not self.statements
-            return None, "no final value could be told from the working" * bool(is_unclear)
+            state = self.asked.entries[position].state
+            is_mentioned = self.size > 1 and state and names_in(self.passage.words, [state])
+            is_unclear = (
+                stated or is_mentioned or self.is_elsewhere(position) or not self.statements
+            )
+            return None, "no value could be read for what is asked" * bool(is_unclear)
         text, answer = self.final(position, best.said)
+        self.end = max(self.end, best.said.end)
         if answer.verdict == UNREAD:
             return text, answer.message
-        others = [x for x in stated if x is not best]
-        doubt = self.doubt_of_right if answer else self.doubt_of_wrong
-        return text, doubt(position, best, others)
-
-    def is_working(self, position: int, said: Said) -> bool:
-        """V = 1 + γV(b), or a symbol that is only mentioned."""
-        last = said.sides[-1]
-        is_mention = (
-            not said.label
-            and not re.search(r"[\d∞/+-]|frac|inf", last)
-            and not self.mark(position, last)
-        )
-        return (
-            bool(_UNKNOWN.search(last) and self.mark(position, last).verdict == UNREAD)
-            or is_mention
-        )
+        if answer:
+            return text, self.doubt_of_right(position, best)
+        return text, self.doubt_of_wrong(position, best, [x for x in stated if x is not best])
 
     def final(self, position: int, said: Said) -> tuple[str, Answer]:
         """Its last side; or all that can be read of it, as in 10/11 ≈ 0.9."""
@@ -181,55 +95,50 @@ class Values:
             whole = " = ".join([*self.worked_out(position, said), last])
             if self.mark(position, whole):
                 return whole, self.mark(position, whole)
-        return last, self.mark(position, last)
+        is_short = said.sides[1:] and not self.mark(position, last)
+        text = (is_short and self.unrounded(position, said)) or last
+        return text, self.mark(position, text)
+
+    def unrounded(self, position: int, said: Said) -> str | None:
+        """Its working, if that is off only by the right rounding of the states' values."""
+        known = self.state_values if self.question.standard == Standard() else []
+        for side in self.worked_out(position, said):
+            if self.rounds_to(self.mark(position, side).values.get(0), said.sides[-1]):
+                with suppress(UnreadableError):
+                    texts = map(printer.latex, with_exact_values(read(side), known))
+                    if text := next((x for x in texts if self.mark(position, x)), None):
+                        return text
+        return None
 
     def worked_out(self, position: int, said: Said) -> list[str]:
         """The sides before the last that have no unknown in them."""
         marks = ((side, self.mark(position, side)) for side in said.sides[:-1])
         return [side for side, x in marks if x.verdict != UNREAD and x.message != FORMULA.message]
 
-    def doubt_of_right(self, position: int, best: Candidate, others: Sequence[Candidate]) -> str:
-        if (mood := stance.mood_of(best.said)) is not Mood.PLAIN or best.rank < stance.BARE:
-            return str((mood if mood is not Mood.PLAIN else Mood.ASIDE).value)
+    def doubt_of_right(self, position: int, best: Candidate) -> str:
+        if (mood := stance.mood_of(best.said)) is not Mood.PLAIN:
+            return str(mood.value)
+        if best.rank < stance.BARE:
+            return "the right value may be said of something else"
         value = self.mark(position, best.said.sides[-1]).values.get(0)
         for side in self.worked_out(position, best.said):
             own = self.mark(position, side).values.get(0)
             is_near = (
                 isinstance(own, fmpq)
                 and isinstance(value, fmpq)
-                and abs(own - value) <= SLACK * abs(value)
+                and abs(own - value) <= NEAR * abs(value)
             )
             if not (
                 self.mark(position, side) or is_near or self.rounds_to(own, best.said.sides[-1])
             ):
                 return "the last value is right, but the working before it gives another"
-        for rank, at, said in others:
-            is_rival = at > best.at and stance.is_concluded(said) and rank >= stance.BARE
-            is_rival |= rank >= stance.BOXED <= best.rank and rank == best.rank
-            is_rival |= (
-                best.rank <= 1
-                and rank >= stance.BARE
-                and not said.label
-                and said.sentence != said.lead
-                and not stance.is_concluded(best.said)
-                and len(best.said.lead) < 6
-            )
-            if is_rival and self.mark(position, said.sides[-1]).verdict == INCORRECT:
-                return "it gives more than one value"
-        return ""
-
-    def rounds_to(self, value: object, text: str) -> bool:
-        written = re.fullmatch(r"-?\d*\.(\d+)", text.strip())
-        shown = self.mark(0, text).values.get(0)
-        if not (written and isinstance(value, fmpq) and isinstance(shown, fmpq)):
-            return False
-        return bool(2 * abs(value - shown) <= fmpq(10) ** -len(written[1]))
+        return "it gives more than one value" * has_rival(self, position, best.said, best.rank)
 
     def doubt_of_wrong(self, position: int, best: Candidate, others: Sequence[Candidate]) -> str:
         if self.is_right(position, best.said) or any(
             self.is_right(position, x.said) for x in others
         ):
-            return "the right value stands in it too, but not as its answer"
+            return "the right value stands in it too, and may be its answer"
         if stance.mood_of(best.said) is Mood.HEDGED:
             return Mood.HEDGED.value
         is_last = all(x.at <= best.at for x in others)
@@ -265,6 +174,11 @@ class Values:
         return False
 
     def found(self) -> Found:
+        found = self.gathered()
+        is_revised = found.given and revises(self.passage.words[self.end :], self.asked.actions)
+        return found._replace(doubt=found.doubt or REVISED) if is_revised else found
+
+    def gathered(self) -> Found:
         if self.size == 1:
             return Found(*self.entry(0))
         key = self.question.key
@@ -287,7 +201,7 @@ class Values:
             for n, (text, doubt) in entries.items()
             if doubt and (text or n not in key.optional)
         ]
-        is_unplaced = any(x.sides == ("?",) for x, _ in self.statements) and len(
+        is_unplaced = any(x.sides == UNPLACED for x, _ in self.statements) and len(
             given
         ) < self.size - len(key.optional)
         return Found(
@@ -300,30 +214,10 @@ class Values:
 
     def has_a_right_value(self) -> bool:
         """Anywhere but in a table, and under any name."""
-        own = [
-            x
-            for said, hint in stance.with_names(self.passage.statements(), self.asked)
-            for x in self.spread(said, hint)
-        ]
+        own = self.in_prose
         optional = getattr(self.question.key, "optional", ())
         positions = [n for n in range(self.size) if n not in optional][:20]
         is_listed = self.size > 1 and bool(self.passage.grids)
         return is_listed or any(
             self.mark(n, x.sides[-1]).verdict == CORRECT for x, _ in own for n in positions
         )
-
-
-def _items(text: str, declared: frozenset[str], size: int) -> list[str]:
-    with suppress(UnreadableError):
-        readings = [
-            cells(unwrapped(x))[0] for x in typed.list_readings(typed.cleaned(text), declared)
-        ]
-        is_number = re.fullmatch(r"-?\d+,\d+", text.strip())
-        return (
-            []
-            if is_number
-            else list(
-                map(printer.latex, next((x for x in readings if len(x) == size), readings[-1]))
-            )
-        )
-    return []
