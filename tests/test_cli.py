@@ -59,7 +59,7 @@ def bellman(tmp_path, monkeypatch, capsys):
         ("solve derivations/two_loops.yaml --policy '{top: left}'", 0, "γ²"),
         ("derive --list", 0, "bellman-v\n"),
         ("derive bellman-v", 0, "γ"),
-        ("derive m.yaml --at gamma=0.9", 0, "10/11"),
+        ("derive m.yaml --at gamma=0.9", 0, "0.9091"),
         ("derive m.yaml --sweeps 2", 0, "γ"),
         ("compare m.yaml --at gamma=0.9 --values right.json", 0, "0.909"),
         ("compare m.yaml --at gamma=0.9 --values wrong.json", 1, "0.909"),

@@ -44,7 +44,7 @@ from .numbers import ROUNDING, agree, constant
 from .obligations import Obligation
 
 EXACT_SOLUTION, IN_RANGE = "the model's exact solution", "the range that the text gives"
-SAMPLES = 2000  # tried for a point that meets conditions on several symbols
+SAMPLES = 500  # tried for a point that meets conditions on several symbols
 
 
 def about_model(

@@ -114,7 +114,8 @@ def solved(names: Names, values: Sequence[Exact] | None, actions: Actions) -> Bl
 
 def _idle_marks(names: Names, actions: Actions) -> Cells:
     moves = {state for state, own in actions.items() if set(own) & {*MOVES}}
-    return {s: own for s, own in marks(names).items() if names.mdp.states[s] not in moves}
+    idle = {s: own for s, own in marks(names).items() if names.mdp.states[s] not in moves}
+    return {s: own or [names.shown(s)] for s, own in idle.items()}
 
 
 def policies(names: Names, titled: Sequence[tuple[Node, Actions]]) -> Drawing:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
+from ..algebra.domain import Constraint
 from ..algebra.exact import Exact
+from ..check.given import SAMPLES
 from ..render.blocks import Block, Equations, Heading, Inline, Line, Table, introduced, paragraph
 from ..solve.conditions import essential
 from ..solve.edges import as_trees
@@ -19,14 +23,14 @@ MOST_CASES = 12
 
 
 def worked(optimum: Optimum, names: Names) -> list[Block]:
-    regions = optimum.regions[:MOST_CASES]
+    regions = list(islice(filter(_is_met, optimum.regions), MOST_CASES)) or optimum.regions[:1]
     sheets = [Worksheet(region, names, "*") for region in regions]
-    more = len(optimum.regions) - len(regions)
-    method = (
-        "A policy is optimal when, with its own values, no other action has a greater action "
-        f"value. That gives {len(optimum.regions):,} cases. The first is worked in full."
-    )
-    blocks: list[Block] = [paragraph(method + f" The last {more:,} are left out." * bool(more))]
+    method = "A policy is optimal when, with its own values, no other action has a greater value."
+    if more := len(optimum.regions) - len(regions):
+        method += f" The first of these cases is worked in full; {more:,} more are left out."
+    else:
+        method += " The first case is worked in full."
+    blocks: list[Block] = [paragraph(method)]
     for n, (region, sheet) in enumerate(zip(regions, sheets, strict=True), 1):
         blocks += [Heading(f"Case {n}"), *_case(sheet, region, in_full=n == 1)]
     states = sheets[0].choosing[: 2 * FEW_STATES]
@@ -42,6 +46,12 @@ def worked(optimum: Optimum, names: Names) -> list[Block]:
         paragraph("Under the conditions of each case, the optimal actions are:"),
         Table(header, rows),
     ]
+
+
+def _is_met(region: Region) -> bool:
+    """Whether some sampled numbers meet its conditions. Others may hold on an edge at most."""
+    domain = region.mdp.domain + [x for x in region.conditions if isinstance(x, Constraint)]
+    return next(domain.samples(region.mdp.names, SAMPLES), None) is not None
 
 
 def _case(sheet: Worksheet, region: Region, in_full: bool) -> list[Block]:

@@ -11,7 +11,7 @@ from ..algebra.exact import Exact
 from ..algebra.forms import rounded
 from ..errors import BellmanError
 from ..model.mdp import MDP
-from ..notation.syntax import equation
+from ..notation.syntax import Product, equation
 from ..notation.writing import Writer, symbol_tree
 from ..render.blocks import Block, Heading, Inline, Table, paragraph
 from . import figures
@@ -58,7 +58,7 @@ def with_numbers(sheet: Worksheet, optimal: bool) -> list[Block]:
     sentence = f"{method} in floating point {outcome}"
     blocks: list[Block] = [Heading("A numeric check")]
     if mdp.names:
-        settings = [equation(symbol_tree(n), Writer(True)(numeric.fixed[n])) for n in mdp.names]
+        settings = [_setting(name, numeric.fixed[name]) for name in mdp.names]
         values: Any = comparison.exact.values
         shown = sheet.acting[:MOST_COLUMNS]
         header: list[Inline] = [sheet.name(s) for s in shown]
@@ -69,6 +69,12 @@ def with_numbers(sheet: Worksheet, optimal: bool) -> list[Block]:
     if style.detail == "full":
         blocks += [*comparison.blocks(), *_code(optimal), figures.errors(numeric, optimal)]
     return blocks
+
+
+def _setting(name: str, value: Exact) -> list[Inline]:
+    """π(a | s) = 0.5 would be a claim about the model."""
+    symbol, number = symbol_tree(name), Writer(decimals=True)(value)
+    return [number, " for ", symbol] if isinstance(symbol, Product) else [equation(symbol, number)]
 
 
 def _code(optimal: bool) -> list[Block]:

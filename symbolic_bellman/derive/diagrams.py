@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from textwrap import wrap
 
+from ..algebra.exact import Exact
 from ..errors import BellmanError
 from ..model.mdp import Choice
-from ..notation.syntax import Group, Node
+from ..notation.syntax import Name, Node, equation
 from ..render.blocks import Block, Drawing, Figure, Inline
 from ..render.drawings import room_for, scaled
 from ..render.graphs import BLACK, WHITE, Edge, Vertex, laid_out
 from .naming import Names
 
 MOST_TRANSITIONS, HEIGHT, LEGIBLE, NAME_WIDTH = 80, 250, 0.7, 14
+LEGEND = "The numbers on arrows are probabilities, and R is a reward that is not 0."
 SHADED = (0.85, 0.85, 0.85)
 
 
 class Graph:
-    """States are ovals. An action that has several outcomes is a dot."""
+    """States are ovals, and an action with several outcomes is a dot. A reward is shown once."""
 
-    def __init__(self, names: Names) -> None:
-        self.names, self.write = names, names.mdp.write
+    def __init__(self, names: Names, with_names: bool = True) -> None:
+        self.names, self.write, self.with_names = names, names.mdp.write, with_names
         self.has_choice = any(len(row) > 1 for row in names.mdp.choices)
         self.vertices: list[Vertex] = []
         self.edges: list[Edge] = []
@@ -30,19 +32,27 @@ class Graph:
         self.vertices.append(vertex)
         return len(self.vertices) - 1
 
-    def state(self, s: int) -> int:
+    def state(self, s: int, more: Sequence[Inline] = ()) -> int:
         mdp, short = self.names.mdp, self.names.short.get(s)
-        name = [] if short and mdp.layout else wrap(mdp.states[s], NAME_WIDTH)
-        lines: list[Inline] = [short, *name] if short else [*name]
+        is_named = not short or (self.with_names and not mdp.layout)
+        name = wrap(mdp.states[s], NAME_WIDTH) * is_named
+        lines = [*([short] if short else []), *name, *more]
         return self.add(Vertex(lines, WHITE if mdp.choices[s] else SHADED))
 
+    def reward(self, value: Exact) -> list[Inline]:
+        return [equation(Name("R"), self.write(value))] if value else []
+
+    def shared_reward(self, choice: Choice) -> list[Inline]:
+        return self.reward(choice.reward) if choice.has_one_reward else []
+
     def choice(self, start: int, choice: Choice, after: Callable[[int], int], dot: bool) -> None:
-        name: list[Inline] = [*wrap(choice.action, NAME_WIDTH)] if self.has_choice else []
+        lines = [*wrap(choice.action, NAME_WIDTH) * self.has_choice, *self.shared_reward(choice)]
         if dot:
-            self.edges.append(Edge(start, start := self.add(Vertex((), BLACK)), name, False))
+            self.edges.append(Edge(start, start := self.add(Vertex((), BLACK)), lines, False))
         for s, p, r in choice.outcomes:
-            numbers = Group("", (self.write(p), self.write(r)))
-            self.edges.append(Edge(start, after(s), [*name * (not dot), numbers]))
+            own = [*lines * (self.has_choice and not dot), *[self.write(p)] * (p != 1)]
+            own += [] if choice.has_one_reward else self.reward(r)
+            self.edges.append(Edge(start, after(s), own))
 
     def drawing(self, ways: Sequence[bool]) -> tuple[float, Drawing]:
         """Downward or not, whichever needs less shrinking, and how much that is."""
@@ -51,9 +61,12 @@ class Graph:
         return room_for(best, HEIGHT), best
 
 
-def _transitions(names: Names) -> tuple[float, Drawing]:
-    graph = Graph(names)
-    states = [graph.state(s) for s in range(len(names.mdp.states))]
+def _transitions(names: Names, with_names: bool = True) -> tuple[float, Drawing]:
+    graph = Graph(names, with_names)
+    states = [
+        graph.state(s, graph.shared_reward(row[0]) if row and not graph.has_choice else ())
+        for s, row in enumerate(names.mdp.choices)
+    ]
     for s, row in enumerate(names.mdp.choices):
         for choice in row:
             dot = graph.has_choice and len(choice.outcomes) > 1
@@ -63,7 +76,7 @@ def _transitions(names: Names) -> tuple[float, Drawing]:
 
 def _figure(names: Names, drawing: Drawing) -> Figure:
     ends = " Terminal states are shaded." * bool(names.mdp.terminal)
-    return Figure(f"Each arrow has its probability and its reward.{ends}", drawing)
+    return Figure(f"{LEGEND}{ends}", drawing)
 
 
 def diagram(names: Names) -> Figure:
@@ -77,6 +90,8 @@ def if_legible(names: Names) -> list[Block]:
     if len(names.mdp.rows()) > MOST_TRANSITIONS:
         return []
     factor, drawing = _transitions(names)
+    if factor < LEGIBLE and names.short:
+        factor, drawing = _transitions(names, with_names=False)
     return [_figure(names, scaled(drawing, factor))] if factor >= LEGIBLE else []
 
 
@@ -91,7 +106,7 @@ def backup(names: Names, s: int) -> Figure:
     for choice in row:
         graph.choice(root, choice, graph.state, dot=True)
     factor, drawing = graph.drawing((True,))
-    caption = "One backup. Dots are actions, and each arrow has its probability and its reward."
+    caption = f"One backup. Dots are actions. {LEGEND}"
     return Figure(caption, scaled(drawing, factor))
 
 

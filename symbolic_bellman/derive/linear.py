@@ -79,7 +79,7 @@ class Backups:
     def of_choice(self, choice: Choice, value: Naming) -> Node:
         """Σ p (r + γ V(s')), or r + γ Σ p V(s') where the reward is one number."""
         gamma, write = self.mdp.discount, self.write.expanded
-        if all(o.reward == choice.reward for o in choice.outcomes):
+        if choice.has_one_reward:
             mean = signed(self.scaled(p, bracketed(value(s))) for s, p in choice.moves.items())
             return signed(
                 [*[write(choice.reward)] * bool(choice.reward), self.scaled(gamma, mean, "[")]

@@ -87,6 +87,9 @@ def _own(fields: Mapping[str, Any]) -> Notation:
         raise structured.fault("`reward_index` is t or t+1", fields["reward_index"])
     letters = structured.mapping(fields.get("letters", {}), "`letters`")
     macros = "\n".join(map(str, structured.sequence(fields.get("macros", []), "`macros`")))
+    if macros.count("{") != macros.count("}"):
+        cause = "a brace is not closed; write `macros: |` and the macros below it, or # ends a line"
+        raise structured.fault(cause, fields["macros"])
     pairs = tuple((_letter(old), _letter(new)) for old, new in letters.items())
     return Notation(f"{base.definitions}\n{macros}", base.lower_case_variables, index, pairs)
 

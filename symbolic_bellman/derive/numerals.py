@@ -85,7 +85,8 @@ def written(value: Exact, decimals: bool, is_rounding: bool = False) -> Written 
         node = Rounder().expanded(value)
         return Written("≈", node) if digits(node) <= LONGEST and _fits(node) else None
     forms = [Collector(decimals)(value), Collector(True).monic(value)]
-    exact = forms[0] if digits(forms[0]) <= SIGNIFICANT else min(forms, key=digits)
+    is_nested = sum(isinstance(x, Fraction) for x in walk(forms[1])) > 1
+    exact = forms[0] if is_nested or digits(forms[0]) <= SIGNIFICANT else min(forms, key=digits)
     return Written("=", exact) if digits(exact) <= LONGEST and _fits(exact) else None
 
 
@@ -98,7 +99,7 @@ def any_is_rounded(values: Iterable[Exact], decimals: bool) -> bool:
 
 
 def _fits(node: Node) -> bool:
-    return width(printer.latex(node)) < 3 * PAGE
+    return width(printer.latex(node)) < 1.5 * PAGE
 
 
 def exact_point(root: Root) -> Node | None:

@@ -61,7 +61,7 @@ def _one_policy(sheet: Worksheet, optimum: Optimum) -> list[Block]:
 
 def _written_out(sheet: Worksheet) -> list[Block]:
     choices = sheet.mdp.choices
-    if sum(map(len, choices)) > MOST_OPTIONS or sheet.mdp.names[1:]:
+    if sum(map(len, choices)) > MOST_OPTIONS or sheet.mdp.parameters:
         return []
     lines = []
     for s in sheet.acting:

@@ -68,7 +68,7 @@ def _transitions(names: Names) -> list[Block]:
         len(c.moves) == len(c.outcomes) for *_, c in pairs
     )
     if is_square and count > FEW_ROWS and len(pairs) <= MOST_ROWS:
-        is_plain = all(o.reward == c.reward for *_, c in pairs for o in c.outcomes)
+        is_plain = all(c.has_one_reward for *_, c in pairs)
         rows = []
         for head, (*_, choice) in zip(heads, pairs, strict=True):
             cells: dict[int, Inline] = {
@@ -129,6 +129,9 @@ def policy_in_words(names: Names, lead: str, actions: Mapping[str, Sequence[str]
             for state, action in rows
         ]
         return [paragraph(f"{lead} ", *in_words(each), ".")] * bool(rows)
+    if len(rows) <= MOST_COLUMNS:
+        header, taken = zip(["State", "Action"], *rows, strict=True)
+        return [paragraph(f"{lead} as follows:"), Table(header, [taken])]
     more = f", in the first {MOST_ROWS} states" * (len(rows) > MOST_ROWS)
     return [paragraph(f"{lead} as follows{more}:"), folded(["State", "Action"], rows[:MOST_ROWS])]
 

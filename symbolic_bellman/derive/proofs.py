@@ -12,6 +12,7 @@ from ..notation import printer
 from ..notation.syntax import Node, Relation
 from ..render import tex
 from ..render.blocks import Line, Paragraph
+from ..search.reasons import MAXIMA
 from .notations import Notation
 
 # Where a step has weightier reasons, these go without saying.
@@ -52,12 +53,20 @@ def checked_steps(
 def reason(steps: Sequence[Step]) -> str:
     if any(step.verdict == "defined" for step in steps):
         return "definition" if steps[0].sign == "≐" else steps[0].message
-    rules = (re.sub(r"^line \d+$", "shown above", r) for step in steps for r in step.rules)
-    named = list(dict.fromkeys(re.sub(r" \(line \d+\)", "", rule) for rule in rules))
+    rules = (rule for step in steps for rule in step.rules)
+    named = list(dict.fromkeys(map(_in_words, rules)))
     for minor in (MINOR + PLAIN_DEFINITIONS, MINOR, MINOR[:1], ()):
         if weighty := [rule for rule in named if rule not in minor]:
             return ", ".join(weighty[:MOST_REASONS])
     return ""
+
+
+def _in_words(rule: str) -> str:
+    """With no line numbers and no formulas."""
+    if rule == MAXIMA:
+        return "difference of maxima"
+    rule = re.sub(r"^line \d+$", "shown above", re.sub(r" \(line \d+\)", "", rule))
+    return re.sub(r"^\S+ is greedy$", "the policy is greedy", rule)
 
 
 def joint_sign(signs: Collection[str]) -> str | None:
@@ -79,13 +88,7 @@ def lines_of(chain: Chain, steps: Sequence[Step], level: int) -> Iterator[Line]:
         is_sound = all(step.verdict == "proved" for step in steps[start : end + 1])
         can_join = end < len(links) and joint_sign([x.sign for x in links[start : end + 1]])
         if link.level <= level or not (is_sound and can_join):
-            own = [
-                x.reason or reason([y])
-                for x, y in zip(links[start:end], steps[start:end], strict=True)
-            ]
-            is_told = any(x.reason for x in links[start:end])
-            told = ", ".join(dict.fromkeys(x for x in own if x not in MINOR or own == [x]))
             sign = joint_sign([x.sign for x in links[start:end]]) or link.sign
-            why = told if is_told else reason(steps[start:end])
+            why = link.reason if link.reason and end == start + 1 else reason(steps[start:end])
             yield Line(None if start else chain.first, sign, link.side, why, steps[end - 1].verdict)
             start = end

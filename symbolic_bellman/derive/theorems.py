@@ -56,7 +56,10 @@ def theorem(name: str, style: Style) -> Derivation:
         raise BellmanError(
             unknown("theorem", name, _gallery()) + " (bellman derive --list names all)"
         )
-    return _written(name, _gallery()[name], style)
+    try:
+        return _written(name, _gallery()[name], style)
+    except BellmanError as error:  # its line is the gallery's, and the fault the notation's
+        raise BellmanError(f"{name}: {error.cause}") from None
 
 
 def theorems_in(path: files.PathLike) -> Mapping[str, Any] | None:

@@ -148,13 +148,13 @@ def _values(cases: list[Case]) -> list[Block]:
     if len(states) * len(cases) > MOST_VALUES and first.style.detail != "full":
         return []
     rows = [[case.sheet.cell(case.sheet.values[s]) for case in cases] for s in states]
-    if not all(map(all, rows)):
-        return []
     if len(states) * len(cases) > MOST_LINES:
+        if not all(map(all, rows)):
+            return []
         body = [[first.name(s), *filter(None, row)] for s, row in zip(states, rows, strict=True)]
         return [paragraph("The optimal values are:"), Table(["", *(x.span for x in cases)], body)]
     lines = [x._replace(where=c.span) for c in cases for x in c.sheet.value_lines(states)]
-    return [paragraph("The optimal values are:"), Equations(lines)]
+    return introduced("The optimal values are:", lines * (len(lines) == len(states) * len(cases)))
 
 
 def _policies(cases: list[Case], names: Names, symbol: Node) -> list[Block]:

@@ -150,7 +150,7 @@ def rounds(iteration: Rounds, style: Style) -> Derivation:
         sheet = Worksheet(values, names, rf"\pi_{{{number}}}")
         lead = "The greedy actions are" if number else "The policy is"
         own = policy_in_words(names, lead, policy) if number or style.is_bare else []
-        own += [paragraph("Solve its Bellman equations:"), *sheet.answer()]
+        own += sheet.answer(lead="Its Bellman equations give:")
         is_wanted = style.detail != "brief" and 0 < len(sheet.choosing) <= FEW_STATES
         if is_wanted and not number:
             lines = sheet.action_lines(sheet.example(sheet.choosing))

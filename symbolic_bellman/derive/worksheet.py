@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..algebra.exact import Ratio, size
+from ..notation import printer
 from ..notation.syntax import Node, Relation, call
 from ..render.blocks import Block, Equations, Inline, Line, Table, introduced, paragraph
+from ..render.breaking import width
 from ..solve.tables import ValueTables
 from . import boards
 from .checked import Checker
@@ -19,7 +21,7 @@ from .problem import folded, policy_in_words
 from .proofs import checked_steps
 
 FEW_STATES, MOST_STATES, MOST_OUTCOMES, MOST_ACTIONS = 8, 25, 12, 6
-MOST_LISTED = 60
+MOST_LISTED, WIDEST_CELL = 60, 14
 
 
 class Worksheet:
@@ -68,7 +70,7 @@ class Worksheet:
 
     def cell(self, value: Any) -> Node | None:
         own = self.checker.written(value)
-        return own and own.node
+        return own.node if own and width(printer.latex(own.node)) <= WIDEST_CELL else None
 
     def action_table(self) -> Table | None:
         """Q for each state that has a choice, beside V. None if it would not be short."""
@@ -103,20 +105,25 @@ class Worksheet:
             )
         ]
 
-    def answer(self, actions: Mapping[str, Sequence[str]] | None = None) -> list[Block]:
+    def answer(
+        self, actions: Mapping[str, Sequence[str]] | None = None, lead: str = ""
+    ) -> list[Block]:
         """The values, as far as they suit a page, and the best actions."""
         mdp, shown = self.mdp, self.acting[:MOST_LISTED]
         is_numeric = not any(isinstance(value, Ratio) for value in self.values)
         if mdp.layout and is_numeric:
-            return [boards.solved(self.names, self.values, actions or {})]
+            return [
+                *[paragraph(lead)] * bool(lead),
+                boards.solved(self.names, self.values, actions or {}),
+            ]
         policy = policy_in_words(self.names, "The optimal policy is", actions) if actions else []
-        first = f" These are the first {len(shown)} states." * (len(shown) < len(self.acting))
+        first = f", in the first {len(shown)} states" * (len(shown) < len(self.acting))
         if is_numeric and len(shown) > FEW_STATES:
             rows: list[list[Inline]] = [
                 [mdp.states[s], self.cell(self.values[s]) or ""] for s in shown
             ]
             return [
-                paragraph(f"The values have four digits.{first}"),
+                paragraph(f"The values, to four digits{first}:"),
                 folded(["State", "Value"], rows),
                 *policy,
             ]
@@ -129,4 +136,4 @@ class Worksheet:
             ]
         others = len(self.acting) - len(shown)
         rest = [paragraph(f"The other {others:,} states are left out.")] * bool(others)
-        return [*introduced("The values are:", lines), *rest, *policy]
+        return [*introduced(lead or "The values are:", lines), *rest, *policy]

@@ -53,6 +53,10 @@ class Choice(NamedTuple):
             reward = sum((o.probability * o.reward for o in possible if o.reward), ZERO)
         return cls(action, possible, reward, moves)
 
+    @property
+    def has_one_reward(self) -> bool:
+        return all(outcome.reward == self.reward for outcome in self.outcomes)
+
 
 @dataclass(frozen=True, repr=False)
 class Process:

@@ -82,6 +82,9 @@ _TEX_OPERATORS = {
 }
 _TEXT_NAMES = {**spellings.GREEK, "sum": "Σ", "prod": "Π"}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "underline": "\u0332"}
+_TEX_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0323\u0326\u0332", "`'^~=.dcb", strict=True)
+)
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
 BREAK = "\x00"  # where a long formula may go on to another line
@@ -89,7 +92,19 @@ BREAK = "\x00"  # where a long formula may go on to another line
 
 def escape(words: str) -> str:
     """Text that LaTeX prints as it stands."""
-    return "".join(map(_escaped, unicodedata.normalize("NFC", words)))
+    return re.sub(
+        r"(?s)[^A-Za-z0-9 ][\u0300-\u036f]?|.[\u0300-\u036f]",
+        _accented,
+        unicodedata.normalize("NFC", words),
+    )
+
+
+def _accented(found: re.Match[str]) -> str:
+    """A letter beyond Latin-2 is built from its accent, if TeX has that."""
+    letter, *accents = unicodedata.normalize("NFD", found[0])
+    if (found[0] > "ž" or found[0][1:]) and len(accents) == 1 and accents[0] in _TEX_ACCENTS:
+        return rf"\{_TEX_ACCENTS[accents[0]]}{{{_escaped(letter)}}}"
+    return "".join(map(_escaped, found[0]))
 
 
 def _escaped(character: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from ..model.mdp import MDP
-from ..notation.syntax import Name, spelled
+from ..notation.syntax import Mark, Name, Product, spelled, walk
 from ..source.chains import Chain
 
 _SHORT = re.compile(r"[A-Z]{1,3}\d*|[A-Za-z]_\d+")
@@ -22,13 +22,18 @@ def sequence_of(first: str, count: int) -> list[str]:
 
 
 def abbreviation(chain: Chain, model: MDP) -> tuple[str, str] | None:
-    match chain.nodes:
-        case [short, Name(state)] if [x.kind for x in chain.signs] == ["="]:
-            is_new = _SHORT.fullmatch(spelled(short)) and spelled(short) not in model.states
-            named = (name for name in model.states if _letters(name) == _letters(state))
-            found = [state] if state in model.states else list(named)
-            return (spelled(short), found[0]) if is_new and len(found) == 1 else None
-    return None
+    if len(chain.nodes) != 2 or [sign.kind for sign in chain.signs] != ["="]:
+        return None
+    short, name = map(spelled, chain.nodes)
+    is_words = all(isinstance(x, Name | Mark | Product) for x in walk(chain.nodes[1]))
+    if not (is_words and _SHORT.fullmatch(short)) or short in model.states:
+        return None
+    found = (
+        [name]
+        if name in model.states
+        else [x for x in model.states if _letters(x) == _letters(name)]
+    )
+    return (short, found[0]) if len(found) == 1 else None
 
 
 def _letters(name: str) -> str:

@@ -237,11 +237,21 @@ def _is_antecedent(statement: Statement, following: Chain | None) -> bool:
     return bool(following and is_alone and following.is_implied and is_bound)
 
 
+def _is_empty(side: object) -> bool:
+    return isinstance(side, UnreadableError) and "empty" in side.cause
+
+
 def is_mention(chain: Chain) -> bool:
     """s_t = s, γ = 0.9 and 0 ≤ γ < 1 in running text make no claim."""
     left, *others = chain.sides
     if any(isinstance(x, Relation) and "→" in x.signs for x in chain.nodes):
         return True
+    if (
+        [x.kind for x in chain.signs[-1:]] == ["←"]
+        and not chain.formula.display
+        and _is_empty(others[-1])
+    ):
+        return True  # an arrow in a table of actions
     if chain.formula.plain and not any(map(_is_mathematics, chain.nodes)):
         return True
     if chain.formula.plain and len(chain.nodes) == 2 and all(map(symbol_of, chain.nodes)):
@@ -258,7 +268,7 @@ def is_mention(chain: Chain) -> bool:
     ):
         return False
     if isinstance(left, UnreadableError):
-        return "empty" in left.cause
+        return _is_empty(left)
     nodes = chain.nodes
     if len(nodes) == len(chain.sides) and not any(map(_is_substantial, nodes)):
         named = [node for node in nodes if symbol_of(node)]

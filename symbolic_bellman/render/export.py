@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from ..errors import BellmanError, missing_extra, no_glyph
 from . import markdown
 from .blocks import Block, Figure
+from .breaking import width
 from .pictures import can_draw, embedded, picture
 from .tex import UNBROKEN_LINES, UNBROKEN_ROWS
 
@@ -39,7 +40,7 @@ TYPST_STYLE = """#set page(paper: "us-letter", margin: 1in, numbering: "1")
 #show figure.caption: set text(size: 9pt)
 #show math.equation.where(block: true): set block(spacing: 1.2em)
 #show math.equation.where(block: true): set par(leading: 0.85em)
-#show math.equation: it => { show regex("^\\\\(.{4,}\\\\)$"): set text(8pt); it }
+#show math.equation: it => { show regex("^\\\\(.{4,}\\\\)$"): set text(9pt); it }
 #set math.mat(column-gap: 0.9em, row-gap: 0.3em)
 #set math.vec(gap: 0.3em)
 """
@@ -68,6 +69,7 @@ NO_EMPTY_HEADER = """function Table(t)
   return t
 end"""
 SPLIT = "#show selector(figure).or(math.equation): set block(breakable: true)\n"
+WORD_LINE = 31  # in ems
 GRID = "#table(stroke: 0.4pt, inset: 6pt,"
 
 
@@ -141,14 +143,13 @@ def _self_sizing(row: re.Match[str]) -> str:
 def _plain_for_word(source: str) -> str:
     """LibreOffice knows no alignment marks, and wants an operand beside each sign."""
 
-    def cells(row: str) -> str:
-        left, rest = row.split("&", 1)
-        right, _, note = rest.partition("&&")
-        return " & ".join(rf"\text{{ }}{cell}\text{{ }}" for cell in (left, right, note))
-
     def columns(found: re.Match[str]) -> str:
-        rows = " \\\\\n".join(map(cells, found[1].strip().split(" \\\\\n")))
-        return rf"\begin{{array}}{{rll}}{rows}\end{{array}}"
+        split = (row.split("&", 1) for row in found[1].strip().split(" \\\\\n"))
+        rows = [[left, *rest.partition("&&")[::2]] for left, rest in split]
+        if sum(max(map(width, column)) for column in zip(*rows, strict=True)) > WORD_LINE:
+            rows = [own for row in rows for own in _with_reason_below(*row)]
+        body = " \\\\\n".join(" & ".join(rf"\text{{ }}{x}\text{{ }}" for x in row) for row in rows)
+        return rf"\begin{{array}}{{rll}}{body}\end{{array}}"
 
     source = re.sub(r"(?s)\\begin\{aligned\}(.*?)\\end\{aligned\}", columns, source)
     source = re.sub(r"(?<!\\left)\(([^()$&]*)\)\^", r"\\left(\1\\right)^", source)
@@ -156,6 +157,10 @@ def _plain_for_word(source: str) -> str:
         r"(?<!\\left)\\lVert([^$&]*?)(?<!\\right)\\rVert", r"\\left\\lVert\1\\right\\rVert", source
     )
     return source.replace("{*}", r"{\text{*}}")
+
+
+def _with_reason_below(left: str, right: str, note: str) -> list[list[str]]:
+    return [[left, right], ["", note]] if r"\text" in note else [[left, right + note]]
 
 
 def _for_word(path: Path) -> bytes:

@@ -49,6 +49,7 @@ def _for_github(math: re.Match[str]) -> str:
     """GitHub reads Markdown inside formulas: it drops a backslash before a sign, except at a
     line's end, and takes * and _ for emphasis."""
     text = re.sub(r"\\[^A-Za-z]|\*", lambda found: _SPELLED.get(found[0], found[0]), math[0])
+    text = re.sub(r"(?<=[＃＄％＆＿])\}\\text\{|\}\\text\{(?=[＃＄％＆＿])", "", text)
     if text.startswith("$$"):
         return text.replace("\\\\ ", "\\\\\n")
     return re.sub(r" +\$$", "$", re.sub(r"(?<![A-Za-z0-9])_", " _ ", text)).replace("\\\\", r"\cr")
@@ -118,7 +119,7 @@ def equations(lines: Sequence[Line]) -> str:
     )
     beside = widest + 0.8 * max(text_width(line.note) for line in lines) < PAGE
     for line, group in zip(lines, rows, strict=True):
-        mark = r" \, \checkmark" * (line.verdict == "proved")
+        mark = r" \quad \checkmark" * (line.verdict == "proved")
         words = _NOT_IN_TEXT.sub(" ", line.note)
         note = (rf"\text{{({words})}}" if words else "") + mark
         if note and (beside or not line.note):

@@ -19,7 +19,6 @@ STYLE = {
     "font.size": 10,
     "mathtext.fontset": "cm",
     "text.parse_math": False,
-    "pdf.fonttype": 42,
     "svg.hashsalt": "",
 }
 PLOT_INCHES, MARGIN = (4.4, 2.1), 2

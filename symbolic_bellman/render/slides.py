@@ -30,7 +30,8 @@ LAYOUT = r"""\usefonttheme{serif}
 \setlength{\parskip}{0.5em}
 \setlength{\emergencystretch}{6em}
 """
-FRAME, TEXT_LINE, PLOT = 212.0, 11.0, 180.0  # heights, in points
+FRAME, TEXT_LINE, PLOT = 212.0, 11.0, 150.0  # heights, in points
+HIGHEST_FIGURE = FRAME - 2 * TEXT_LINE
 
 
 def render(title: str, blocks: Sequence[Block], standalone: bool, images: Images) -> str:
@@ -51,7 +52,9 @@ def _frames(title: str, blocks: Sequence[Block]) -> Iterator[tuple[str, list[Blo
             title, own = block.text, []
             continue
         if own and sum(map(_height, [*own, block])) > FRAME:
-            leads = isinstance(own[-1], Paragraph) and isinstance(block, Equations | Table | Aside)
+            leads = isinstance(own[-1], Paragraph) and isinstance(
+                block, Equations | Table | Aside | Figure
+            )
             kept = len(own) - (leads and _height(own[-1]) + _height(block) <= FRAME)
             yield title, own[:kept]
             own = own[kept:]
@@ -92,7 +95,9 @@ def _height(block: Block) -> float:
                 or 2 * FRAME
             )
         case Figure(_, content):
-            return min(30 + (content.extent[1] if isinstance(content, Drawing) else PLOT), FRAME)
+            return min(
+                30 + (content.extent[1] if isinstance(content, Drawing) else PLOT), HIGHEST_FIGURE
+            )
         case Aside(blocks):
             return sum(map(_height, blocks))
         case Heading():
@@ -129,8 +134,8 @@ def _frame(title: str, blocks: Sequence[Block], images: Images) -> str:
                     lambda n, x: _uncovered(first + n, "{}" + x) if x and first + n > 1 else x,
                 )
         shown = tex.block_text(block, images)
-        if isinstance(block, Figure) and _height(block) == FRAME:
-            shown = shown.replace(tex.FIT, rf"\resizebox*{{!}}{{{FRAME - 36}pt}}")
+        if isinstance(block, Figure) and _height(block) == HIGHEST_FIGURE:
+            shown = shown.replace(tex.FIT, rf"\resizebox*{{!}}{{{HIGHEST_FIGURE - 24}pt}}")
         return _uncovered(overlays + 1, shown) if overlays else shown
 
     body = tex.joined(map(text, blocks))

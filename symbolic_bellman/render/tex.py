@@ -105,7 +105,7 @@ def block_text(block: Block, images: Images) -> str:
             return unchecked(render("", blocks, False, images))
         case Figure(caption, content, instead):
             if isinstance(content, Drawing):
-                picture = unchecked(f"{FIT}{{{tikz(content)}}}")
+                picture = f"{FIT}{{{tikz(content)}}}"
             elif file := images(block):
                 picture = rf"\includegraphics{{{file}}}"
             else:

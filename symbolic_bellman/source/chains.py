@@ -227,7 +227,7 @@ class _Cutter:
         return first == "-" or not self.signs_next(row)
 
     def signs_next(self, row: Row) -> bool:
-        """An unindented row with no sign starts a chain if the next row starts with one."""
+        """A row with no sign, unindented or after a proviso, starts a chain if a sign follows."""
         ahead = [
             t.kind
             for t in self.tokens[self.tokens.index(row[-1][0]) + 1 :][:6]
@@ -236,7 +236,10 @@ class _Cutter:
         indented = any(token.kind == "gap" for token, _ in row[:2]) or row[0][0].kind == "&"
         return (
             bool(self.own[-1].signs)
-            and not indented
+            and (
+                not indented
+                or (bool(self.own[-1].provisos) and any(x.kind == "name" for x, _ in row[:2]))
+            )
             and bool(ahead)
             and ahead[0] in spellings.RELATIONS
         )

@@ -18,7 +18,7 @@ more most max maximum maximise maximize argmax win beat dominate than over rathe
 equal equally same unique new improved improvement updated correct final first well action policy
 choice option answer decision strategy plan state value return reward q v pi step discount factor
 gamma range interval condition inequality threshold horizon exceed large enough sufficiently about
-approximately e s case true indeed only
+they them their approximately e s case true indeed only
 """
 _AGENT = re.compile(r"(?i)\bthe \w+ (?=should|must|will|is\b|ought|\w+s\b)")
 _OF_SIZE = "between above below up under less least smaller lower"
