@@ -117,7 +117,7 @@ def _written(name: str, entry: object, style: Style) -> Derivation:
         stated.append(diagrams.general_backup(str(fields["backup"]).lower() == "v", notation.read))
     argued = [x for blocks in shown[len(given) :] for x in blocks]
     if style.is_bare:
-        stated = [x for blocks in shown[1 : len(given)] for x in blocks]
+        stated = [x for blocks in shown[: len(given)] for x in blocks] * bool(given[1:])
         return Derivation(str(fields.get("title", name)), [*stated, *argued])
     blocks = [Heading("Theorem"), *stated, Heading("Proof"), *argued]
     return Derivation(str(fields.get("title", name)), blocks)

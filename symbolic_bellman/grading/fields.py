@@ -21,7 +21,7 @@ from .kinds.equation import EquationTask
 from .kinds.mentions import TRUTH
 from .kinds.system import SystemTask
 from .policies import PolicyTask
-from .proof.argument import is_routine
+from .proof.restating import is_routine
 from .proof.task import RULES, USUAL_LEAP, ProofTask
 from .tasks import ExperienceTask, Place, ValueTask
 

@@ -154,7 +154,7 @@ def _statement(depth: int, before: str, math: str, after: str) -> str:
 def _note(line: Line) -> str:
     mark = r" \checkmark" * (line.verdict == "proved")
     note = line.note if len(line.note) <= LONGEST_NOTE else f"{line.note[:LONGEST_NOTE]} ..."
-    return rf"\footnotesize {printer.escape(note)}{mark}" if note or mark else ""
+    return rf"\footnotesize\quad {printer.escape(note)}{mark}" if note or mark else ""
 
 
 def _tables(table: Table) -> Iterator[str]:

@@ -34,7 +34,6 @@ from ...source import cues
 from .inference import NAMING, follows, images, is_given
 from .prose import Prose
 from .restating import ELEMENTARY, is_rearranged, is_restated, rules_used, weighty
-from .restating import is_routine as is_routine
 from .standing import Standing, Weighed, claims_of, why_false
 
 UNROLLINGS = {lemmas.IMPROVEMENT, lemmas.BELOW_OPTIMAL, lemmas.BOUNDED}

@@ -10,9 +10,9 @@ from ...check.checking import check_derivation
 from ...check.judging import PROVED, UNREAD
 from ...check.report import Report
 from ...check.steps import Step
-from ...derive import derive
-from ...derive.derivation import Derivation
+from ...derive.derivation import Derivation, Style
 from ...derive.notations import NOTATIONS
+from ...derive.subjects import derivation_of
 from ...errors import BellmanError
 from ...logic.kernel.theory import Rule, Theory
 from ...logic.terms import index, parts
@@ -100,10 +100,10 @@ class ProofTask(Judged):
             return {frozenset(normal(x, Theory(), frozenset()).items()) for x in step.terms}
 
         for notation in (None, *NOTATIONS):
-            derivation = derive(name, notation=notation, detail="full")
+            derivation = derivation_of(name, notation, Style(detail="full", is_bare=True))
             steps = check_derivation(derivation.to_latex()).steps
             if sides(self.goal) <= {side for step in steps for side in sides(step)}:
-                return derive(name, notation=notation)
+                return derivation_of(name, notation, Style(is_bare=True))
         raise BellmanError(
             f'the theorem "{name}" does not prove {self.claim}; write the solution out'
         )
