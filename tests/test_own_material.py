@@ -106,3 +106,8 @@ def test_slides_show_a_step_on_each_overlay(tmp_path):
     text = (tmp_path / "out.tex").read_text("utf-8")
     assert compiled(tmp_path, text) == 1 + len(derivation.steps)
     assert sb.check_derivation(text).status == 0
+
+
+def test_a_proof_must_reach_its_statement(tmp_path):
+    derivation = derived(tmp_path, DOUBLED.removesuffix("    = 2 \\V{\\pi}(s)\n"))
+    assert derivation.status == 3 and "Not yet reached" in str(derivation)

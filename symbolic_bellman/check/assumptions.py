@@ -11,7 +11,8 @@ from ..logic.kernel.rewriting import Rewriter
 from ..logic.kernel.theorems import FAILURES
 from ..logic.kernel.theory import Choice
 from ..logic.terms import ACTION, RETURN, REWARD, STATE, WHOLE, Claim, Term
-from ..notation.syntax import Relation, walk
+from ..notation.rounding import numeral
+from ..notation.syntax import Relation, spelled, walk
 from ..read import settings
 from ..read.abbreviations import abbreviation
 from ..read.context import ROW, Context
@@ -49,6 +50,9 @@ def setting_in(
             return settings.declared(cx, statement, following, label)
         if signs in (["="], ["≐"]):
             return _set_by_equation(cx, statement, is_taken)
+        is_span = len(chain.nodes) == 3 and all(map(numeral, chain.nodes[::2]))
+        if is_span and cx.model and spelled(chain.nodes[1]) in cx.model.names:
+            return settings.range_in(cx, chain.sides, signs)  # as in a table of cases
         if is_taken or (is_mention(chain) and cues.WHERE.search(statement.link)):
             return settings.range_in(cx, chain.sides, signs)
     return None

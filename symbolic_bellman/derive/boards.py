@@ -13,7 +13,7 @@ from ..render.blocks import Arrow, Block, Drawing, Figure, Inline, Label, Outlin
 from ..render.drawings import label_width, room_for, scaled, side_by_side
 from ..solve.tables import ARROWS
 from .naming import Names
-from .numerals import written
+from .numerals import any_is_rounded, written
 
 Actions = Mapping[str, Sequence[str]]
 Cells = Mapping[int, Sequence[Inline]]  # the lines of text in each state's cell
@@ -33,7 +33,7 @@ def board(
     )
     rim = size * (2.3 if is_shared else 0.8)
     tall = max(1.15 * size * max(map(len, cells.values()), default=1) + rim, 2.2 * size)
-    wide = max([tall, *(label_width(part, size) + rim for part in parts)])
+    wide = max([tall, *(label_width(part, size) + 1.2 * rim for part in parts)])
     largest = max((abs(float(x)) for x in values), default=0)
     shapes: list[Shape] = []
     for i, row in enumerate(layout):
@@ -100,7 +100,8 @@ def the_map(names: Names) -> Block:
 
 
 def value_cells(names: Names, values: Sequence[Exact]) -> dict[int, list[Inline]]:
-    forms = {s: written(values[s], True) for s in marks(names)}
+    is_rounding = any_is_rounded(values, True)
+    forms = {s: written(values[s], True, is_rounding) for s in marks(names)}
     return {s: [own.node if own else "…"] for s, own in forms.items()}
 
 

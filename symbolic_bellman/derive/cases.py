@@ -64,7 +64,7 @@ def _case(sheet: Worksheet, region: Region, in_full: bool) -> list[Block]:
             reason = f"{choices[s][a].action} in {sheet.mdp.states[s]} is no better"
         conditions.append(Line(tree.sides[0], tree.signs[0], tree.sides[1], reason))
     actions = {state: [action] for state, action in region.greedy.items()}
-    blocks = policy_in_words(sheet.names, "The actions are", actions)
+    blocks = policy_in_words(sheet.names, "The policy is", actions)
     blocks += introduced("Suppose that", conditions)
     values = sheet.value_lines(sheet.acting[: 2 * FEW_STATES])
     if in_full:

@@ -5,22 +5,24 @@ from __future__ import annotations
 from typing import Any
 
 from ..notation.syntax import Sum
-from ..render.blocks import Block, Line
+from ..render.blocks import Block, Line, Table
 from ..solve.regions import Region
 from .problem import policy_in_words
 from .solving import MOST_COLUMNS, Solving
 from .worksheet import Worksheet
 
 
-def evaluated(sheet: Worksheet, region: Region) -> list[Block]:
+def evaluated(sheet: Worksheet, region: Region, with_values: bool = False) -> list[Block]:
     """The region's policy, under which the equations are linear, and their solution."""
     actions = {state: [action] for state, action in region.greedy.items()}
     policy = policy_in_words(sheet.names, "Policy iteration ends with the actions", actions)
     linear = "With these actions for the maxima, the equation is linear. " * bool(sheet.choosing)
-    return [
-        *policy,
-        *Solving(sheet, sheet.mdp.choosing(region.picks)).blocks(linear, MOST_COLUMNS + 2),
-    ]
+    solving = Solving(sheet, sheet.mdp.choosing(region.picks))
+    blocks = [*policy, *solving.blocks(linear, MOST_COLUMNS + 2)]
+    cells = [sheet.cell(sheet.values[s]) for s in sheet.acting[: MOST_COLUMNS + 1]]
+    if with_values and not solving.has_shown_values and len(cells) <= MOST_COLUMNS and all(cells):
+        blocks.append(Table([*map(sheet.name, sheet.acting)], [[*filter(None, cells)]]))
+    return blocks
 
 
 def advantage_line(sheet: Worksheet, region: Region, s: int, a: int, reason: str) -> list[Line]:

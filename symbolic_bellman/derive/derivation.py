@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..errors import BellmanError
 from ..notation import printer
-from ..notation.syntax import Mark, Relation
+from ..notation.syntax import Mark, Node, Relation
 from ..render.blocks import Aside, Block, Equations, Line, paragraph, unwrapped_blocks
 from ..render.shown import Document
 from .notations import PLAIN, Notation
@@ -61,6 +61,10 @@ class Derivation(Document):
         if not chosen or not 1 <= chosen[0] <= chosen[-1] <= len(self.steps):
             raise BellmanError(f"the lines to blank are numbers from 1 to {len(self.steps)}")
         parts = {line: n for n, line in enumerate(chosen, 1)}
+        results = {_result(self.steps[line - 1]): n for line, n in parts.items()}
+        for n, step in enumerate(self.steps, 1):  # or a later line would give the answer away
+            if step.left and n > chosen[0] and _result(step) in results:
+                parts.setdefault(n, results[_result(step)])
 
         def blanked(n: int, line: Line) -> Line:
             own = line._replace(right=BLANK) if n in parts else line
@@ -89,6 +93,10 @@ class Derivation(Document):
             return Aside(list(map(changed, block.blocks))) if isinstance(block, Aside) else block
 
         return list(map(changed, self.blocks()))
+
+
+def _result(line: Line) -> tuple[Node | None, Node]:
+    return line.left, line.right.sides[-1] if isinstance(line.right, Relation) else line.right
 
 
 class Exercise(Document):

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from textwrap import wrap
 
 from ..algebra.exact import Exact
 from ..errors import BellmanError
 from ..model.mdp import Choice
 from ..notation.syntax import Name, Node, equation
-from ..render.blocks import Block, Drawing, Figure, Inline
-from ..render.drawings import room_for, scaled
+from ..render.blocks import Drawing, Figure, Inline
+from ..render.drawings import room_for, scaled, side_by_side
 from ..render.graphs import BLACK, WHITE, Edge, Vertex, laid_out
 from .naming import Names
 
-MOST_TRANSITIONS, HEIGHT, LEGIBLE, NAME_WIDTH = 80, 250, 0.7, 14
+MOST_TRANSITIONS, HEIGHT, LEGIBLE, NAME_WIDTH = 80, 240, 0.68, 14
 LEGEND = "The numbers on arrows are probabilities, and R is a reward that is not 0."
+MOST_ACTIONS = 4
 SHADED = (0.85, 0.85, 0.85)
 
 
@@ -25,6 +27,7 @@ class Graph:
     def __init__(self, names: Names, with_names: bool = True) -> None:
         self.names, self.write, self.with_names = names, names.mdp.write, with_names
         self.has_choice = any(len(row) > 1 for row in names.mdp.choices)
+        self.names_actions = self.has_choice
         self.vertices: list[Vertex] = []
         self.edges: list[Edge] = []
 
@@ -33,8 +36,9 @@ class Graph:
         return len(self.vertices) - 1
 
     def state(self, s: int, more: Sequence[Inline] = ()) -> int:
-        mdp, short = self.names.mdp, self.names.short.get(s)
-        is_named = not short or (self.with_names and not mdp.layout)
+        mdp, shown = self.names.mdp, self.names.shown(s)
+        short = None if isinstance(shown, str) else shown
+        is_named = not short or (self.with_names and s in self.names.short and not mdp.layout)
         name = wrap(mdp.states[s], NAME_WIDTH) * is_named
         lines = [*([short] if short else []), *name, *more]
         return self.add(Vertex(lines, WHITE if mdp.choices[s] else SHADED))
@@ -46,10 +50,10 @@ class Graph:
         return self.reward(choice.reward) if choice.has_one_reward else []
 
     def choice(self, start: int, choice: Choice, after: Callable[[int], int], dot: bool) -> None:
-        lines = [*wrap(choice.action, NAME_WIDTH) * self.has_choice, *self.shared_reward(choice)]
+        lines = [*wrap(choice.action, NAME_WIDTH) * self.names_actions, *self.shared_reward(choice)]
         if dot:
             self.edges.append(Edge(start, start := self.add(Vertex((), BLACK)), lines, False))
-        for s, p, r in choice.outcomes:
+        for s, p, r in choice.merged.outcomes:
             own = [*lines * (self.has_choice and not dot), *[self.write(p)] * (p != 1)]
             own += [] if choice.has_one_reward else self.reward(r)
             self.edges.append(Edge(start, after(s), own))
@@ -69,7 +73,7 @@ def _transitions(names: Names, with_names: bool = True) -> tuple[float, Drawing]
     ]
     for s, row in enumerate(names.mdp.choices):
         for choice in row:
-            dot = graph.has_choice and len(choice.outcomes) > 1
+            dot = graph.has_choice and len(choice.merged.outcomes) > 1
             graph.choice(s, choice, states.__getitem__, dot)
     return graph.drawing((False, True))
 
@@ -85,14 +89,34 @@ def diagram(names: Names) -> Figure:
     return _figure(names, _transitions(names)[1])
 
 
-def if_legible(names: Names) -> list[Block]:
-    """The diagram, unless it would have to shrink too much for a page."""
-    if len(names.mdp.rows()) > MOST_TRANSITIONS:
-        return []
-    factor, drawing = _transitions(names)
-    if factor < LEGIBLE and names.short:
-        factor, drawing = _transitions(names, with_names=False)
-    return [_figure(names, scaled(drawing, factor))] if factor >= LEGIBLE else []
+def _by_action(names: Names) -> tuple[float, Drawing]:
+    """A diagram for each action, which needs no dots."""
+    each: list[tuple[Inline, Drawing]] = []
+    for action in names.mdp.all_actions:
+        graph = Graph(names, with_names=False)
+        graph.names_actions = False
+        states = [graph.state(s) for s in range(len(names.mdp.states))]
+        for s, row in enumerate(names.mdp.choices):
+            for choice in (x for x in row if x.action == action):
+                graph.choice(s, choice, states.__getitem__, dot=False)
+        each.append((f"Action: {action}", graph.drawing((False,))[1]))
+    drawing = side_by_side(each)
+    return room_for(drawing, HEIGHT), drawing
+
+
+def if_legible(names: Names) -> Figure | None:
+    """The diagram, in the first form that need not shrink too much for a page."""
+    forms: list[Callable[[Names], tuple[float, Drawing]]] = [
+        _transitions,
+        partial(_transitions, with_names=False),
+        _by_action,
+    ]
+    is_few = len(names.mdp.all_actions) <= MOST_ACTIONS
+    for form in forms[: 2 + is_few] if len(names.mdp.rows()) <= MOST_TRANSITIONS else ():
+        factor, drawing = form(names)
+        if factor >= LEGIBLE:
+            return _figure(names, scaled(drawing, factor))
+    return None
 
 
 def backup(names: Names, s: int) -> Figure:

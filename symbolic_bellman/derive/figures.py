@@ -127,7 +127,7 @@ def curves(names: Names, solution: Solution) -> Figure:
     (name,) = _symbols(solution)
     cuts = [float(cut) for cut in solution.cuts] if isinstance(solution, Optimum) else []
     caption = f"The values against {printer.text(symbol_tree(name))}."
-    caption += " The policy changes at the dotted lines." * bool(cuts)
+    caption += " A dotted line marks a change of policy." * bool(cuts)
     return Figure(caption, partial(_draw_curves, names, solution, name, cuts))
 
 

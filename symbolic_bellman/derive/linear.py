@@ -86,7 +86,7 @@ class Backups:
             )
         return signed(
             self.scaled(p, signed([write(r), self.scaled(gamma, bracketed(value(after)))]))
-            for after, p, r in choice.outcomes
+            for after, p, r in choice.merged.outcomes
         )
 
     def averaged(self, s: int, weights: Sequence[Exact], value: Naming) -> Node:

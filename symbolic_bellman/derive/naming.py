@@ -43,11 +43,14 @@ class Names:
         return Name(name, "text") if name in dict(self.style.notation.letters) else label(name)
 
     def shown(self, s: int) -> Inline:
-        return self.short.get(s) or self.mdp.states[s]
+        return self.short.get(s) or self._subscripted(s) or self.mdp.states[s]
 
     def word(self, s: int) -> Inline:
         """In a sentence."""
-        return self.short.get(s) or Word(self.mdp.states[s])
+        return self.short.get(s) or self._subscripted(s) or Word(self.mdp.states[s])
+
+    def _subscripted(self, s: int) -> Node | None:
+        return self.state(s) if re.fullmatch(r"[A-Za-z]\d+", self.mdp.states[s], re.A) else None
 
     def legend(self) -> list[Inline]:
         each = [equation(x, Name(self.mdp.states[s], "text")) for s, x in self.short.items()]

@@ -33,7 +33,9 @@ class Rounder(Writer):
 
     def term(self, coefficient: fmpq, factors: list[Node]) -> Node:
         text = decimal_text(abs(coefficient))
-        if text and digits(Number(text)) <= SHORT_DECIMAL:
+        if text and (
+            digits(Number(text)) <= SIGNIFICANT or coefficient.q == 1 and len(text) <= LONGEST
+        ):
             return Writer(decimals=True).term(coefficient, factors)
         node = times(rounded(abs(coefficient), is_alone=not factors), *factors)
         return Sum("-", (node,)) if coefficient < 0 else node
@@ -80,10 +82,12 @@ def written(value: Exact, decimals: bool, is_rounding: bool = False) -> Written 
         return None
     if not isinstance(value, Ratio) or value.den.is_constant():
         for exact in (Collector(decimals)(value), Writer(True).expanded(value)):
-            if is_short(exact) and not (is_rounding and has_fraction(exact)):
+            stands_out = is_rounding and (has_fraction(exact) or digits(exact) > SIGNIFICANT)
+            if is_short(exact) and not stands_out:
                 return Written("=", exact)
         node = Rounder().expanded(value)
-        return Written("≈", node) if digits(node) <= LONGEST and _fits(node) else None
+        sign = "=" if node == Writer(True).expanded(value) else "≈"
+        return Written(sign, node) if digits(node) <= LONGEST and _fits(node) else None
     forms = [Collector(decimals)(value), Collector(True).monic(value)]
     is_nested = sum(isinstance(x, Fraction) for x in walk(forms[1])) > 1
     exact = forms[0] if is_nested or digits(forms[0]) <= SIGNIFICANT else min(forms, key=digits)

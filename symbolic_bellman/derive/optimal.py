@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..algebra.exact import Ratio
+from ..notation.writing import symbol_tree
 from ..render.blocks import Aside, Block, Equations, Heading, introduced, paragraph
 from ..solve.optimal import Optimum
 from ..solve.regions import Region
@@ -11,12 +12,12 @@ from .comparing import with_numbers
 from .comparisons import advantage_line, evaluated
 from .derivation import Derivation, Style
 from .linear import best_of
-from .naming import Names
+from .naming import Names, in_words
 from .problem import statement
 from .worksheet import FEW_STATES, Worksheet
 
 TITLE = "Optimal values"
-MOST_OPTIONS = 10  # actions in all, up to which each state's equation is written out
+MOST_OUTCOMES = 10  # in all, up to which each state's equation is written out
 
 
 def optimal_values(optimum: Optimum, style: Style) -> Derivation:
@@ -26,9 +27,10 @@ def optimal_values(optimum: Optimum, style: Style) -> Derivation:
         problem = statement(names, "Find the optimal values.", with_policy=False)
         return Derivation(TITLE, [*problem, Heading("Answer"), Aside(optimum.blocks())])
     sheet = Worksheet(regions[0], names, "*")
-    task = "Find an optimal policy and its values."
+    task = paragraph("Find an optimal policy and its values.")
     if len(regions) > 1:
-        task = f"Find how the optimal policy depends on the symbol{'s' * (not optimum.symbol)}."
+        symbols = in_words([symbol_tree(name) for name in mdp.parameters])
+        task = paragraph("Find how the optimal policy depends on ", *symbols, ".")
     blocks: list[Block] = [
         *statement(names, task, with_policy=False),
         Heading("The optimality equation"),
@@ -46,22 +48,22 @@ def optimal_values(optimum: Optimum, style: Style) -> Derivation:
 
 def _one_policy(sheet: Worksheet, optimum: Optimum) -> list[Block]:
     (region,) = optimum.regions
+    one_policy = {state: [action] for state, action in region.greedy.items()}
     return [
         *_written_out(sheet),
         Heading("A policy and its values"),
-        *evaluated(sheet, region),
+        *evaluated(sheet, region, with_values=bool(sheet.choosing)),
         *(_no_action_is_better(sheet, region) if sheet.choosing else []),
         *with_numbers(sheet, optimal=True),
         *figures.plotted(sheet.names, optimum),
         Heading("Answer"),
-        *sheet.answer(region.policy),
-        *region.warnings(),
+        *sheet.answer(one_policy if region.may_stall else region.policy),
     ]
 
 
 def _written_out(sheet: Worksheet) -> list[Block]:
     choices = sheet.mdp.choices
-    if sum(map(len, choices)) > MOST_OPTIONS or sheet.mdp.parameters:
+    if len(sheet.mdp.rows()) > MOST_OUTCOMES or sheet.mdp.parameters:
         return []
     lines = []
     for s in sheet.acting:
@@ -74,7 +76,7 @@ def _no_action_is_better(sheet: Worksheet, region: Region) -> list[Block]:
     s = sheet.example(sheet.choosing)
     blocks: list[Block] = [
         Heading("No action does better"),
-        paragraph("With these values, look one step ahead from ", sheet.names.word(s), ":"),
+        paragraph("With the policy's values, look one step ahead from ", sheet.names.word(s), ":"),
         Equations(sheet.action_lines(s)),
     ]
     others = [
@@ -91,7 +93,8 @@ def _no_action_is_better(sheet: Worksheet, region: Region) -> list[Block]:
         blocks += introduced(lead, lines)
     elif len(sheet.choosing) > 1 and (table := sheet.action_table()):
         blocks += [paragraph("The same for every state that has a choice:"), table]
+    never = ", and no policy that never ends earns more" * (sheet.mdp.discount == 1)
     return [
         *blocks,
-        paragraph("In each state the policy's action is a best one, so it is optimal."),
+        paragraph(f"In each state the policy's action is a best one{never}, so it is optimal."),
     ]

@@ -7,15 +7,16 @@ from collections.abc import Mapping, Sequence
 from ..algebra.exact import symbols_of
 from ..model.mdp import MDP
 from ..notation.collecting import inequality
-from ..notation.syntax import Group, Name, Node
-from ..render.blocks import Block, Heading, Inline, Table, Word, paragraph
+from ..notation.syntax import Name, Node, call, equation
+from ..render.blocks import Block, Heading, Inline, Paragraph, Table, Word, paragraph
+from ..render.tex import fits
 from . import boards, diagrams
 from .naming import Names, in_words
 
 FEW_ROWS, MOST_ROWS, MOST_COLUMNS, IN_A_SENTENCE = 10, 60, 10, 5
 
 
-def statement(names: Names, task: str, with_policy: bool) -> list[Block]:
+def statement(names: Names, task: str | Paragraph, with_policy: bool) -> list[Block]:
     mdp, style = names.mdp, names.style
     if style.is_bare:
         return []
@@ -28,10 +29,13 @@ def statement(names: Names, task: str, with_policy: bool) -> list[Block]:
         lead = paragraph("An agent moves on the grid below. ", *names.legend())
         model = [lead, boards.the_map(names), paragraph(*mdp.rules_of(grid), *setting)]
     else:
-        model = [paragraph(*_states(names), *setting), *_transitions(names)]
-        model += diagrams.if_legible(names) if style.figures else []
+        table = _transitions(names)
+        figure = diagrams.if_legible(names) if style.figures else None
+        if figure and has_choice(mdp) and len(mdp.rows()) > FEW_ROWS:
+            table, figure = [], figure._replace(instead=table)
+        model = [paragraph(*_states(names), *setting), *table, *([figure] if figure else [])]
     policy = given_policy(names) if with_policy else []
-    return [Heading("Problem"), *model, *policy, paragraph(task)]
+    return [Heading("Problem"), *model, *policy, paragraph(task) if isinstance(task, str) else task]
 
 
 def ranges(mdp: MDP) -> list[Node]:
@@ -60,7 +64,7 @@ def has_choice(mdp: MDP) -> bool:
 def _transitions(names: Names) -> list[Block]:
     """A row for each outcome or, where that is shorter, a column for each next state."""
     mdp, write = names.mdp, names.mdp.write
-    pairs = [(s, a, c) for s, row in enumerate(mdp.choices) for a, c in enumerate(row)]
+    pairs = [(s, a, c.merged) for s, row in enumerate(mdp.choices) for a, c in enumerate(row)]
     count, wide = sum(len(c.outcomes) for *_, c in pairs), 1 + has_choice(mdp)
     heads = [[names.shown(s) if not a else "", c.action][:wide] for s, a, c in pairs]
     header = list[Inline](["State", "Action"][:wide])
@@ -72,14 +76,17 @@ def _transitions(names: Names) -> list[Block]:
         rows = []
         for head, (*_, choice) in zip(heads, pairs, strict=True):
             cells: dict[int, Inline] = {
-                after: write(p) if is_plain else Group("", (write(p), write(r)))
+                after: write(p)
+                if is_plain or not r
+                else call(write(p), equation(Name("R"), write(r)))
                 for after, p, r in choice.outcomes
             }
             rewards = [write(choice.reward)] * is_plain
             rows.append([*head, *rewards, *(cells.get(s, "") for s in range(len(mdp.states)))])
         header += [*["Reward"] * is_plain, *map(names.shown, range(len(mdp.states)))]
-        what = "probability of" if is_plain else "probability and the reward of a move to"
-        return [paragraph(f"The table has the {what} each next state:"), Table(header, rows)]
+        more: list[Inline] = [", with any reward ", Name("R")] * (not is_plain)
+        lead = paragraph("The table has the probability of each next state", *more, ":")
+        return [lead, Table(header, rows)]
     if count > MOST_ROWS:
         return [paragraph(f"It has {count:,} transitions, which are not listed here.")]
     rows = [
@@ -136,11 +143,12 @@ def policy_in_words(names: Names, lead: str, actions: Mapping[str, Sequence[str]
     return [paragraph(f"{lead} as follows{more}:"), folded(["State", "Action"], rows[:MOST_ROWS])]
 
 
-def folded(header: list[Inline], rows: Sequence[Sequence[Inline]], tall: int = 8) -> Table:
-    """A narrow table, in up to three columns side by side."""
-    parts = min(-(-len(rows) // tall), 6 // len(header))
-    height = -(-len(rows) // parts)
-    padded = [*rows, *[[""] * len(header)] * (parts * height - len(rows))]
-    return Table(
-        header * parts, [[x for row in padded[n::height] for x in row] for n in range(height)]
-    )
+def folded(header: list[Inline], rows: Sequence[Sequence[Inline]], columns: int = 6) -> Table:
+    """A narrow table, in as many parts side by side as the page holds."""
+    for parts in range(min(-(-len(rows) // 8), columns // len(header)), 1, -1):
+        height = -(-len(rows) // parts)
+        padded = [*rows, *[[""] * len(header)] * (parts * height - len(rows))]
+        body = [[x for row in padded[n::height] for x in row] for n in range(height)]
+        if fits([header * parts, *body]):
+            return Table(header * parts, body)
+    return Table(header, rows)

@@ -17,7 +17,11 @@ from .notations import Notation
 
 # Where a step has weightier reasons, these go without saying.
 MINOR = ("algebra", "shifting the index", "expected reward", "probabilities add to 1", "linearity")
-PLAIN_DEFINITIONS = ("definition of V", "definition of Q")
+PLAIN_DEFINITIONS = ("definition of the value", "definition of the action value")
+IN_WORDS = {
+    MAXIMA: "difference of maxima",
+    **dict(zip(("definition of V", "definition of Q"), PLAIN_DEFINITIONS, strict=True)),
+}
 MOST_REASONS = 3
 
 
@@ -63,8 +67,8 @@ def reason(steps: Sequence[Step]) -> str:
 
 def _in_words(rule: str) -> str:
     """With no line numbers and no formulas."""
-    if rule == MAXIMA:
-        return "difference of maxima"
+    if rule in IN_WORDS:
+        return IN_WORDS[rule]
     rule = re.sub(r"^line \d+$", "shown above", re.sub(r" \(line \d+\)", "", rule))
     return re.sub(r"^\S+ is greedy$", "the policy is greedy", rule)
 

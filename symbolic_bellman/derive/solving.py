@@ -10,7 +10,7 @@ from ..model.mdp import MDP
 from ..notation import printer
 from ..notation.syntax import Matrix, Name, Node, equation, product
 from ..notation.writing import signed, times
-from ..render.blocks import Block, Equations, Inline, Line, paragraph
+from ..render.blocks import Block, Equations, Inline, Line, introduced, paragraph
 from ..render.breaking import PAGE, aligned, width
 from ..solve.backup import ending_chain
 from .linear import Linear, alike, equations_of
@@ -19,6 +19,7 @@ from .numerals import is_short
 from .worksheet import MOST_OUTCOMES, MOST_STATES, Worksheet
 
 MOST_SUBSTITUTED, MOST_COLUMNS = 3, 10  # unknowns; amsmath has no wider matrix
+MOST_LINES = 14  # of substitution
 MOST_EXAMINED = 200  # states, for symmetry
 RESULTS = SUBSTITUTE_BACK, DIVIDE = "substitute back", "solve"  # reasons of lines that may round
 
@@ -32,13 +33,21 @@ class Solving:
         self.chain = ending_chain(following)
         self.equations = equations_of(self.chain, following.discount)
         self.shown: dict[int, Linear] = {}  # the equations that have been printed
+        self.has_shown_values = False
 
     def blocks(self, lead: str = "", most_listed: int = MOST_STATES) -> list[Block]:
-        blocks = [*self.idle(), *self.one_in_full(lead), *self.faults(), *self.symmetry()]
+        blocks = [
+            *self.idle(),
+            *self.one_in_full(lead),
+            *self.faults(),
+            *self.symmetry(most_listed),
+        ]
         if not self.equations:
             return blocks
         if len(self.equations) <= MOST_STATES:
-            found = self.back_substitution() or self.substitution() or self.matrix_form()
+            if found := self.back_substitution(most_listed) or self.substitution():
+                self.has_shown_values = True
+            found = found or self.matrix_form()
             if found or len(self.equations) <= most_listed:
                 return blocks + (found or self.elimination())
         count = f"There are {len(self.equations):,} such equations, in as many unknowns."
@@ -60,7 +69,7 @@ class Solving:
     def interest(self, s: int) -> tuple[int, int]:
         """How much a state's backup shows, while it still fits a few lines."""
         taken = zip(self.following.weights[s], self.following.choices[s], strict=True)
-        outcomes = sum(len(choice.outcomes) for weight, choice in taken if weight)
+        outcomes = len([x for weight, choice in taken if weight != 0 for x in choice.outcomes])
         return -max(outcomes, MOST_OUTCOMES), outcomes + len(self.equations[s].weights)
 
     def one_in_full(self, lead: str) -> list[Block]:
@@ -88,12 +97,13 @@ class Solving:
         lines = [line for s in wrong for line in self.line(s)]
         return [Equations(lines)] * bool(lines)
 
-    def symmetry(self) -> list[Block]:
-        """Worth its paragraph if it saves a quarter of the unknowns."""
+    def symmetry(self, most_listed: int) -> list[Block]:
+        """Worth its paragraph if it saves two fifths of the unknowns."""
         count = len(self.equations)
-        first = alike(self.equations) if MOST_SUBSTITUTED < count <= MOST_EXAMINED else {}
+        is_wanted = MOST_SUBSTITUTED < count <= MOST_EXAMINED and not self.is_acyclic
+        first = alike(self.equations) if is_wanted else {}
         classes = {k: [s for s in first if first[s] == k] for k in dict.fromkeys(first.values())}
-        if not 0 < len(classes) <= min(0.75 * count, MOST_STATES):
+        if not 0 < len(classes) <= min(0.6 * count, MOST_COLUMNS, most_listed / 2.5):
             return []
         merged = {s: Linear(ZERO, {k: ONE}) for s, k in first.items()}
         self.equations = {k: self.equations[k].putting(merged) for k in classes}
@@ -109,7 +119,7 @@ class Solving:
             if own[1:]
         ]
         lead = (
-            "By symmetry the states fall into classes. Those of one class have the same expected "
+            "The equations have a symmetry. States of one class below have the same expected "
             "reward and the same chance of a move into each class, and so the same value:"
         )
         return [paragraph(lead), Equations(lines)]
@@ -131,13 +141,18 @@ class Solving:
             through.append(self.backups.collected(linear, short.__getitem__))
         return self.checker.result(self.name(s), self.V[s], reason, through)
 
-    def back_substitution(self) -> list[Block] | None:
-        parts = self.parts
-        if any(len(part) > 1 or part[0] in self.equations[part[0]].weights for part in parts):
+    @property
+    def is_acyclic(self) -> bool:
+        return not any(more or s in self.equations[s].weights for s, *more in self.parts)
+
+    def back_substitution(self, most: int) -> list[Block] | None:
+        if not self.is_acyclic:
             return None
-        lines = [line for (s,) in parts for line in self.put_in(s, self.equations[s])]
-        lead = "No state can come round again, so work backwards from the end:"
-        return [paragraph(lead), Equations(lines)]
+        order = [s for (s,) in self.parts]
+        shown = order if len(order) <= most else order[: most // 3]
+        lines = [line for s in shown for line in self.put_in(s, self.equations[s])]
+        blocks = introduced("No state can come round again, so work backwards from the end:", lines)
+        return blocks + [paragraph("The other states follow in the same way.")] * (shown != order)
 
     def listed(self) -> list[Block]:
         rest = [s for s, linear in self.equations.items() if self.shown.get(s) != linear]
@@ -145,12 +160,15 @@ class Solving:
         return [paragraph(lead), Equations([x for s in rest for x in self.line(s)])] * bool(rest)
 
     def substitution(self) -> list[Block] | None:
-        if max(map(len, self.parts)) > MOST_SUBSTITUTED:
+        largest = max(map(len, self.parts))
+        if largest > MOST_SUBSTITUTED or (
+            largest > 1 and len(self.equations) > MOST_SUBSTITUTED + 1
+        ):
             return None
         lines = [line for part in self.parts for line in self.substituted(part)]
         is_light = all(is_short(x.right) or x.reason in RESULTS for x in lines)
         is_light &= all(width(printer.latex(x.right)) < 1.5 * PAGE for x in lines)
-        if not is_light or len(lines) > MOST_STATES:
+        if not is_light or len(lines) > MOST_LINES:
             return None
         return [*self.listed(), paragraph("Solve for one unknown at a time:"), Equations(lines)]
 

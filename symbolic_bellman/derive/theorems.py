@@ -17,7 +17,8 @@ from ..logic.kernel.theorems import chained
 from ..model import structured
 from ..model.structured import fault, line_of
 from ..notation.syntax import Node, Relation
-from ..render.blocks import Block, Equations, Heading, Line, Paragraph, paragraph
+from ..render.blocks import Block, Equations, Heading, Line, Paragraph, introduced, paragraph
+from ..render.terminal import inline
 from . import diagrams
 from .derivation import DETAILS, Derivation, Style
 from .notations import Notation
@@ -116,6 +117,7 @@ def _written(name: str, entry: object, style: Style) -> Derivation:
     if style.figures and "backup" in fields:
         stated.append(diagrams.general_backup(str(fields["backup"]).lower() == "v", notation.read))
     argued = [x for blocks in shown[len(given) :] for x in blocks]
+    argued += introduced("Not yet reached:", list(_unreached(claim, own, chains, steps)))
     if style.is_bare:
         stated = [x for blocks in shown[: len(given)] for x in blocks] * bool(given[1:])
         return Derivation(str(fields.get("title", name)), [*stated, *argued])
@@ -145,7 +147,8 @@ def _item(text: object, notation: Notation) -> Item:
                 )
             if found:
                 side = _side(found[3], notation)
-                links.append(Link(_SIGNS[found[2]], side, _LEVELS[found[1]], found[4] or ""))
+                reason = "".join(map(inline, _sentence(found[4] or "", notation).parts))
+                links.append(Link(_SIGNS[found[2]], side, _LEVELS[found[1]], reason))
     with _at(text, 1):
         return Chain(_side(first, notation), links)
 
@@ -197,6 +200,21 @@ def _blocks(item: Item, steps: Sequence[Step], level: int) -> list[Block]:
         if x.verdict not in ("proved", "defined") and x.right
     ]
     return [item, *[Equations(doubts)] * bool(doubts)]
+
+
+def _unreached(
+    claim: Chain, own: Sequence[Step], chains: Sequence[Chain], steps: Sequence[Sequence[Step]]
+) -> Iterator[Line]:
+    """The steps of the statement whose two sides are not both in one chain of the proof."""
+    written = [{*chain.whole.sides} for chain in chains]
+    meant = [{term for step in found for term in step.terms} for found in steps]
+    for n, (left, link) in enumerate(zip(claim.whole.sides, claim.links, strict=False)):
+        terms = {*own[n].terms} if own[n:] else set()
+        is_meant = terms and any(terms <= x for x in meant)
+        if not is_meant and not any({left, link.side} <= x for x in written):
+            yield Line(
+                left, link.sign, link.side, "no chain leads from one side to the other", "unread"
+            )
 
 
 def _is_shown(claim: Step, chains: Sequence[Sequence[Step]]) -> bool:

@@ -153,8 +153,11 @@ def _values(cases: list[Case]) -> list[Block]:
             return []
         body = [[first.name(s), *filter(None, row)] for s, row in zip(states, rows, strict=True)]
         return [paragraph("The optimal values are:"), Table(["", *(x.span for x in cases)], body)]
-    lines = [x._replace(where=c.span) for c in cases for x in c.sheet.value_lines(states)]
-    return introduced("The optimal values are:", lines * (len(lines) == len(states) * len(cases)))
+    fixed = [s for s in states if all(x.sheet.values[s] == first.values[s] for x in cases)]
+    others = [s for s in states if s not in fixed]
+    lines = [x._replace(where=c.span) for c in cases for x in c.sheet.value_lines(others)]
+    is_whole = len(lines) == len(others) * len(cases)
+    return introduced("The optimal values are:", [*first.value_lines(fixed), *lines] * is_whole)
 
 
 def _policies(cases: list[Case], names: Names, symbol: Node) -> list[Block]:

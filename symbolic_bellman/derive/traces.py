@@ -37,19 +37,18 @@ MOST_UPDATES = 40
 def sweeps(sweep: Sweep, style: Style) -> Derivation:
     mdp, read, names = sweep.mdp, style.notation.read, Names(sweep.mdp, style)
     over_actions = r"\max_a" if sweep.optimal else r"\sum_a \pi(a \mid s)"
-    rule = Line(
-        read(r"\Iterate{k+1}(s)"),
-        "←",
-        read(rf"{over_actions} \Backup{{\Iterate{{k}}(s')}}"),
-        "update rule",
-        "defined",
+    new, old = ("V", "V") if sweep.settings["in_place"] else (r"\Iterate{k+1}", r"\Iterate{k}")
+    target = rf"{over_actions} \Backup{{{old}(s')}}"
+    if sweep.settings["step_size"] != 1:
+        target = rf"(1 - \alpha) {old}(s) + \alpha {target}"
+    rule = Line(read(f"{new}(s)"), "←", read(target), "update rule", "defined")
+    firsts = {*(x for x, row in zip(sweep.history[0], mdp.choices, strict=True) if row)}
+    start: list[Inline] = (
+        [" from ", mdp.write(firsts.pop()), " in every state"] if len(firsts) == 1 else []
     )
+    task = paragraph(f"Find the values after {sweep.k:,} sweep{'s' * (sweep.k != 1)}", *start, ".")
     blocks: list[Block] = [
-        *statement(
-            names,
-            f"Find the values after {sweep.k:,} sweep{'s' * (sweep.k != 1)}.",
-            not sweep.optimal,
-        ),
+        *statement(names, task, not sweep.optimal),
         Heading("The update"),
         Equations([rule]),
     ]
@@ -58,16 +57,12 @@ def sweeps(sweep: Sweep, style: Style) -> Derivation:
             paragraph("The states are swept in order, and each new value is used at once.")
         )
     if sweep.settings["step_size"] != 1:
-        blocks.append(
-            paragraph(
-                "Each value moves only the share ",
-                mdp.write(sweep.settings["step_size"]),
-                " of the way to its update.",
-            )
-        )
+        size = mdp.write(sweep.settings["step_size"])
+        blocks.append(paragraph("The step size ", Name("alpha"), " is ", size, "."))
     if sweep.settings["decimals"] is not None:
+        places = sweep.settings["decimals"]
         blocks.append(
-            paragraph(f"Each new value is rounded to {sweep.settings['decimals']} decimal places.")
+            paragraph(f"Each new value is rounded to {places} decimal place{'s' * (places != 1)}.")
         )
     plain = (
         sweep.settings["step_size"] == 1
@@ -143,14 +138,24 @@ def _tabulated(sweep: Sweep, names: Names) -> list[Block]:
 
 def rounds(iteration: Rounds, style: Style) -> Derivation:
     names = Names(iteration.rounds[0].mdp, style)
-    blocks = statement(names, "Run policy iteration from the given policy.", with_policy=True)
+    read = style.notation.read
+    task = paragraph("Call this policy ", read(r"\pi_0"), ", and run policy iteration from it.")
+    last = Worksheet(iteration.rounds[-1], names)
+    blocks = [
+        *statement(names, task, with_policy=True),
+        Heading("The method"),
+        paragraph(
+            "Solve a policy's Bellman equation, and then take the best action in each state:"
+        ),
+        last.general(rf"{last.v}(s) = \sum_a \pi(a \mid s) \Backup{{{last.v}(s')}}"),
+    ]
     for number, (values, policy) in enumerate(
         zip(iteration.rounds, iteration.policies, strict=True)
     ):
         sheet = Worksheet(values, names, rf"\pi_{{{number}}}")
-        lead = "The greedy actions are" if number else "The policy is"
+        lead = "The improved policy is" if number else "The policy is"
         own = policy_in_words(names, lead, policy) if number or style.is_bare else []
-        own += sheet.answer(lead="Its Bellman equations give:")
+        own += sheet.answer(lead="The policy's values are:")
         is_wanted = style.detail != "brief" and 0 < len(sheet.choosing) <= FEW_STATES
         if is_wanted and not number:
             lines = sheet.action_lines(sheet.example(sheet.choosing))
@@ -159,9 +164,9 @@ def rounds(iteration: Rounds, style: Style) -> Derivation:
             own += [paragraph("The action values are:"), table]
         blocks += [Heading(f"Round {number}"), Aside(own)]
     where = [", where ", *joined(as_trees(iteration.conditions))] if iteration.conditions else []
-    last = paragraph("No action improves on the last policy", *where, ".")
+    end = paragraph("No action improves on the last policy", *where, ".")
     optimal = policy_in_words(names, "So the optimal policy is", iteration.policies[-1])
-    return Derivation("Policy iteration", [*blocks, Heading("Answer"), last, *optimal])
+    return Derivation("Policy iteration", [*blocks, Heading("Answer"), end, *optimal])
 
 
 def updates(trace: Updates) -> Derivation:

@@ -21,7 +21,7 @@ from .problem import folded, policy_in_words
 from .proofs import checked_steps
 
 FEW_STATES, MOST_STATES, MOST_OUTCOMES, MOST_ACTIONS = 8, 25, 12, 6
-MOST_LISTED, WIDEST_CELL = 60, 14
+MOST_LISTED, WIDEST_CELL, TALLEST = 60, 14, 12
 
 
 class Worksheet:
@@ -92,6 +92,8 @@ class Worksheet:
         rows = [
             [self.names.shown(s), *(Q.get((s, x)) or "" for x in actions), V[s] or ""] for s in V
         ]
+        if len(rows) > TALLEST and len(actions) <= 4 and not self.mdp.names:
+            return folded(["State", *actions], [row[:-1] for row in rows], 10)
         return Table(["State", *actions, read(self.v)], rows)
 
     def value_lines(self, states: Sequence[int]) -> list[Line]:

@@ -54,6 +54,14 @@ class Choice(NamedTuple):
         return cls(action, possible, reward, moves)
 
     @property
+    def merged(self) -> Choice:
+        """With one outcome for each next state and reward."""
+        totals: dict[tuple[int, Exact], Exact] = {}
+        for state, probability, reward in self.outcomes:
+            totals[state, reward] = totals.get((state, reward), ZERO) + probability
+        return self._replace(outcomes=tuple(Outcome(s, p, r) for (s, r), p in totals.items()))
+
+    @property
     def has_one_reward(self) -> bool:
         return all(outcome.reward == self.reward for outcome in self.outcomes)
 

@@ -101,7 +101,7 @@ def escape(words: str) -> str:
 
 def _accented(found: re.Match[str]) -> str:
     """A letter beyond Latin-2 is built from its accent, if TeX has that."""
-    letter, *accents = unicodedata.normalize("NFD", found[0])
+    letter, *accents = list(unicodedata.normalize("NFD", found[0]))
     if (found[0] > "ž" or found[0][1:]) and len(accents) == 1 and accents[0] in _TEX_ACCENTS:
         return rf"\{_TEX_ACCENTS[accents[0]]}{{{_escaped(letter)}}}"
     return "".join(map(_escaped, found[0]))
@@ -161,8 +161,9 @@ class _Text:
             case Script():
                 return self.script(node)
             case Group(bracket, items, given):
+                comma = f", {BREAK}" if bracket == "{" else ", "
                 inside = self.given.join(
-                    ", ".join(map(self.show, part)) for part in (items, given) if part
+                    comma.join(map(self.show, part)) for part in (items, given) if part
                 )
                 is_sum = len(items) == 1 and isinstance(items[0], Sum)
                 return self.bracketed(bracket or "(", inside, node) if bracket or is_sum else inside

@@ -131,7 +131,11 @@ def _frame(title: str, blocks: Sequence[Block], images: Images) -> str:
                 first, overlays = overlays + 1, overlays + len(lines)
                 return tex.equations(
                     lines,
-                    lambda n, x: _uncovered(first + n, "{}" + x) if x and first + n > 1 else x,
+                    lambda n, x: (
+                        _uncovered(first + n, "{}" * (not x.startswith(r"\quad")) + x)
+                        if x and first + n > 1
+                        else x
+                    ),
                 )
         shown = tex.block_text(block, images)
         if isinstance(block, Figure) and _height(block) == HIGHEST_FIGURE:

@@ -33,8 +33,9 @@ PREAMBLE = r"""\documentclass{article}
 LAYOUT = r"""\setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\emergencystretch}{6em}
+\AtBeginDocument{\setlength{\abovedisplayskip}{0.5em}\setlength{\belowdisplayskip}{0.2em}}
 """
-COLUMN_GAP, LONGEST_NOTE = 1.2, 96
+COLUMN_GAP, TABLE, LONGEST_NOTE = 1.2, PAGE + 3, 96
 UNBROKEN_ROWS, UNBROKEN_LINES = 26, 6  # a table, or a display, up to this stays on one page
 CENTRED = r"{\linewidth}\centering"
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -95,7 +96,7 @@ def block_text(block: Block, images: Images) -> str:
             return "".join(map(_inline, parts)).rstrip()
         case Equations(lines):
             return equations(lines)
-        case Table([], rows) if len(rows) <= UNBROKEN_ROWS and _fits(rows):
+        case Table([], rows) if len(rows) <= UNBROKEN_ROWS and fits(rows):
             return _centred(_grid(rows))
         case Table():
             return "\n\n".join(_tables(block))
@@ -131,8 +132,8 @@ def _centred(body: str) -> str:
     return rf"\smallskip{_environment('minipage', [body], CENTRED)}\smallskip"
 
 
-def _fits(rows: Sequence[Sequence[Inline]]) -> bool:
-    return sum(COLUMN_GAP + max(map(_cell_width, x)) for x in zip(*rows, strict=True)) < PAGE
+def fits(rows: Sequence[Sequence[Inline]]) -> bool:
+    return sum(COLUMN_GAP + max(map(_cell_width, x)) for x in zip(*rows, strict=True)) <= TABLE
 
 
 def _grid(rows: Sequence[Sequence[Inline]]) -> str:
@@ -164,7 +165,7 @@ def _tables(table: Table) -> Iterator[str]:
     widths = [min(w, PAGE * (0.6 if n else 0.33)) for n, w in enumerate(natural)]
     chunks = [[0]]
     for n in range(1, len(widths)):
-        if sum(widths[i] + COLUMN_GAP for i in (*chunks[-1], n)) > PAGE and len(chunks[-1]) > 1:
+        if sum(widths[i] + COLUMN_GAP for i in (*chunks[-1], n)) > TABLE and len(chunks[-1]) > 1:
             chunks.append([0])
         chunks[-1].append(n)
     for chunk in chunks:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import fmpq
@@ -40,6 +40,9 @@ from ..tasks import Place
 from ..wording import joined
 
 _EITHER = re.compile(r"\b(?:or|maybe|perhaps|actually|correction|instead|wait|no)\b")
+_CONTINUED = re.compile(
+    r"\n(?=[ \t]*[-+][^=\n]*\d[^=\n]*(?:\n|$))"
+)  # a line that goes on with a sum
 
 
 def _unknown(place: Place) -> str:
@@ -142,6 +145,7 @@ class SystemTask(Judged):
             for x in (*self.mdp.states, *self.mdp.all_actions, *self.mdp.names)
             if x.isalnum() and x[2:]
         )
+        text = replace(text, characters=_CONTINUED.sub(" ", text.characters))
         document = read_document(as_typed(text))
         chains = [x for x in chains_in(document, names)[0] if x.signs]
         right: set[Place] = set()
