@@ -22,6 +22,7 @@ pytestmark = needs_plot
         ("small_grid", {}, "sweeps"),
         ("two_loops", {}, "values"),
         ("slot_machine", {}, "errors"),
+        ("racing_car", {"gamma": "0.5"}, "polytope"),
     ],
 )
 def test_each_kind_is_saved(tmp_path, model, at, kind):

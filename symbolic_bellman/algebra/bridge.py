@@ -59,20 +59,53 @@ def _in_order(operation: Any, number: Expr, others: list[Expr]) -> Expr:
     return operation._from_args([number] * (number is not operation.identity) + others, True)
 
 
-def from_sympy(expr: Expr) -> Exact:
+def from_sympy(expr: Expr, atoms: dict[str, Expr] | None = None) -> Exact:
+    """With `atoms`, a symbol stands in for each exp, log, root and irrational, and is put there."""
     if expr.is_Rational:
         return fmpq(int(expr.p), int(expr.q))
     if expr.is_Float:
         return decimal(str(expr))
     if expr.is_Symbol:
         return symbol(expr.name)
+    parts = (from_sympy(part, atoms) for part in expr.args)
     if expr.is_Add:
-        return sum(map(from_sympy, expr.args), ZERO)
+        return sum(parts, ZERO)
     if expr.is_Mul:
-        return prod(map(from_sympy, expr.args), start=ONE)
+        return prod(parts, start=ONE)
     if expr.is_Pow and expr.exp.is_Integer:
-        return bounded_power(from_sympy(expr.base), int(expr.exp))
-    raise UnreadableError(f"{expr} is not a ratio of polynomials in symbols")
+        return bounded_power(next(parts), int(expr.exp))
+    if atoms is None:
+        raise UnreadableError(f"{expr} is not a ratio of polynomials in symbols")
+    return _stand_in(
+        expr.xreplace({x: sympy.Rational(str(x)) for x in expr.atoms(sympy.Float)}), atoms
+    )
+
+
+def _stand_in(expr: Expr, atoms: dict[str, Expr]) -> Exact:
+    """exp(2x − y) is exp(x)²/exp(y), so that a softmax adds up to 1."""
+
+    def atom(own: Expr, power: int = 1) -> Exact:
+        text = "exp(1)" if own is sympy.E else str(own)
+        name = (
+            text
+            if isinstance(own, sympy.Function) or text.startswith(("sqrt(", "exp("))
+            else f"({text})"
+        )
+        atoms[name] = own
+        return bounded_power(symbol(name), power)
+
+    if expr.is_number and not (
+        expr.is_real or expr.evalf(30).is_real and expr.is_finite is not False
+    ):
+        raise UnreadableError(f"{expr} is not a finite real number")
+    if isinstance(expr, sympy.exp):
+        terms = (x.as_coeff_Mul() for x in sympy.Add.make_args(sympy.expand(expr.exp)))
+        return prod((atom(sympy.exp(x / c.q), int(c.p)) for c, x in terms), start=ONE)
+    if expr.is_Pow and expr.exp.is_Rational:
+        return atom(expr.base ** sympy.Rational(1, expr.exp.q), int(expr.exp.p))
+    if expr.is_number or expr.is_Pow or isinstance(expr, sympy.log):
+        return atom(expr)
+    raise UnreadableError(f"{expr} has more than sums, products, powers, exp and log")
 
 
 def root_to_sympy(root: Root) -> Expr:

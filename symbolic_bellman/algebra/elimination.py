@@ -27,13 +27,23 @@ def eliminate(rows: Sequence[Mapping[int, Exact]], b: Sequence[Exact]) -> list[E
     for row, right in zip(rows, rights, strict=True):
         entries, scale = over_one_denominator(row.values(), names)
         system.append({**dict(zip(row, entries, strict=True)), RIGHT: right * scale})
-    order, determinant = _triangulate(system)
-    numerators: Row = {RIGHT: -determinant}
+    order, whole = _triangulate(system)
+    numerators: Row = {RIGHT: -whole}
     for i in tracked(order[::-1], "substituting", len(order)):
         pivot = system[i].pop(i)
-        _afford(determinant, system[i].values())
+        _afford(whole, system[i].values())
         numerators[i] = -sum(entry * numerators[j] for j, entry in system[i].items()) / pivot
-    return _reduced([numerators[i] for i in range(len(rows))], determinant * b_scale, names)
+    return _reduced([numerators[i] for i in range(len(rows))], whole * b_scale, names)
+
+
+def determinant(rows: Sequence[Mapping[int, Exact]]) -> Exact:
+    """No principal minor may vanish."""
+    names = symbols_of(*(entry for row in rows for entry in row.values()))
+    scaled = [over_one_denominator(row.values(), names) for row in rows]
+    system = [
+        dict(zip(row, tops, strict=True)) for row, (tops, _) in zip(rows, scaled, strict=True)
+    ]
+    return ratio(names, _triangulate(system)[1], prod(scale for _, scale in scaled))
 
 
 def _triangulate(system: list[Row]) -> tuple[list[int], Poly]:

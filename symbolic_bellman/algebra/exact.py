@@ -277,3 +277,13 @@ def dot(weights: Mapping[int, Exact], values: Sequence[Exact]) -> Exact:
             return ratio(names, sum(map(mul, scales, tops)), bottom * scale)
         total += weight * value
     return total
+
+
+def derivative(value: Exact, name: str) -> Exact:
+    """In one symbol, with all the others held fixed."""
+    if not isinstance(value, Ratio) or name not in value.names:
+        return ZERO
+    top, bottom = (polys.derivative(x, value.names.index(name)) for x in (value.num, value.den))
+    shared = value.den.gcd(bottom)
+    rest = value.den // shared
+    return ratio(value.names, top * rest - value.num * (bottom // shared), value.den * rest)

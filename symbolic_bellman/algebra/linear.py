@@ -25,7 +25,7 @@ from .exact import (
     symbols_of,
 )
 from .graphs import components
-from .resolvent import resolvent
+from .resolvent import resolvent, resolvent_in_power
 
 Rows = Sequence[Mapping[int, Exact]]
 QUICK_UNKNOWNS, DENSE_UNKNOWNS = 400, 1500
@@ -33,10 +33,15 @@ QUICK_UNKNOWNS, DENSE_UNKNOWNS = 400, 1500
 
 def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
     """The x with x = b + zPx, where the spectral radius of zP is below 1."""
-    if isinstance(z, Ratio) and z == symbol(z.names[0]) and any(rows) and _numbers_only(rows):
-        if len(rows) > limits.SYMBOLIC_STATES:
+    if isinstance(z, Ratio) and any(rows) and _numbers_only(rows):
+        numbers, name = cast(Sequence[Mapping[int, fmpq]], rows), z.names[0]
+        power = next((n for n in (1, 2) if z == symbol(name) ** n), 0)
+        if power and len(rows) > limits.SYMBOLIC_STATES:
             raise TooLargeError("the exact solution is too large to finish")
-        return _by_resolvent(cast(Sequence[Mapping[int, fmpq]], rows), b, z.names[0])
+        if power and symbols_of(*b) in [(name,), *[()] * (power > 1)]:
+            return resolvent_in_power(numbers, b, name, power)
+        if power == 1:
+            return _by_resolvent(numbers, b, name)
     x: list[Exact] = [ZERO] * len(rows)
     for part in components(rows):
         if len(part) == 1:
@@ -88,3 +93,11 @@ def _by_resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[Exact], z: str
             total + weight * part for total, part in zip(x, resolvent(rows, column, z), strict=True)
         ]
     return x
+
+
+def transposed(rows: Rows) -> list[dict[int, Exact]]:
+    columns: list[dict[int, Exact]] = [{} for _ in rows]
+    for i, row in enumerate(rows):
+        for j, entry in row.items():
+            columns[j][i] = entry
+    return columns

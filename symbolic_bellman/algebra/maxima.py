@@ -13,12 +13,24 @@ MOST_SPLITS = 3  # how deep a comparison looks into nested maxima
 
 
 class Maxima:
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+    """With a `sense` of −1, `best` and `optimum` seek the least."""
+
+    def __init__(self, domain: Domain, sense: int = 1) -> None:
+        self.domain, self.sense = domain, sense
         self.arms: dict[str, tuple[Exact, ...]] = {}
 
     def best(self, values: Iterable[Exact]) -> list[Exact]:
         """The distinct values that no other is known to match or beat everywhere."""
+        return (
+            self._largest(values)
+            if self.sense > 0
+            else [-x for x in self._largest(-x for x in values)]
+        )
+
+    def optimum(self, values: Iterable[Exact]) -> Exact:
+        return self.max(values) if self.sense > 0 else -self.max(-x for x in values)
+
+    def _largest(self, values: Iterable[Exact]) -> list[Exact]:
         values = list(values)
         if not any(isinstance(value, Ratio) for value in values):
             return [max(value for value in values if isinstance(value, fmpq))]
@@ -29,7 +41,7 @@ class Maxima:
         return kept
 
     def max(self, values: Iterable[Exact]) -> Exact:
-        best = self.best(values)
+        best = self._largest(values)
         if len(best) == 1:
             return best[0]
         known = (name for name, arms in self.arms.items() if set(arms) == set(best))

@@ -77,3 +77,7 @@ def height_bits(poly: Poly) -> int:
     if isinstance(poly, fmpz_poly):
         return poly.height_bits()
     return max((int(c.bit_length()) for c in poly.coeffs()), default=0)
+
+
+def derivative(poly: Poly, position: int) -> Poly:
+    return poly.derivative() if isinstance(poly, fmpz_poly) else poly.derivative(position)

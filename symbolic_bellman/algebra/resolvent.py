@@ -19,10 +19,10 @@ from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
 from .. import limits
 from ..errors import TooLargeError
 from ..progress import tracked
-from .exact import Exact, coprime, ratio
+from .exact import Exact, coprime, over_one_denominator, ratio
 
 DENSE_STATES = 130  # up to here FLINT's characteristic polynomial is the faster way to q
-PRIME = 2**61 - 1
+PRIME, PROBE = 2**61 - 1, 1_000_003
 Step = Callable[[list[int]], list[int]]
 
 
@@ -48,6 +48,33 @@ def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) 
     numerators = [fmpz_poly(list(map(mul, powers, row))) for row in zip(*columns[1:], strict=True)]
     del columns
     return _reduced(numerators, den, (name,))
+
+
+def resolvent_in_power(
+    rows: Sequence[Mapping[int, fmpq]], b: Sequence[Exact], name: str, power: int
+) -> list[Exact]:
+    """Solve x = b + z^power Px, where b too is in z alone."""
+    scale = lcm(*{int(p.q) for row in rows for p in row.values()})
+    matrix = [{j: int((p * scale).p) for j, p in row.items()} for row in rows]
+    tops, bottom = over_one_denominator(b, (name,))
+    probe = [int(top(PROBE)) for top in tops]
+    _afford(matrix, probe, scale**power)
+    for q in _annihilators(matrix, _multiplication(matrix), probe):
+        v, numerators, den = ([fmpz_poly()] * len(rows), [fmpz_poly()] * len(rows), fmpz_poly())
+        for k, c in enumerate(tracked(q, "numerators", len(q))):
+            v = [
+                sum((v[j] * w for j, w in row.items()), top * c)
+                for row, top in zip(matrix, tops, strict=True)
+            ]
+            weight = fmpz(scale) ** (len(q) - 1 - k)
+            numerators = [
+                total + (x * weight).left_shift(power * k)
+                for total, x in zip(numerators, v, strict=True)
+            ]
+            den += fmpz_poly([c * weight]).left_shift(power * k)
+        if not any(v):
+            break
+    return _reduced(numerators, den * bottom, (name,))
 
 
 def _afford(matrix: list[dict[int, int]], b: list[int], scale: int) -> None:

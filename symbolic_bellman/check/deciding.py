@@ -80,6 +80,12 @@ class Decider:
     def judged(self, obligation: Obligation, patient: bool = True) -> Judgement:
         """Unless it is `patient`, anything but a quick proof is just a failure."""
         kind, claim = self.kind(obligation), obligation.claim
+        if (
+            self.model
+            and kind != NUMBERS
+            and (found := given.beyond_rules(obligation, self.model, self.example))
+        ):
+            return found
         if kind == NUMBERS:
             return self.of_numbers(obligation)
         if kind == MODEL and self.model and (found := self.of_model(obligation, self.model)):

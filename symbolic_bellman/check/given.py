@@ -11,11 +11,12 @@ from typing import Any, cast
 from flint import fmpq
 
 from ..algebra.domain import Constraint
-from ..algebra.exact import ZERO, Exact, Ratio, symbol, symbols_of
+from ..algebra.exact import ZERO, Exact, Ratio, substitute, symbol, symbols_of
 from ..algebra.forms import decimal_text
 from ..errors import BellmanError
 from ..logic.kernel.theorems import System
 from ..logic.kernel.theory import Theory
+from ..logic.signature import is_arithmetic
 from ..logic.terms import (
     ACTION,
     OPTIMAL,
@@ -38,7 +39,8 @@ from ..read.scope import USUAL_DOMAIN
 from ..refute.cases import OWN_POLICY, Case
 from ..refute.counterexamples import TROUBLE, Counterexample
 from ..refute.worlds import ImpossibleError, UndefinedError, World
-from ..solve.optimal import optimize
+from ..solve.optimal import Optimum
+from .examples import Example
 from .judging import PROVED, REFUTED, UNREAD, Judgement, judge
 from .numbers import ROUNDING, agree, constant
 from .obligations import Obligation
@@ -61,6 +63,10 @@ def about_model(
         try:
             rows = list(on_model(claim, own, settings))
         except UndefinedError:
+            if not settings and _holds_in_each_case(obligation, own):
+                return Judgement(
+                    PROVED, (EXACT_SOLUTION,), hypotheses=(IN_RANGE,) * (own is not model)
+                )
             if settings or not values:
                 raise
             continue
@@ -87,9 +93,48 @@ def about_model(
         if failure is None or (is_numeric and not _is_symbolic(failing[0])):
             failure = failing[0]
     assert failure
-    if _is_symbolic(failure) and claim.sign != "=":
+    if _is_symbolic(failure) and (claim.sign != "=" or not _differs_somewhere(failure)):
         return on_samples(obligation, Theory(model.domain), model, values, forbidden)
     return Judgement(REFUTED, counterexample=failure)
+
+
+def beyond_rules(obligation: Obligation, model: MDP, example: Example) -> Judgement | None:
+    """The rules are for rewards with no horizon. Only the model itself settles other claims."""
+    claim = obligation.claim
+    if is_arithmetic(claim.gap) or (
+        model.horizon is None and (model.sense > 0 or OPTIMAL not in claim.free)
+    ):
+        return None
+    with suppress(*TROUBLE):
+        if model.horizon is None and is_closed(claim):
+            return about_model(obligation, model, example.values, example.rounded, ())
+    kind = "costs" if model.horizon is None else "a horizon"
+    return Judgement(UNREAD, message=f"this could not be worked out for a model with {kind}")
+
+
+def _holds_in_each_case(obligation: Obligation, model: MDP) -> bool:
+    """Whether an equation about V* holds under each policy that is optimal somewhere."""
+    claim = obligation.claim
+    if claim.sign not in "=≈" or OPTIMAL not in claim.free or model.discount == 1:
+        return False
+    with suppress(*TROUBLE, BellmanError):
+        worlds = (World(model, picks=region.picks) for region in Optimum(model).regions)
+        rows = [row for world in worlds for row in _in_world(claim, world, {})]
+        is_loose = claim.sign == "≈"
+        return all(x.left == x.right or (is_loose and _is_rounded(obligation, x)) for x in rows)
+    return False
+
+
+def _differs_somewhere(row: Counterexample) -> bool:
+    """Two formulas may agree on all that the stated ranges leave, as c and −c do at 0."""
+    mdp, gap = row.case.world.mdp, (row.left or ZERO) - (row.right or ZERO)
+    if mdp.atoms:
+        return False
+    for point in mdp.domain.samples({*mdp.names, *symbols_of(gap)}, SAMPLES):
+        with suppress(ZeroDivisionError):
+            if substitute(gap, point):
+                return True
+    return False
 
 
 def _is_rounded(obligation: Obligation, row: Counterexample) -> bool:
@@ -110,6 +155,8 @@ def on_samples(
     values: Mapping[str, Exact],
     forbidden: Collection[str],
 ) -> Judgement:
+    if model.atoms or (model.sense < 0 and OPTIMAL in obligation.claim.free):
+        return Judgement(UNREAD, message="this could not be worked out for such a model")
     if obligation.claim.sign == "≈":
         cause = "an approximate value needs numbers for the model's symbols; give them with --at"
         return Judgement(UNREAD, message=cause)
@@ -145,7 +192,7 @@ def _exact_ends(model: MDP) -> Iterator[Constraint]:
         if digits and (shown := numeral(written_number(digits))):
             shown = shown if shown.digits > 2 else shown.to_digits(4)
             with suppress(BellmanError):
-                for cut in optimize(model).cuts:
+                for cut in Optimum(model).cuts:
                     cut.within(60)
                     if shown.rounds(inside := cut.high if side == 1 else cut.low):
                         yield Constraint(side * (symbol(name) - inside), strict=True)
@@ -177,7 +224,12 @@ def on_model(claim: Claim, model: MDP, settings: Mapping[str, Exact]) -> Iterato
             model.derived[key] = World(
                 model.at({n: x for n, x in settings.items() if n in model.names})
             )
-    world = model.derived.get(key) or World(model)
+    return _in_world(claim, model.derived.get(key) or World(model), settings)
+
+
+def _in_world(
+    claim: Claim, world: World, settings: Mapping[str, Exact]
+) -> Iterator[Counterexample]:
     theory = Theory(world.mdp.domain)
     summed = [
         rewritten(

@@ -37,6 +37,9 @@ def parser() -> ArgumentParser:
             own.add_argument(
                 "--policy", metavar="POLICY", help="uniform, symbolic, or YAML such as '{s0: go}'"
             )
+            own.add_argument("--initial", metavar="START", help="the start: a state, or YAML")
+            own.add_argument("--horizon", metavar="H", help="the number of steps")
+            own.add_argument("--objective", metavar="KIND", help="reward or cost")
         return own
 
     def algorithms(own: ArgumentParser, when: bool = False) -> None:
@@ -46,6 +49,22 @@ def parser() -> ArgumentParser:
         method.add_argument(
             "--rounds", action="store_true", help="policy iteration, round by round"
         )
+        method.add_argument(
+            "--average", action="store_true", help="gain and bias, with no discount"
+        )
+        job = "linear TD(0) with these features: a file, or YAML such as '{a: [1], b: [2]}'"
+        method.add_argument("--features", metavar="FEATURES", help=job)
+        own.add_argument("--behaviour", metavar="POLICY", help="the policy that weights the states")
+        for name, job in (
+            ("occupancy", "the discounted share of time in each state"),
+            ("successor", "the successor representation"),
+            ("variance", "the variance of the return"),
+        ):
+            own.add_argument(
+                f"--{name}", dest="extras", action="append_const", const=name, help=job
+            )
+        job = "the derivative of the values in a symbol"
+        own.add_argument("--gradient", dest="extras", action="append", metavar="SYMBOL", help=job)
         if when:
             job = "for which values the action is optimal"
             method.add_argument("--when", nargs=2, metavar=("STATE", "ACTION"), help=job)
@@ -157,7 +176,9 @@ def parser() -> ArgumentParser:
     )
 
     plot = command("plot", "one figure of a model", model=True, output=False)
-    plot.add_argument("kind", choices=["diagram", "backup", "grid", "sweeps", "values", "errors"])
+    plot.add_argument(
+        "kind", choices=["diagram", "backup", "grid", "sweeps", "values", "errors", "polytope"]
+    )
     plot.add_argument("model", metavar="MODEL")
     plot.add_argument("--state", help="where a backup starts")
     plot.add_argument("--sweeps", default="5", metavar="K", help="how many sweeps to show")

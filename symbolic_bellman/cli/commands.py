@@ -23,7 +23,9 @@ MOST_NOTES = 5
 
 
 def _general_model(path: str, options: Namespace) -> sb.MDP:
-    mdp = sb.load(path)
+    keys = {"horizon": options.horizon, "objective": options.objective}
+    keys["start"] = options.initial and _yaml(options.initial, "--initial")
+    mdp = sb.load(path, **{key: value for key, value in keys.items() if value is not None})
     if options.output and options.command != "plot":
         check_target(options.output)  # now, and not after a long solve
     _tell_notes(path, [mdp])
@@ -111,6 +113,10 @@ def _check_sweeping(options: Namespace) -> None:
     given = (options.in_place, options.decimals, options.start, options.step_size)
     if options.sweeps is None and given != (False, None, "0", "1"):
         raise BellmanError("--in-place, --start, --step-size and --decimals go with --sweeps")
+    if options.behaviour and not options.features:
+        raise BellmanError("--behaviour goes with --features")
+    if options.features and options.optimal:
+        raise BellmanError("--features is for a policy's values, and not for optimal ones")
 
 
 def _solved(mdp: sb.MDP, options: Namespace) -> Any:
@@ -118,6 +124,16 @@ def _solved(mdp: sb.MDP, options: Namespace) -> Any:
         k = int(options.sweeps) if options.sweeps.removeprefix("-").isdecimal() else options.sweeps
         settings = {name: getattr(options, name) for name in ("in_place", "step_size", "decimals")}
         return sb.sweep(mdp, k, options.optimal, start=_yaml(options.start, "--start"), **settings)
+    if options.average:
+        return sb.average_reward(mdp, optimal=options.optimal)
+    if options.features:
+        is_file = Path(options.features).suffix.lower() in (".yaml", ".yml", ".json")
+        features = _yaml(
+            files.read_text(options.features) if is_file else options.features, "--features"
+        )
+        return sb.linear_td(
+            mdp, features, None, options.behaviour and _yaml(options.behaviour, "--behaviour")
+        )
     if options.rounds:
         return sb.policy_iteration(mdp)
     return sb.optimize(mdp) if options.optimal else sb.evaluate(mdp)
@@ -128,9 +144,13 @@ def solve(options: Namespace) -> int:
     mdp = _model(options.model, options)
     with located(options.model):
         if options.when:
-            _show(options, sb.optimize(mdp).cases(*options.when))
+            _show(options, sb.Optimum(mdp).cases(*options.when))
             return 0
         result = _solved(mdp, options)
+        if options.extras:
+            from ..solve.extras import WithExtras
+
+            result = WithExtras(result, options.extras)
         blocks = [] if options.json and not options.output else result.blocks(options.q)
         _show(options, Document("", blocks), lambda: result.to_dict(options.q))
     return 0
@@ -147,8 +167,10 @@ def derive(options: Namespace) -> int:
             "name a model file or a theorem; bellman derive --list names the theorems"
         )
     style = {"notation": options.notation, "detail": options.detail, "figures": options.figures}
+    style["extras"] = options.extras or ()
     _check_sweeping(options)
     is_solved = options.sweeps is not None or options.rounds or options.optimal
+    is_solved = is_solved or options.average or options.features
     if options.slides and not options.output:
         raise BellmanError("--slides needs a file to write, as in -o talk.tex")
     is_file = Path(options.subject).suffix or Path(options.subject).is_file()
@@ -161,8 +183,8 @@ def derive(options: Namespace) -> int:
                 derivation = sb.derive(_solved(mdp, options), **style)
             else:
                 derivation = sb.derive(general, at=mdp.fixed, **style)
-    elif is_solved or options.at or options.policy:
-        raise BellmanError("--at, --policy, --optimal, --sweeps and --rounds go with a model file")
+    elif is_solved or options.at or options.policy or options.extras:
+        raise BellmanError("--at, --policy, --optimal and the like go with a model file")
     else:
         derivation = sb.derive(options.subject, **style)
     if options.blank:

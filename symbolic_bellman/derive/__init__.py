@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,13 +17,26 @@ def derive(
     detail: str = "normal",
     at: Mapping[str, Any] | None = None,
     figures: bool = False,
+    policy: Any = None,
+    extras: Sequence[str] = (),
 ) -> Derivation:
     """A theorem, by name or from a file, or the worked solution of a model. Every line is checked.
 
-    `subject` may also be a result of evaluate, optimize, sweep, policy_iteration, td, sarsa or
-    q_learning. `at` gives the numbers that are put into the closed form at the end.
+    `subject` may also be a result of evaluate, optimize, sweep, policy_iteration, average_reward,
+    linear_td, td, sarsa or q_learning. `at` gives the numbers for the numeric check. `extras` may
+    have "occupancy", "successor", "variance", and symbols in which to take the gradient.
     """
     from .derivation import Style
     from .subjects import derivation_of
 
-    return derivation_of(subject, notation, Style(detail=detail, at=at or {}, figures=figures))
+    return derivation_of(
+        subject,
+        notation,
+        Style(
+            detail=detail,
+            at=at or {},
+            figures=figures,
+            extras=[extras] if isinstance(extras, str) else extras,
+        ),
+        policy,
+    )

@@ -25,7 +25,7 @@ MOST_CASES = 12
 def worked(optimum: Optimum, names: Names) -> list[Block]:
     regions = list(islice(filter(_is_met, optimum.regions), MOST_CASES)) or optimum.regions[:1]
     sheets = [Worksheet(region, names, "*") for region in regions]
-    method = "A policy is optimal when, with its own values, no other action has a greater value."
+    method = "A policy is optimal when, with its own values, no other action does better."
     if more := len(optimum.regions) - len(regions):
         method += f" The first of these cases is worked in full; {more:,} more are left out."
     else:
@@ -49,8 +49,8 @@ def worked(optimum: Optimum, names: Names) -> list[Block]:
 
 
 def _is_met(region: Region) -> bool:
-    """Whether some sampled numbers meet its conditions. Others may hold on an edge at most."""
-    domain = region.mdp.domain + [x for x in region.conditions if isinstance(x, Constraint)]
+    """Whether some sampled numbers meet its conditions with room to spare."""
+    domain = region.mdp.domain + [Constraint(x.value, strict=True) for x in region.conditions]
     return next(domain.samples(region.mdp.names, SAMPLES), None) is not None
 
 
@@ -74,7 +74,7 @@ def _case(sheet: Worksheet, region: Region, in_full: bool) -> list[Block]:
     blocks += introduced("Then the values are:", values)
     used = [rivals[x.value] for x in region.conditions if x.value in rivals] if in_full else []
     if gaps := [line for s, a in used for line in advantage_line(sheet, region, s, a, "")]:
-        lead = "The conditions say that none of these differences is positive:"
+        lead = "The conditions fix the signs of these differences:"
         blocks += [paragraph(lead), Equations(gaps)]
     return blocks
 
@@ -82,7 +82,7 @@ def _case(sheet: Worksheet, region: Region, in_full: bool) -> list[Block]:
 def _rivals(sheet: Worksheet, region: Region) -> dict[Exact, tuple[int, int]]:
     """The state and the action behind each condition."""
     return {
-        essential(-gap, sheet.mdp.domain): (s, a)
+        essential(-sheet.mdp.sense * gap, sheet.mdp.domain): (s, a)
         for s in sheet.choosing
         for a in range(len(sheet.mdp.choices[s]))
         if (gap := region.advantage(s, a)) and not isinstance(gap, float)

@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 
 from flint import fmpq
 
+from ..algebra.atoms import Atoms, reduced
 from ..algebra.domain import Domain
 from ..algebra.exact import Exact, Ratio, symbol
 from ..algebra.forms import decimal_text
 from ..algebra.maxima import Maxima
 from ..errors import UnreadableError
+from ..model.mdp import MDP
 from ..notation.arithmetic import Arithmetic
 from ..notation.rounding import rounds_each_term
 from ..notation.syntax import Fraction, Group, Name, Node, Number, Product, Relation, walk
@@ -18,15 +20,23 @@ from ..notation.writing import Writer, symbol_tree
 from ..render.blocks import Line
 from .numerals import Written, has_fraction, is_short, rounded, written
 
+SENSES: dict[Node, int] = {Name("max"): 1, Name("min"): -1}
+
 
 class Checker(Arithmetic):
     """Knows the values of V(s), Q(s, a) and the model's symbols, by how they are written."""
 
-    def __init__(self, names: Sequence[str], domain: Domain, write: Writer) -> None:
+    def __init__(
+        self, names: Sequence[str], domain: Domain, write: Writer, atoms: Atoms | None = None
+    ) -> None:
         super().__init__(names)
-        self.write, self.maxima = write, Maxima(domain)
+        self.write, self.maxima, self.atoms = write, Maxima(domain), atoms or {}
         self.is_rounding = False
         self.known: dict[Node, Exact] = {symbol_tree(name): symbol(name) for name in names}
+
+    @staticmethod
+    def of(mdp: MDP, more: Sequence[str] = ()) -> Checker:
+        return Checker((*mdp.names, *more), mdp.domain, mdp.write, mdp.atoms)
 
     def written(self, value: Exact) -> Written | None:
         return written(value, self.write.decimals, self.is_rounding)
@@ -37,16 +47,17 @@ class Checker(Arithmetic):
     def value(self, node: Node) -> Exact:
         if node in self.known:
             return self.known[node]
-        if isinstance(node, Product) and len(node.factors) == 2 and node.factors[0] == Name("max"):
+        if isinstance(node, Product) and len(node.factors) == 2 and node.factors[0] in SENSES:
             assert isinstance(node.factors[1], Group)
-            return self.maxima.max(map(self.value, node.factors[1].items))
+            sense = SENSES[node.factors[0]]
+            return sense * self.maxima.max(sense * self.value(x) for x in node.factors[1].items)
         return super().value(node)
 
     def product(self, factors: tuple[Node, ...]) -> Exact:
         joined: list[Node] = []
         for factor in factors:
             pair = Product((joined[-1], factor)) if joined else factor
-            is_call = joined and (pair in self.known or joined[-1] == Name("max"))
+            is_call = joined and (pair in self.known or joined[-1] in SENSES)
             joined[len(joined) - bool(is_call) :] = [pair if is_call else factor]
         return super().product(tuple(joined))
 
@@ -67,7 +78,7 @@ class Checker(Arithmetic):
             first, *others = map(self.value, sides)
         except UnreadableError:
             return "unread"
-        if all(other == first for other in others):
+        if not any(reduced(other - first, self.atoms) for other in others):
             return "proved"
         return (
             "unread" if any(self.maxima.outermost(other - first) for other in others) else "refuted"

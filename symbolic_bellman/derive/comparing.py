@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -25,6 +26,14 @@ ROUND = (fmpq(1, 2), fmpq(1, 5), fmpq(1, 10), fmpq(2), fmpq(-1, 2), fmpq(-2), fm
 
 def example_point(mdp: MDP) -> dict[str, Exact]:
     """Round numbers within the symbols' ranges."""
+    if mdp.atoms:
+        tries = (dict.fromkeys(mdp.free_names, x) | {"gamma": USUAL_DISCOUNT} for x in ROUND)
+        for own in tries:
+            point: dict[str, Exact] = {x: own[x] for x in mdp.free_names}
+            with suppress(BellmanError):
+                mdp.at(point)
+                return point
+        raise BellmanError("no round numbers meet the assumptions; give some with --at")
     usual: dict[str, Exact] = {}
     for name in mdp.names:
         span = mdp.domain.range(name)
@@ -57,8 +66,8 @@ def with_numbers(sheet: Worksheet, optimal: bool) -> list[Block]:
     outcome = "gives the same values" if comparison else f"is off by up to {worst:.1e}"
     sentence = f"{method} in floating point {outcome}"
     blocks: list[Block] = [Heading("A numeric check")]
-    if mdp.names:
-        settings = [_setting(name, numeric.fixed[name]) for name in mdp.names]
+    if mdp.free_names:
+        settings = [_setting(name, numeric.fixed[name]) for name in mdp.free_names]
         values: Any = comparison.exact.values
         shown = sheet.acting[:MOST_COLUMNS]
         header: list[Inline] = [sheet.name(s) for s in shown]

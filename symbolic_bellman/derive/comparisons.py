@@ -16,7 +16,7 @@ def evaluated(sheet: Worksheet, region: Region, with_values: bool = False) -> li
     """The region's policy, under which the equations are linear, and their solution."""
     actions = {state: [action] for state, action in region.greedy.items()}
     policy = policy_in_words(sheet.names, "Policy iteration ends with the actions", actions)
-    linear = "With these actions for the maxima, the equation is linear. " * bool(sheet.choosing)
+    linear = "With these actions, the equation is linear. " * bool(sheet.choosing)
     solving = Solving(sheet, sheet.mdp.choosing(region.picks))
     blocks = [*policy, *solving.blocks(linear, MOST_COLUMNS + 2)]
     cells = [sheet.cell(sheet.values[s]) for s in sheet.acting[: MOST_COLUMNS + 1]]

@@ -23,6 +23,7 @@ class Style(NamedTuple):
     detail: str = "normal"
     at: Mapping[str, Any] = MappingProxyType({})
     figures: bool = False
+    extras: Sequence[str] = ()  # further quantities of a policy, and symbols for gradients
     is_bare: bool = False  # only the working, in the model's own names, as for an answer key
 
 

@@ -16,7 +16,7 @@ from ..render.graphs import BLACK, WHITE, Edge, Vertex, laid_out
 from .naming import Names
 
 MOST_TRANSITIONS, HEIGHT, LEGIBLE, NAME_WIDTH = 80, 240, 0.68, 14
-LEGEND = "The numbers on arrows are probabilities, and R is a reward that is not 0."
+LEGEND = "The numbers on arrows are probabilities, and R is a {} that is not 0."
 MOST_ACTIONS = 4
 SHADED = (0.85, 0.85, 0.85)
 
@@ -80,7 +80,7 @@ def _transitions(names: Names, with_names: bool = True) -> tuple[float, Drawing]
 
 def _figure(names: Names, drawing: Drawing) -> Figure:
     ends = " Terminal states are shaded." * bool(names.mdp.terminal)
-    return Figure(f"{LEGEND}{ends}", drawing)
+    return Figure(LEGEND.format(names.mdp.objective) + ends, drawing)
 
 
 def diagram(names: Names) -> Figure:
@@ -130,7 +130,7 @@ def backup(names: Names, s: int) -> Figure:
     for choice in row:
         graph.choice(root, choice, graph.state, dot=True)
     factor, drawing = graph.drawing((True,))
-    caption = f"One backup. Dots are actions. {LEGEND}"
+    caption = f"One backup. Dots are actions. {LEGEND.format(names.mdp.objective)}"
     return Figure(caption, scaled(drawing, factor))
 
 

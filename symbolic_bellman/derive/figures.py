@@ -21,14 +21,16 @@ from ..render.blocks import Block, Drawing, Figure
 from ..render.drawings import label_math
 from ..render.pictures import paint, picture
 from ..solve.evaluation import Values, evaluate
+from ..solve.horizons import Plan
 from ..solve.optimal import Optimum, optimize
 from ..solve.sweeps import Sweep, sweep
 from ..solve.tables import ValueTables
 from . import boards, diagrams
 from .derivation import Style
 from .naming import Names
+from .polytope import polytope
 
-KINDS = ("diagram", "backup", "grid", "sweeps", "values", "errors")
+KINDS = ("diagram", "backup", "grid", "sweeps", "values", "errors", "polytope")
 MOST_GRIDS = 9
 MOST_CURVES, POINTS, MOST_SWEEPS = 10, 200, 200
 Solution = Values | Optimum
@@ -64,10 +66,16 @@ class Picture:
 
 
 def plot(
-    mdp: MDP, kind: str = "diagram", optimal: bool = False, state: object = None, sweeps: int = 5
+    mdp: MDP,
+    kind: str = "diagram",
+    optimal: bool = False,
+    state: object = None,
+    sweeps: int = 5,
+    policy: Any = None,
 ) -> Picture:
     """`kind` is diagram, backup (from `state`), grid, sweeps (of a grid), values (against the one
-    symbol) or errors (against sweeps)."""
+    symbol), errors (against sweeps) or polytope (the values of all policies)."""
+    mdp = mdp.with_policy(policy).in_numbers()
     if kind not in KINDS:
         raise BellmanError(unknown("figure", kind, KINDS))
     optimal, names = optimal or mdp.policy is None, Names(mdp, Style(figures=True, is_bare=True))
@@ -83,8 +91,12 @@ def plot(
             return Picture(diagrams.backup(names, first if state is None else mdp.index(state)))
         case "sweeps":
             return Picture(sweep_sequence(names, sweep(mdp, sweeps, optimal)))
+        case "polytope":
+            return Picture(polytope(mdp))
         case "errors":
             return Picture(errors(mdp, optimal))
+    if kind == "values":
+        mdp.refuse_horizon("the plot of values")
     solution = optimize(mdp) if optimal else evaluate(mdp)
     return Picture(_grid(names, solution) if kind == "grid" else curves(names, solution))
 
@@ -98,7 +110,7 @@ def _grid(names: Names, solution: Solution) -> Figure:
     values: Any = (solution.only_region if isinstance(solution, Optimum) else solution).values
     if any(isinstance(value, float) for value in values):
         raise BellmanError("some values are infinite, so there is no grid to draw")
-    actions = solution.policy if isinstance(solution, Optimum) else taken_actions(mdp)
+    actions = solution.policy if isinstance(solution, Optimum | Plan) else taken_actions(mdp)
     return cast(Figure, boards.solved(names, values, actions))
 
 
@@ -116,7 +128,11 @@ def sweep_sequence(names: Names, result: Sweep) -> Figure:
 
 def plotted(names: Names, solution: Solution) -> list[Block]:
     """The values against their symbol, if figures are wanted and there is just one."""
-    return [curves(names, solution)] if names.style.figures and len(_symbols(solution)) == 1 else []
+    return (
+        [curves(names, solution)]
+        if names.style.figures and len(_symbols(solution)) == 1 and not solution.mdp.atoms
+        else []
+    )
 
 
 def curves(names: Names, solution: Solution) -> Figure:
@@ -180,6 +196,8 @@ def errors(mdp: MDP, optimal: bool) -> Figure:
 
     from ..numeric.solvers import arrays, norm
 
+    mdp.refuse_horizon("the plot of errors")
+    mdp = mdp.maximised.in_numbers()
     model = arrays(mdp, optimal)
     truth = np.array((optimize(mdp).only_region if optimal else evaluate(mdp)).values, float)
     V, found = np.zeros(len(truth)), [norm(truth)]

@@ -97,6 +97,9 @@ class Backups:
         terms = [self.scaled(w, bracketed(value(s))) for s, w in linear.weights.items()]
         return signed([self.write.expanded(linear.constant)] * bool(linear.constant) + terms)
 
+    @property
+    def best(self) -> str:
+        return "max" if self.mdp.sense > 0 else "min"
 
-def best_of(options: Sequence[Node]) -> Node:
-    return options[0] if len(options) == 1 else product(Name("max"), Group("{", tuple(options)))
+    def best_of(self, options: Sequence[Node]) -> Node:
+        return product(Name(self.best), Group("{", tuple(options))) if options[1:] else options[0]

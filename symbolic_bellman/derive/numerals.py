@@ -94,6 +94,10 @@ def written(value: Exact, decimals: bool, is_rounding: bool = False) -> Written 
     return Written("=", exact) if digits(exact) <= LONGEST and _fits(exact) else None
 
 
+def is_printable(node: Node) -> bool:
+    return digits(node) <= LONGEST and _fits(node)
+
+
 def has_fraction(node: Node) -> bool:
     return any(isinstance(x, Fraction) for x in walk(node))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..algebra.exact import Ratio
 from ..notation.writing import symbol_tree
 from ..render.blocks import Aside, Block, Equations, Heading, introduced, paragraph
@@ -11,7 +13,6 @@ from . import cases, figures, thresholds
 from .comparing import with_numbers
 from .comparisons import advantage_line, evaluated
 from .derivation import Derivation, Style
-from .linear import best_of
 from .naming import Names, in_words
 from .problem import statement
 from .worksheet import FEW_STATES, Worksheet
@@ -34,8 +35,10 @@ def optimal_values(optimum: Optimum, style: Style) -> Derivation:
     blocks: list[Block] = [
         *statement(names, task, with_policy=False),
         Heading("The optimality equation"),
-        paragraph("A state is worth as much as its best action:"),
-        sheet.general(r"\V{*}(s) = \max_a \Backup{\V{*}(s')}"),
+        paragraph(
+            f"A state {'is worth' if mdp.sense > 0 else 'costs'} as much as its best action:"
+        ),
+        _optimality_equation(sheet, len(regions) == 1),
     ]
     if len(regions) == 1 and not regions[0].conditions:
         blocks += _one_policy(sheet, optimum)
@@ -44,6 +47,15 @@ def optimal_values(optimum: Optimum, style: Style) -> Derivation:
     if special := optimum.special_blocks():
         blocks.append(Aside(special))
     return Derivation(TITLE, blocks)
+
+
+def _optimality_equation(sheet: Worksheet, is_one_case: bool) -> Block:
+    """That for costs is the one for rewards, with every sign changed."""
+    formula = r"\V{*}(s) = \%s_a \Backup{\V{*}(s')}"
+    (line,) = sheet.general(formula % "max").lines
+    own: Any = sheet.style.notation.read(formula % sheet.backups.best)
+    shown = Equations([line._replace(right=own.sides[1])])
+    return shown if sheet.mdp.sense > 0 or (is_one_case and not sheet.mdp.names) else Aside([shown])
 
 
 def _one_policy(sheet: Worksheet, optimum: Optimum) -> list[Block]:
@@ -58,6 +70,7 @@ def _one_policy(sheet: Worksheet, optimum: Optimum) -> list[Block]:
         *figures.plotted(sheet.names, optimum),
         Heading("Answer"),
         *sheet.answer(one_policy if region.may_stall else region.policy),
+        *sheet.mean(),
     ]
 
 
@@ -68,7 +81,7 @@ def _written_out(sheet: Worksheet) -> list[Block]:
     lines = []
     for s in sheet.acting:
         options = [sheet.backups.of_choice(choice, sheet.name) for choice in choices[s]]
-        lines += sheet.checker.chain(sheet.name(s), (best_of(options), ""))
+        lines += sheet.checker.chain(sheet.name(s), (sheet.backups.best_of(options), ""))
     return [paragraph("For this model:"), Equations(lines)]
 
 
@@ -85,15 +98,16 @@ def _no_action_is_better(sheet: Worksheet, region: Region) -> list[Block]:
         for a in range(len(sheet.mdp.choices[s]))
         if region.advantage(s, a)
     ]
+    worse = "positive" if sheet.mdp.sense > 0 else "negative"
     if any(isinstance(x, Ratio) for x in sheet.values) and len(others) <= FEW_STATES:
         lines = [
-            x for s, a in others for x in advantage_line(sheet, region, s, a, "never positive")
+            x for s, a in others for x in advantage_line(sheet, region, s, a, f"never {worse}")
         ]
-        lead = "Each other action falls short of the policy's, in the whole range:"
+        lead = "No other action beats the policy's, in the whole range:"
         blocks += introduced(lead, lines)
     elif len(sheet.choosing) > 1 and (table := sheet.action_table()):
         blocks += [paragraph("The same for every state that has a choice:"), table]
-    never = ", and no policy that never ends earns more" * (sheet.mdp.discount == 1)
+    never = ", and no policy that never ends does better" * (sheet.mdp.discount == 1)
     return [
         *blocks,
         paragraph(f"In each state the policy's action is a best one{never}, so it is optimal."),

@@ -16,7 +16,9 @@ from .naming import Names, in_words
 FEW_ROWS, MOST_ROWS, MOST_COLUMNS, IN_A_SENTENCE = 10, 60, 10, 5
 
 
-def statement(names: Names, task: str | Paragraph, with_policy: bool) -> list[Block]:
+def statement(
+    names: Names, task: str | Paragraph, with_policy: bool, with_discount: bool = True
+) -> list[Block]:
     mdp, style = names.mdp, names.style
     if style.is_bare:
         return []
@@ -24,6 +26,7 @@ def statement(names: Names, task: str | Paragraph, with_policy: bool) -> list[Bl
     setting: list[Inline] = ["The discount is ", Name("gamma"), ". "]
     if discount != Name("gamma"):
         setting = ["The discount ", Name("gamma"), " is ", discount, ". "]
+    setting = setting * with_discount + mdp.setting(names.word)
     setting += ["Assume ", *in_words(own), ". "] if (own := ranges(mdp)) else []
     if grid := mdp.gridworld:
         lead = paragraph("An agent moves on the grid below. ", *names.legend())
@@ -39,7 +42,7 @@ def statement(names: Names, task: str | Paragraph, with_policy: bool) -> list[Bl
 
 
 def ranges(mdp: MDP) -> list[Node]:
-    spans = ((name, mdp.domain.pieces(name)) for name in mdp.names)
+    spans = ((name, mdp.domain.pieces(name)) for name in mdp.names if name not in mdp.atoms)
     plain = {name: own[0] for name, own in spans if len(own) == 1 and (own[0].low or own[0].high)}
     tied = (c for c in mdp.assumptions if symbols_of(c.value) not in [(x,) for x in plain])
     return [*(mdp.write.interval(*x) for x in plain.items()), *map(inequality, tied)]
@@ -83,8 +86,8 @@ def _transitions(names: Names) -> list[Block]:
             }
             rewards = [write(choice.reward)] * is_plain
             rows.append([*head, *rewards, *(cells.get(s, "") for s in range(len(mdp.states)))])
-        header += [*["Reward"] * is_plain, *map(names.shown, range(len(mdp.states)))]
-        more: list[Inline] = [", with any reward ", Name("R")] * (not is_plain)
+        header += [*[mdp.objective.title()] * is_plain, *map(names.shown, range(len(mdp.states)))]
+        more: list[Inline] = [f", with any {mdp.objective} ", Name("R")] * (not is_plain)
         lead = paragraph("The table has the probability of each next state", *more, ":")
         return [lead, Table(header, rows)]
     if count > MOST_ROWS:
@@ -94,7 +97,7 @@ def _transitions(names: Names) -> list[Block]:
         for head, (*_, choice) in zip(heads, pairs, strict=True)
         for n, (after, p, r) in enumerate(choice.outcomes)
     ]
-    return [Table([*header, "Next state", "Probability", "Reward"], rows)]
+    return [Table([*header, "Next state", "Probability", mdp.objective.title()], rows)]
 
 
 def given_policy(names: Names) -> list[Block]:

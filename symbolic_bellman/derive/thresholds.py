@@ -126,7 +126,7 @@ def _in_full(case: Case, switch: Switch, symbol: Node) -> list[Block]:
     return [
         *introduced("The values that are needed next are:", values),
         paragraph(
-            "The policy is optimal while no other action has a greater action value. As ",
+            "The policy is optimal while no other action has a better action value. As ",
             symbol,
             " grows, the first to catch up is ",
             Word(new.action),

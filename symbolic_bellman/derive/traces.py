@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from ..algebra.exact import ONE, Exact, Ratio, symbols_of
@@ -15,16 +17,19 @@ from ..render.blocks import (
     Inline,
     Line,
     Table,
+    introduced,
     paragraph,
 )
 from ..solve.edges import as_trees, joined
 from ..solve.experience import Updates
+from ..solve.horizons import HorizonValues, Plan
 from ..solve.rounds import Rounds
 from ..solve.sweeps import Sweep
-from . import boards, figures
+from ..solve.tables import ValueTables
+from . import boards, figures, quantities
 from .checked import Checker
 from .derivation import Derivation, Style
-from .linear import Backups, best_of
+from .linear import Backups
 from .naming import Names
 from .numerals import written
 from .problem import policy_in_words, statement
@@ -36,7 +41,7 @@ MOST_UPDATES = 40
 
 def sweeps(sweep: Sweep, style: Style) -> Derivation:
     mdp, read, names = sweep.mdp, style.notation.read, Names(sweep.mdp, style)
-    over_actions = r"\max_a" if sweep.optimal else r"\sum_a \pi(a \mid s)"
+    over_actions = rf"\{Backups(mdp).best}_a" if sweep.optimal else r"\sum_a \pi(a \mid s)"
     new, old = ("V", "V") if sweep.settings["in_place"] else (r"\Iterate{k+1}", r"\Iterate{k}")
     target = rf"{over_actions} \Backup{{{old}(s')}}"
     if sweep.settings["step_size"] != 1:
@@ -46,7 +51,13 @@ def sweeps(sweep: Sweep, style: Style) -> Derivation:
     start: list[Inline] = (
         [" from ", mdp.write(firsts.pop()), " in every state"] if len(firsts) == 1 else []
     )
-    task = paragraph(f"Find the values after {sweep.k:,} sweep{'s' * (sweep.k != 1)}", *start, ".")
+    task = (
+        paragraph("Find the values with ", Name("k"), " steps to go.")
+        if isinstance(sweep, Plan | HorizonValues)
+        else paragraph(
+            f"Find the values after {sweep.k:,} sweep{'s' * (sweep.k != 1)}", *start, "."
+        )
+    )
     blocks: list[Block] = [
         *statement(names, task, not sweep.optimal),
         Heading("The update"),
@@ -72,14 +83,43 @@ def sweeps(sweep: Sweep, style: Style) -> Derivation:
     count = min(sweep.k, WORKED_SWEEPS[style.detail]) if plain else 0
     lines = [line for k in range(1, count + 1) for line in _one_sweep(sweep, k, names)]
     blocks += [paragraph("The first sweeps begin:"), Aside([Equations(lines)])] * bool(lines)
+    if isinstance(sweep, Plan | HorizonValues):
+        return Derivation(
+            "Backward induction" if sweep.optimal else "A policy's values over a horizon",
+            [*blocks, *_to_go(sweep, names)],
+        )
     title = "Value iteration" if sweep.optimal else "Iterative policy evaluation"
     return Derivation(title, [*blocks, Heading("Answer"), *_tabulated(sweep, names)])
+
+
+def _to_go(result: Plan | HorizonValues, names: Names) -> list[Block]:
+    mdp, style = result.mdp, names.style
+    blocks: list[Block] = [Heading("Answer"), *_tabulated(result, names)]
+    choosing = [s for s, row in enumerate(mdp.choices) if row[1:]][:FEW_STATES]
+    if isinstance(result, Plan) and choosing:
+        plans = (
+            ([" or ".join(own[mdp.states[s]]) for s in choosing], n)
+            for n, own in result.plan.items()
+        )
+        runs = [(row, [n for _, n in run]) for row, run in groupby(plans, key=itemgetter(0))]
+        rows = [[f"{steps[0]}" + f" to {steps[-1]}" * bool(steps[1:]), *row] for row, steps in runs]
+        lead = "These actions " + ("may be" if result.maxima.arms else "are") + " optimal:"
+        blocks += introduced(
+            lead, Table(["Steps to go", *map(names.shown, choosing)], rows[:MOST_STATES])
+        )
+    if mdp.start:
+        blocks.append(
+            Aside(introduced("From the start:", [result.formulas.line(Name("J"), result.mean)]))
+        )
+    if isinstance(result, HorizonValues):
+        blocks += [x for extra in style.extras for x in quantities.of_policy(result, names, extra)]
+    return blocks
 
 
 def _one_sweep(sweep: Sweep, k: int, names: Names) -> list[Line]:
     """For one state or, in full detail, for all of a small model's."""
     mdp, old, new = sweep.mdp, sweep.history[k - 1], sweep.history[k]
-    checker = Checker(symbols_of(*old, *new) + mdp.names, mdp.domain, mdp.write)
+    checker = Checker.of(mdp, symbols_of(*old, *new))
     acting = [s for s, row in enumerate(mdp.choices) if row]
     if len(acting) > FEW_STATES or not (names.style.detail == "full" or names.style.is_bare):
         moving = [s for s in acting if sweep.history[min(2, sweep.k)][s] != sweep.history[1][s]]
@@ -98,7 +138,7 @@ def _one_sweep(sweep: Sweep, k: int, names: Names) -> list[Line]:
             left = call(names.style.notation.read(rf"\Iterate{{{k}}}"), names.state(s))
             checker.learn({left: new[s]})
             whole = (
-                best_of([backups.of_choice(c, exact.__getitem__) for c in mdp.choices[s]])
+                backups.best_of([backups.of_choice(c, exact.__getitem__) for c in mdp.choices[s]])
                 if sweep.optimal
                 else backups.averaged(s, mdp.weights[s], exact.__getitem__)
             )
@@ -113,15 +153,16 @@ def _rank(value: Exact) -> Exact | int:
 def _tabulated(sweep: Sweep, names: Names) -> list[Block]:
     mdp = sweep.mdp
     acting = [s for s, row in enumerate(mdp.choices) if row]
+    is_plan = isinstance(sweep, Plan | HorizonValues)
     is_numeric = not symbols_of(*(x for values in sweep.history[-2:] for x in values))
     if not is_numeric or (len(acting) > MOST_STATES and not mdp.layout):
-        return [Aside(sweep.blocks())]
+        return [Aside(ValueTables.v_blocks(sweep) if is_plan else sweep.blocks())]
     shown = sorted({*range(min(sweep.k, figures.MOST_GRIDS - 1)), sweep.k})
     tables: list[Block] = []
     if mdp.layout:
         for k in shown[1:] or shown:
             grid = boards.as_table(names, boards.value_cells(names, sweep.history[k]), {})
-            tables += [paragraph(f"After sweep {k:,}:"), grid]
+            tables += [paragraph(f"With {k:,} to go:" if is_plan else f"After sweep {k:,}:"), grid]
         if names.style.figures:
             tables = [figures.sweep_sequence(names, sweep)._replace(instead=tables)]
     else:
@@ -131,8 +172,13 @@ def _tabulated(sweep: Sweep, names: Names) -> list[Block]:
             for k, row in zip(shown, cells, strict=True)
         ]
         tables = [Table([Name("k"), *map(names.shown, acting)], rows)]
-    return tables + policy_in_words(
-        names, "The actions that are greedy for the last values are", sweep.greedy
+    return (
+        tables
+        if is_plan
+        else tables
+        + policy_in_words(
+            names, "The actions that are greedy for the last values are", sweep.greedy
+        )
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..notation.writing import signed
 from ..render.blocks import Aside, Block, Equations, Heading, introduced, paragraph
 from ..solve.evaluation import Values
-from . import diagrams, figures
+from . import diagrams, figures, quantities
 from .comparing import with_numbers
 from .derivation import Derivation, Style
 from .naming import Names
@@ -25,7 +25,8 @@ def policy_values(values: Values, style: Style) -> Derivation:
         *statement(names, "Find the value of each state.", with_policy=True),
         Heading("The Bellman equation"),
         paragraph(
-            "A state is worth its expected reward, and the discounted value of what follows:"
+            f"A state is worth its expected {values.mdp.objective}, and "
+            f"the discounted value of what follows:"
         ),
         sheet.general(f"{V}(s) = {formula}"),
         *Solving(sheet, values.mdp).blocks(),
@@ -34,7 +35,9 @@ def policy_values(values: Values, style: Style) -> Derivation:
         *figures.plotted(names, values),
         Heading("Answer"),
         *sheet.answer(),
+        *sheet.mean(),
         *([Aside(edges)] if (edges := values.edge_blocks()) else []),
+        *(x for extra in style.extras for x in quantities.of_policy(values, names, extra)),
     ]
     return Derivation(
         "The values of a policy" if sheet.choosing else "The values of the states", blocks

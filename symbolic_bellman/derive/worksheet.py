@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from ..algebra.exact import Ratio, size
+from ..algebra.exact import Exact, Ratio, size
 from ..notation import printer
 from ..notation.syntax import Node, Relation, call
 from ..render.blocks import Block, Equations, Inline, Line, Table, introduced, paragraph
@@ -33,7 +33,7 @@ class Worksheet:
         self.choosing = [s for s in self.acting if len(self.mdp.choices[s]) > 1]
         self.values: list[Any] = list(table.values)
         self.backups = Backups(self.mdp)
-        self.checker = Checker(self.mdp.names, self.mdp.domain, self.mdp.write)
+        self.checker = Checker.of(self.mdp)
         self.checker.is_rounding = any_is_rounded(self.values[:MOST_LISTED], self.mdp.decimals)
         self.checker.learn({self.name(s): value for s, value in enumerate(self.values)})
 
@@ -106,6 +106,12 @@ class Worksheet:
                 self.name(s), self.values[s], self.mdp.states[s] if is_named else ""
             )
         ]
+
+    def mean(self) -> list[Block]:
+        """J, in words: the checker has no start."""
+        own = self.mdp.start and self.checker.written(cast(Exact, self.table.mean))
+        lead = "From the start the value is " + "about " * bool(own and own.sign != "=")
+        return [paragraph(lead, own.node, ".")] if own else []
 
     def answer(
         self, actions: Mapping[str, Sequence[str]] | None = None, lead: str = ""

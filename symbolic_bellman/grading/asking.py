@@ -12,6 +12,7 @@ from ..render.terminal import inline
 from .boundaries import HorizonTask, ThresholdTask
 from .fields import Fields
 from .judged import Judged
+from .kinds.derived import QuantityTask
 from .policies import PolicyTask
 from .questions import Question
 from .tasks import ExperienceTask, ValueTask
@@ -86,7 +87,7 @@ def _usual_words(question: Question) -> list[Inline]:
             ]
         case ExperienceTask():
             return _of_experience(task)
-        case Judged():
+        case Judged() | QuantityTask():
             return task.words()
     raise BellmanError(f"question {question.id} needs a `text`, since a formula alone asks nothing")
 

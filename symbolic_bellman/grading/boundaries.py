@@ -9,7 +9,7 @@ from functools import cached_property
 from ..algebra.domain import Constraint
 from ..errors import BellmanError
 from ..model.mdp import MDP
-from ..solve.optimal import Optimum, optimize
+from ..solve.optimal import Optimum
 from ..solve.sweeps import Sweep, finite_horizon
 from .keys import Condition, Entries, Horizons, Key, Ranges, Span
 
@@ -24,7 +24,7 @@ class ThresholdTask:
 
     @cached_property
     def optimum(self) -> Optimum:
-        return optimize(self.mdp)
+        return Optimum(self.mdp)
 
     @cached_property
     def key(self) -> Key:

@@ -17,6 +17,7 @@ from .boundaries import HorizonTask, ThresholdTask
 from .judged import Judged, ManualTask
 from .kinds.choice import ChoiceTask, truth_of
 from .kinds.counterexample import CounterexampleTask
+from .kinds.derived import QUANTITIES, QuantityTask
 from .kinds.equation import EquationTask
 from .kinds.mentions import TRUTH
 from .kinds.system import SystemTask
@@ -36,6 +37,11 @@ FIELDS = {
     "Q": f"{VALUE} policy action",
     "V*": VALUE,
     "Q*": f"{VALUE} action",
+    **dict.fromkeys(("J", "gain", "bias", "stationary"), f"{NUMBER} {ON_MODEL} policy optimal"),
+    **dict.fromkeys(("occupancy", "variance"), f"{NUMBER} {ON_MODEL} policy"),
+    "successor": f"{NUMBER} {ON_MODEL} policy",
+    "gradient": f"{NUMBER} {ON_MODEL} policy symbol point",
+    "weights": f"{NUMBER} model at policy behaviour features",
     "policy": f"{COMMON} {ON_MODEL} horizon all {SWEEPING}",
     "improve": f"{COMMON} {ON_MODEL} policy all",
     "threshold": f"{VALUE} action reaches",
@@ -54,7 +60,14 @@ FIELDS = {
 }
 MOST_OPTIONS = 26
 Task: TypeAlias = (
-    ValueTask | PolicyTask | ThresholdTask | HorizonTask | ExperienceTask | Judged | str
+    ValueTask
+    | QuantityTask
+    | PolicyTask
+    | ThresholdTask
+    | HorizonTask
+    | ExperienceTask
+    | Judged
+    | str
 )
 
 
@@ -130,6 +143,8 @@ def _in_order(given: Fields, mdp: MDP) -> list[int]:
 def _on_model(ask: str, given: Fields, mdp: MDP) -> Task:
     if ask == "threshold":
         return _threshold(given, mdp)
+    if ask in QUANTITIES:
+        return QuantityTask(mdp, ask, given, given.flag("optimal", mdp.policy is None))
     is_policy = ask in ("policy", "improve")
     places = _places(given, mdp, "Q" in (ask[0], given.one_of("of", ("V", "Q"))), is_policy)
     if ask == "sweep" or given.keys() & SWEEPING.split():
@@ -140,7 +155,7 @@ def _on_model(ask: str, given: Fields, mdp: MDP) -> Task:
             raise BellmanError("give only one of `k` and `horizon`")
         task = replace(task, k=given.count("k") + 1) if is_policy else task
     else:
-        horizon = given.count("horizon") if "horizon" in given else None
+        horizon = given.count("horizon") if "horizon" in given else mdp.horizon
         task = ValueTask(mdp, places, "*" in ask or ask == "policy", horizon)
     if is_policy and (task.k == 0 or task.sweeping.get("in_place")):
         raise BellmanError("a policy needs a horizon of at least 1, or synchronous sweeps")
@@ -210,6 +225,9 @@ def _equation(given: Fields, mdp: MDP | None) -> Task:
     if "claim" in given:
         raise BellmanError("the equations of a model are computed; give `of`, and no `claim`")
     of = given.one_of("of", ("V", "Q", "V*", "Q*"))
+    mdp.refuse_horizon("`ask: equation`")
+    if mdp.sense < 0 and "*" in of:
+        raise BellmanError("the optimality equations of a model with costs cannot be marked")
     if "action" in given and "V" in of:
         raise BellmanError("an `action` goes with `of: Q` or `of: Q*`")
     return SystemTask(mdp, _places(given, mdp, "Q" in of, acting=True), "*" in of)
@@ -222,7 +240,9 @@ def _choice(given: Fields, mdp: MDP | None) -> Task:
     options = given.texts("options")
     computed: Sequence[bool | None]
     if mdp and "state" in given:
-        key: Any = PolicyTask(ValueTask(mdp, _places(given, mdp, False, True), True)).key
+        key: Any = PolicyTask(
+            ValueTask(mdp, _places(given, mdp, False, True), True, mdp.horizon)
+        ).key
         options = options or tuple(mdp.actions(given["state"]))
         computed = [x in key.right if x in key.known else None for x in options]
         return ChoiceTask(options, stated, tuple(computed), wants_all, state=str(given["state"]))

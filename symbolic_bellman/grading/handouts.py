@@ -20,11 +20,14 @@ from ..notation.writing import Writer, signed, times
 from ..render.blocks import Block, Equations, Heading, Inline, Line, paragraph
 from ..render.terminal import inline
 from ..solve.optimal import optimize
+from ..solve.quantities import OF_POLICY
+from ..solve.regions import Region
 from ..solve.tables import Formulas
 from .asking import question_blocks
 from .boundaries import HorizonTask, ThresholdTask
 from .judged import Judged
 from .keys import Actions, Choices, Condition, Entries, Horizons, Ranges, Scalar
+from .kinds.derived import QuantityTask
 from .policies import PolicyTask
 from .questions import Question
 from .tasks import ExperienceTask, ValueTask
@@ -78,12 +81,20 @@ def _working(question: Question) -> list[Block]:
         return []
     if isinstance(task, HorizonTask):
         return list(task.plans.blocks())
+    if isinstance(task, QuantityTask):
+        own = str(task.given.get("symbol", task.ask))
+        extras = (own,) if task.ask in (*OF_POLICY, "gradient") else ()
+        found = optimize(task.mdp) if isinstance(task.solution, Region) else task.solution
+        return _bare(found, Style(detail="brief", is_bare=True, extras=extras))
     asks_q = isinstance(task, ValueTask) and (
         task.places[0][1] is not None or task.k is not None or question.ask == "improve"
     )
     is_optimum = isinstance(task, ThresholdTask) or (task.optimal and task.k is None)
     subject = task.table if isinstance(task, ValueTask) and not is_optimum else optimize(task.mdp)
-    style = Style(detail="normal" if asks_q else "brief", is_bare=True)
+    return _bare(subject, Style(detail="normal" if asks_q else "brief", is_bare=True))
+
+
+def _bare(subject: object, style: Style) -> list[Block]:
     return [
         block._replace(level=2) if isinstance(block, Heading) else block
         for block in derivation_of(subject, None, style).blocks()

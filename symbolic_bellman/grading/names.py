@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -58,6 +58,7 @@ class Asked:
     actions: Sequence[str] = ()
     value_of: Callable[[Named], Scalar | None] = lambda _: None
     rivals: Callable[[int], Iterable[Scalar]] = lambda _: ()  # what an entry may be mistaken for
+    letters: Mapping[str, str] | None = None  # those of another quantity than V, Q or G
 
     @cached_property
     def _known(self) -> list[dict[str, str]]:
@@ -77,6 +78,8 @@ class Asked:
         head, *rest = factors_of(node)
         own, state = symbol_of(head), self.state(spelled(node))
         letter = _LETTERS.get(own.letter.lower(), "") if own else ""
+        if own and self.letters is not None:
+            letter = self.letters.get(own.letter, "")
         if state is not None and not (letter and rest):
             return Named(state=state)
         if not (own and letter) or rest[1:] or (rest and not isinstance(rest[0], Group)):

@@ -27,7 +27,7 @@ class PolicyTask:
         mdp, found = self.values.mdp, {}
         for s, _ in self.values.places:
             is_finite = not any(isinstance(q, float) for q in Q[s])
-            best = best_value(mdp, Q[s]) if is_finite else max(Q[s])
+            best = best_value(mdp, Q[s]) if is_finite else (max if mdp.sense > 0 else min)(Q[s])
             tied = [a for a, q in enumerate(Q[s]) if q == best]
             actions = mdp.actions(mdp.states[s])
             idle = frozenset(actions[a] for a in tied if tied[1:] and self._stalls(s, a))

@@ -23,6 +23,7 @@ from . import answers
 from .fields import FIELDS, Fields, Task, is_on_model, task_of
 from .judged import Judged
 from .keys import Given, Key, Scalar, Standard
+from .kinds.derived import QuantityTask
 from .mistakes import UNCONVERGED, mistaken_keys
 from .names import Asked, Named
 from .policies import PolicyTask
@@ -66,6 +67,8 @@ class Question:
     def asked(self) -> Asked:
         task, mdp = self.task, self.mdp
         names = Asked(states=mdp.states, actions=mdp.all_actions) if mdp else Asked()
+        if isinstance(task, QuantityTask):
+            return task.asked
         if isinstance(task, PolicyTask):
             return replace(names, entries=[Named(state=x.state) for x in task.values.named])
         if isinstance(task, ValueTask):

@@ -14,7 +14,7 @@ from ..model.mdp import MDP
 from ..solve import experience
 from ..solve.backup import average, backup
 from ..solve.evaluation import evaluate
-from ..solve.optimal import Optimum, optimize
+from ..solve.optimal import Optimum
 from ..solve.sweeps import sweep
 from ..solve.tables import ValueTables
 from .keys import Entries, Key, Scalar
@@ -41,7 +41,8 @@ class ValueTask:
             if swept.formulas.arms:
                 raise BellmanError("a maximum depends on the symbols; give them values under `at`")
             return swept
-        return only_region(optimize(self.mdp)) if self.optimal else evaluate(self.mdp)
+        values: ValueTables = only_region(Optimum(self.mdp)) if self.optimal else evaluate(self.mdp)
+        return values
 
     @property
     def values(self) -> list[Any]:
@@ -123,7 +124,7 @@ class ValueTask:
 
 
 def best_value(mdp: MDP, values: Sequence[Exact]) -> Exact:
-    best, *rivals = Maxima(mdp.domain).best(values or [ZERO])
+    best, *rivals = Maxima(mdp.domain, mdp.sense).best(values or [ZERO])
     if rivals:
         raise BellmanError("a maximum depends on the symbols")
     return best

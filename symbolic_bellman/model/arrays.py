@@ -14,6 +14,7 @@ from .process import Process
 from .structured import sequence
 
 END = "end"
+Table = dict[tuple[int, int], list[tuple[Any, ...]]]  # the rows, by state and action
 LAYOUTS = ("pymdptoolbox", "quantecon")
 
 
@@ -69,11 +70,8 @@ def terminal_states(given: Any, size: int) -> list[int]:
     return list(map(int, items))
 
 
-def fields_from_arrays(P: Any, R: Any, layout: str, terminal: Any) -> dict[str, Any]:
-    """The fields of a model. R is R[s], R[s, a], or shaped like P.
-
-    A reward of −inf marks a missing action. A terminal state's rows are zero, or lead back to it.
-    """
+def fields_from_arrays(P: Any, R: Any, layout: str, terminal: Any, sense: int) -> dict[str, Any]:
+    """The fields of a model. R is R[s], R[s, a], or shaped like P."""
     action_first = _action_first(layout)
     _check_labels(P := _by_number(P), R := _by_number(R), action_first)
     try:
@@ -85,8 +83,7 @@ def fields_from_arrays(P: Any, R: Any, layout: str, terminal: Any) -> dict[str, 
     if not is_square or paid != (shape if len(paid) == 3 else size[: len(paid)]):
         given = f"P has the shape {shape} and R {paid}"
         raise BellmanError(f"{given}, which does not fit the {layout} layout")
-    ends = dict.fromkeys(terminal_states(terminal, size[0]))
-    table: dict[tuple[int, int], list[tuple[Any, ...]]] = {}
+    table: Table = {}
     for i, matrix in enumerate(P):
         rows, afters = (matrix != 0).nonzero()
         empty = np.setdiff1d(np.arange(shape[1]), rows)  # kept, to be reported
@@ -96,14 +93,42 @@ def fields_from_arrays(P: Any, R: Any, layout: str, terminal: Any) -> dict[str, 
         columns = s.tolist(), a.tolist(), afters.tolist(), matrix[rows, afters]
         for row in zip(*columns, np.broadcast_to(rewards, len(rows)), strict=True):
             table.setdefault(row[:2], []).append(row)
+    return _fields(table, size[0], terminal, sense)
+
+
+def fields_from_pairs(
+    Q: Any, R: Any, indices: list[Any], terminal: Any, sense: int
+) -> dict[str, Any]:
+    """QuantEcon's state-action pairs: row n of Q and of R is for the nth state and action."""
+    Q = sparse.csr_array(Q) if sparse.issparse(Q) else np.asarray(Q)
+    if len(indices) < 2 or Q.ndim != 2 or {np.shape(x) for x in (R, *indices)} != {Q.shape[:1]}:
+        raise BellmanError("P needs a row for each entry of R, `s_indices` and `a_indices`")
+    pairs, rewards = (
+        list(zip(*(np.asarray(x).tolist() for x in indices), strict=True)),
+        np.asarray(R),
+    )
+    if len({*pairs}) < len(pairs) or not {s for s, _ in pairs} <= {*range(Q.shape[1])}:
+        raise BellmanError(f"each pair must come once, and the states are 0 to {Q.shape[1] - 1}")
+    rows, afters = (Q != 0).nonzero()
+    table: Table = {pair: [] for pair in pairs}
+    for n, after, p in zip(rows.tolist(), afters.tolist(), Q[rows, afters], strict=True):
+        table[pairs[n]].append((*pairs[n], after, p, rewards[n]))
+    table |= {x: [(*x, 0, 0, rewards[n])] for n, x in enumerate(pairs) if not table[x]}
+    return _fields(table, Q.shape[1], terminal, sense)
+
+
+def _fields(table: Table, size: int, terminal: Any, sense: int) -> dict[str, Any]:
+    """A reward of −inf, or a cost of inf, marks a missing action. A terminal state's rows are
+    zero, or lead back to it."""
+    ends = dict.fromkeys(terminal_states(terminal, size))
 
     def is_left_out(row: tuple[Any, ...]) -> bool:
         s, _, after, probability, reward = row
         is_at_rest = probability == 0 or (after == s and probability == 1 and reward == 0)
-        return bool(reward == -np.inf or (is_at_rest and s in ends))
+        return bool(reward == -sense * np.inf or (is_at_rest and s in ends))
 
     kept = (own for _, own in sorted(table.items()) if not any(map(is_left_out, own)))
-    return {"transitions": [*chain(*kept)], "states": range(size[0]), "terminal": [*ends]}
+    return {"transitions": [*chain(*kept)], "states": range(size), "terminal": [*ends]}
 
 
 def arrays_of(mdp: Process, layout: str) -> tuple[Any, Any]:

@@ -8,18 +8,20 @@ from typing import Any
 
 from flint import fmpq
 
+from ..algebra.atoms import ranges_of, reduced
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ZERO, Exact, Ratio, symbols_of
 from ..algebra.forms import plain
-from .scalars import from_float, is_float
+from .scalars import Scalars, from_float, is_float
 from .structured import fault
 
 
 class Distributions:
     """Checks each distribution, and gathers what its symbols must satisfy."""
 
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain, read: Scalars) -> None:
+        self.domain, self.read = domain, read
+        self.atoms: dict[str, Any] = {}
         self.implied: dict[Constraint, object] = {}
         self.seen: set[Ratio] = set()
 
@@ -27,13 +29,16 @@ class Distributions:
         self, values: list[Exact], written: Sequence[Any], whose: str, places: Sequence[object]
     ) -> list[Exact]:
         """Floats cannot add up exactly, so the largest takes up their rounding error."""
+        if self.read.sympy_symbols and (atoms := self.read.atoms):
+            self.domain += ranges_of({x: own for x, own in atoms.items() if x not in self.atoms})
+            self.atoms, values = atoms, [reduced(value, atoms) for value in values]
         for value, place in zip(values, places, strict=False):
             if isinstance(value, Ratio):
                 self._symbolic(value, whose, place)
             elif value < 0:
                 raise fault(f"{whose}: the probability {plain(value)} is negative", place)
         total = sum(values, ZERO)
-        if total != 1:
+        if total != 1 and not _is_one(total, self.atoms):
             written = [float(x) if _is_printed_float(x) else x for x in written]
             pairs = zip(written, values, strict=True)
             values = [from_float(float(x)) if isinstance(x, float) else value for x, value in pairs]
@@ -70,6 +75,15 @@ class Distributions:
             if 1 < len(symbols_of(value)) < 5 and whole.signs_in_box(value) == {-1}:
                 raise fault(f"the probability {plain(value)} is negative", place)
         return tuple(self.implied)
+
+
+def _is_one(total: Exact, atoms: dict[str, Any]) -> bool:
+    """Atoms that are not independent, such as exp(x/2) and exp(x), may add up to 1."""
+    if not atoms or not isinstance(total, Ratio):
+        return False
+    from ..algebra.bridge import to_sympy
+
+    return bool(to_sympy(total - 1, atoms).as_numer_denom()[0].expand() == 0)
 
 
 def _is_printed_float(item: Any) -> bool:

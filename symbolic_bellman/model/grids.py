@@ -83,13 +83,19 @@ class Grid:
         ends = [self.names[cell] for cell, mark in self.cells.items() if mark in self.ends]
         return [*ends, END] if self.exits else ends
 
+    @property
+    def start(self) -> str | None:
+        """The one cell that is marked S."""
+        own = [self.names[cell] for cell, mark in self.cells.items() if mark == "S"]
+        return own[0] if len(own) == 1 and not self.is_lettered else None
+
     def layout(self, index: dict[str, int]) -> Layout:
         return tuple(
             tuple(index.get(self.names.get((i, j), "")) for j in range(len(row)))
             for i, row in enumerate(self.rows)
         )
 
-    def described(self, write: Writer) -> Gridworld:
+    def described(self, write: Writer, objective: str) -> Gridworld:
         rules: list[Inline] = [
             "The actions are up, right, down and left. A move into ",
             "a wall or " * any(WALL in row for row in self.rows),
@@ -118,6 +124,8 @@ class Grid:
             where = self.cells[target]
             rules += [f"Any action in {mark} leads to {where} and pays ", write(reward), ". "]
         rules += [f"The episode ends in {mark}. " for mark in sorted(self.ends)]
+        if objective == "cost":
+            rules = [re.sub(r"\bpays\b", "costs", x) if isinstance(x, str) else x for x in rules]
         return Gridworld(self.rows, rules, self.is_lettered)
 
     def transitions(self) -> Iterator[Items]:

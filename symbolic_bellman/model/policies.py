@@ -22,7 +22,7 @@ NAMED = ("uniform", "symbolic")
 
 def with_policy(mdp: AnyProcess, policy: Any, read: Scalars) -> AnyProcess:
     entries = _entries(mdp, policy)
-    distributions = Distributions(mdp.domain)
+    distributions = Distributions(mdp.domain, read)
     rows: dict[int, tuple[Exact, ...]] = {}
     for state, entry in entries.items():
         with located(line=line_of(state)):
@@ -38,7 +38,7 @@ def with_policy(mdp: AnyProcess, policy: Any, read: Scalars) -> AnyProcess:
     return replace(
         mdp,
         policy=tuple(rows.get(s, (ONE,) * len(choices)) for s, choices in enumerate(mdp.choices)),
-        assumptions=mdp.assumptions + distributions.constraints(),
+        assumptions=tuple(dict.fromkeys(mdp.assumptions + distributions.constraints())),
         sympy_symbols={**mdp.sympy_symbols, **read.sympy_symbols},
     )
 
@@ -90,6 +90,14 @@ def _is_weights(entry: Any, actions: list[str]) -> bool:
     return isinstance(entry, tuple) and str(entry) not in actions
 
 
+def _is_actions(entry: Any, actions: list[str]) -> bool:
+    """A list of names, as an optimum's policy has. A number for each action is a probability."""
+    is_names = isinstance(entry, list) and all(isinstance(x, str) and x in actions for x in entry)
+    return bool(is_names and entry) and not (
+        len(entry) == len(actions) and sorted(entry) == [*"0" * (len(entry) - 1), "1"]
+    )
+
+
 def _row(
     mdp: Process, s: int, entry: Any, read: Scalars, check: Distributions
 ) -> tuple[Exact, ...]:
@@ -98,6 +106,8 @@ def _row(
         raise BellmanError(f'the policy gives an action for "{mdp.states[s]}", which is terminal')
     if is_labelled(entry) and isinstance(entry := by_label(entry, actions), Mapping):
         entry = {action: weight for action, weight in entry.items() if weight != 0}
+    if _is_actions(entry, actions):
+        entry = dict.fromkeys(entry, fmpq(1, len({*entry})))
     if isinstance(entry, str) and entry not in actions and entry.lower() == "uniform":
         return (fmpq(1, len(actions)),) * len(actions)
     if isinstance(entry, list) or _is_weights(entry, actions) or is_array(entry):

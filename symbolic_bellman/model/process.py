@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
+from ..algebra.atoms import ranges_of, reduced
 from ..algebra.domain import Constraint, Domain
-from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbols_of
+from ..algebra.exact import ONE, ZERO, Exact, Ratio, substitute, symbol, symbols_of
 from ..errors import BellmanError, unknown
 from ..render.blocks import Inline
 from .scalars import Scalars
@@ -75,7 +76,10 @@ class Process:
     discount: Exact
     policy: Policy | None = None
     assumptions: tuple[Constraint, ...] = ()
-    layout: Layout | None = None
+    start: Mapping[int, Exact] | None = field(default=None, hash=False)
+    objective: str = "reward"  # or "cost": the rewards are then costs, to be minimised
+    horizon: int | None = None
+    layout: Layout | None = field(default=None, compare=False)
     gridworld: Gridworld | None = field(default=None, compare=False)
     decimals: bool = field(default=False, compare=False)  # the model's own number style
     fixed: Mapping[str, Exact] = field(default_factory=dict, compare=False)  # set by `at`
@@ -137,8 +141,50 @@ class Process:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """Every symbol, even one that only an assumption mentions."""
-        assumed = symbols_of(*(c.value for c in self.assumptions))
+        assumed = symbols_of(*(c.value for c in self.assumptions), *(self.start or {}).values())
         return tuple(sorted({*self.names_in_use, *assumed, *self.other_symbols}))
+
+    @cached_property
+    def atoms(self) -> dict[str, Any]:
+        """Those names that stand for an exp, a log, a root or an irrational number."""
+        known = {name: x for name, x in self.sympy_symbols.items() if not x.is_Symbol}
+        return known and {name: known[name] for name in self.names if name in known}
+
+    @cached_property
+    def free_names(self) -> tuple[str, ...]:
+        """The symbols that can be given values: those within the atoms, in place of the atoms."""
+        inside = {x.name for atom in self.atoms.values() for x in atom.free_symbols}
+        return tuple(sorted({*self.names, *inside} - {*self.atoms}))
+
+    @property
+    def sense(self) -> int:
+        """1 if more is better, and −1 for costs."""
+        return -1 if self.objective == "cost" else 1
+
+    def negated(self) -> Self:
+        """Costs as rewards, or rewards as costs."""
+
+        def opposite(choice: Choice) -> Choice:
+            outcomes = tuple([Outcome(s, p, -r) for s, p, r in choice.outcomes])
+            return choice._replace(outcomes=outcomes, reward=-choice.reward)
+
+        choices = tuple(tuple(map(opposite, row)) for row in self.choices)
+        return replace(self, choices=choices, objective="cost" if self.sense == 1 else "reward")
+
+    @cached_property
+    def maximised(self) -> Self:
+        """The model with rewards, which is what the optimisers take."""
+        return self if self.sense == 1 else self.negated()
+
+    @property
+    def start_law(self) -> Mapping[int, Exact]:
+        if self.start is None:
+            raise BellmanError("the model has no `start`; give a state, or a probability for each")
+        return self.start
+
+    def refuse_horizon(self, job: str) -> None:
+        if self.horizon is not None:
+            raise BellmanError(f"{job} is for models with no horizon; this one has {self.horizon}")
 
     @cached_property
     def derived(self) -> dict[object, Any]:
@@ -150,11 +196,11 @@ class Process:
         """The SymPy symbols that results are in, by name."""
         import sympy
 
-        return {name: self.sympy_symbols.get(name, sympy.Symbol(name)) for name in self.names}
+        return {name: self.sympy_symbols.get(name, sympy.Symbol(name)) for name in self.free_names}
 
     @cached_property
     def domain(self) -> Domain:
-        return Domain([*self.assumptions, *discount_range(self.discount)])
+        return Domain([*self.assumptions, *discount_range(self.discount), *ranges_of(self.atoms)])
 
     @property
     def weights(self) -> Policy:
@@ -167,9 +213,11 @@ class Process:
             )
         return self.policy
 
-    def scalars(self) -> Scalars:
+    def scalars(self, functions: bool = False) -> Scalars:
         """A reader of formulas in this model's symbols."""
-        return Scalars([*self.names, *self.fixed], self.sympy_symbols)
+        return Scalars(
+            [*self.free_names, *self.fixed], self.sympy_symbols, functions or bool(self.atoms)
+        )
 
     def knowing(self, *given: Any) -> Self:
         """With the SymPy symbols in these values, so that results come back in them."""
@@ -189,12 +237,16 @@ class Process:
     def substituted(self, at: Mapping[str, Exact]) -> Self:
         """With some symbols set, and no checks."""
         done: dict[Ratio, Exact] = {}
+        read = self.scalars(functions=True)
+        inner = {name: put_into(x, at, read) for name, x in self.atoms.items() if name not in at}
+        atoms = read.atoms if read.sympy_symbols else {}
+        whole = {**{name: x for name, x in inner.items() if x != symbol(name)}, **at}
 
         def put(value: Exact) -> Exact:
             if not isinstance(value, Ratio):
                 return value
             if value not in done:
-                done[value] = substitute(value, at)
+                done[value] = reduced(substitute(value, whole), atoms)
             return done[value]
 
         def choice_at(choice: Choice) -> Choice:
@@ -212,6 +264,8 @@ class Process:
             discount=put(self.discount),
             policy=self.policy and tuple(tuple(map(put, row)) for row in self.policy),
             assumptions=tuple(c for c in remaining if isinstance(c.value, Ratio)),
+            start=self.start and {s: own for s, p in self.start.items() if (own := put(p))},
+            sympy_symbols=read.sympy_symbols,
             other_symbols=(),
             fixed={**{name: put(value) for name, value in self.fixed.items()}, **at},
         )
@@ -229,3 +283,12 @@ def discount_range(discount: Exact) -> list[Constraint]:
     if not isinstance(discount, Ratio):
         return []
     return [Constraint(discount), Constraint(1 - discount, strict=True)]
+
+
+def put_into(atom: Any, at: Mapping[str, Exact], read: Scalars) -> Exact:
+    from ..algebra.bridge import to_sympy
+
+    known = read.sympy_symbols
+    return read(
+        atom.xreplace({x: to_sympy(at[x.name], known) for x in atom.free_symbols if x.name in at})
+    )

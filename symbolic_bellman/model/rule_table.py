@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ COLUMNS = {
     "action": "action a",
     "next state": "nextstate next sprime to tostate successor newstate",
     "probability": "probability prob p",
-    "reward": "reward r",
+    "reward": "reward r cost",
 }
 _AS_IN_ACCOUNTS = re.compile(r"[$€£]? ?\([\d.,$€£% ]++(?:[eE][-+]?\d+)?\) ?[$€£%]?")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
@@ -56,13 +57,31 @@ def rules_in(header: Items, body: list[Items]) -> tuple[dict[str, Any], list[str
             cells = [state, action, after, _formula(probability, row), _formula(reward, row)]
             rows.append(items_at(row, cells))
     unnamed = _without_rows(rows, ends)
-    return {"transitions": rows, "terminal": [*ends, *unnamed]}, unnamed
+    return {"transitions": rows, "terminal": [*ends, *unnamed], **_objective(header)}, unnamed
+
+
+def _objective(header: Iterable[object]) -> dict[str, str]:
+    return {"objective": "cost"} if "cost" in (heading(str(x)) for x in header) else {}
+
+
+def fields_of_frame(frame: Any) -> dict[str, Any]:
+    """A pandas DataFrame with the five columns, by their headings or, with none, in order."""
+    roles = [ROLES.get(heading(str(name))) for name in frame.columns]
+    if list(frame.columns) == list(range(len(COLUMNS))):
+        roles = list(COLUMNS)
+    for role in (x for x in COLUMNS if roles.count(x) != 1):
+        raise BellmanError(f'the DataFrame needs exactly one "{role}" column')
+    columns = [frame.iloc[:, roles.index(role)] for role in COLUMNS]
+    for role in (role for role, own in zip(COLUMNS, columns, strict=True) if own.isna().any()):
+        raise BellmanError(f"a {role} is missing in the DataFrame")
+    rows = list(zip(*(own.tolist() for own in columns), strict=True))
+    return {"transitions": rows, **_objective(frame.columns)}
 
 
 def _without_rows(rows: list[Items], ends: dict[str, Items]) -> list[str]:
     acting, reached = {row[0]: row for row in rows}, {row[2]: row for row in rows if row[2]}
     for state, row in ends.items():
-        if state not in reached or state in acting:
+        if state in acting or (state not in reached and len(state.split()) > 2):  # a note
             raise fault(f'the row for "{state}" has no action and no next state', row)
     unnamed = [state for state in reached if state not in acting and state not in ends]
     for state in filter(is_date, unnamed) if not any(map(is_date, acting)) else ():

@@ -18,6 +18,7 @@ from ..algebra.exact import Exact, Ratio, symbol
 from ..algebra.forms import decimal
 from ..errors import BellmanError, UnreadableError
 from ..notation.arithmetic import Arithmetic
+from .functions import WithFunctions
 from .labelled import by_label
 from .structured import fault
 
@@ -53,10 +54,20 @@ class Scalars:
     """Reads the scalars of one model, and keeps any SymPy symbols that they came in."""
 
     def __init__(
-        self, declared: Iterable[str] = (), known: Mapping[str, Any] | None = None
+        self,
+        declared: Iterable[str] = (),
+        known: Mapping[str, Any] | None = None,
+        functions: bool = False,
     ) -> None:
-        self.arithmetic = Arithmetic(declared)
         self.sympy_symbols = dict(known or {})
+        self.functions = functions  # whether exp, log and roots are read
+        self.arithmetic = (
+            WithFunctions(declared, self.sympy_symbols) if functions else Arithmetic(declared)
+        )
+
+    @property
+    def atoms(self) -> dict[str, Any]:
+        return {name: x for name, x in self.sympy_symbols.items() if not x.is_Symbol}
 
     def remember(self, item: Any) -> None:
         """Its SymPy symbols. Symbols go by name here, so two with one name would become one."""
@@ -76,7 +87,7 @@ class Scalars:
             Constraint(sign * symbol(name), bool(own.is_nonzero))
             for name, own in self.sympy_symbols.items()
             for sign, holds in ((1, own.is_nonnegative), (-1, own.is_nonpositive))
-            if holds
+            if holds and own.is_Symbol
         ]
 
     def __call__(self, item: Any, what: str = "the value", place: object = None) -> Exact:
@@ -110,7 +121,11 @@ class Scalars:
             from ..algebra.bridge import from_sympy
 
             self.remember(item)
-            return from_float(float(item)) if item.is_Float else from_sympy(item)
+            return (
+                from_float(float(item))
+                if item.is_Float
+                else from_sympy(item, self.sympy_symbols if self.functions else None)
+            )
         if isinstance(item, numbers.Rational):
             return fmpq(int(item.numerator), int(item.denominator))
         if isinstance(item, Decimal):

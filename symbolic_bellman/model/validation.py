@@ -2,41 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any
 
 from flint import fmpq
 
+from .. import limits
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.forms import plain
-from ..errors import BellmanError
+from ..errors import BellmanError, unknown
 from ..memory import seldom_collected
 from ..notation.arithmetic import names_in
 from ..notation.writing import Writer
 from . import grids
 from .distributions import Distributions
+from .labelled import by_label, is_labelled
 from .policies import with_policy
 from .process import AnyProcess, Choice, Outcome, discount_range
 from .scalars import Scalars, is_float
-from .structured import fault, fields, name_of, sequence
+from .structured import fault, fields, is_array, name_of, sequence, whole_number
 from .transitions import Table, grouped, rows_of
 
-KEYS = (*"discount assume symbols states terminal transitions rewards policy".split(), *grids.KEYS)
+_KEYS = "discount assume symbols states terminal transitions rewards policy start objective horizon"
+KEYS = (*_KEYS.split(), *grids.KEYS)
+OBJECTIVES = {"reward": "reward", "rewards": "reward", "cost": "cost", "costs": "cost"}
 
 
 @seldom_collected()
 def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
     given = fields(model, KEYS, "a model")
+    if is_labelled(given.get("transitions")):
+        from .rule_table import fields_of_frame
+
+        given = {**fields_of_frame(given.pop("transitions")), **given}
+    if (objective := OBJECTIVES.get(str(given.get("objective", "reward")).lower())) is None:
+        raise fault(
+            unknown("objective", given["objective"], ("reward", "cost")), given["objective"]
+        )
     if "discount" not in given:
         raise fault("`discount` is missing; write `discount: gamma` or a number from 0 to 1", model)
     assume = sequence(given.get("assume", []), "`assume`")
     declared = [
         name_of(item, "a symbol") for item in sequence(given.get("symbols", []), "`symbols`")
     ]
-    read = Scalars(names_in(map(str, [*assume, *declared])))
+    read = Scalars(names_in(map(str, [*assume, *declared])), functions=True)
     discount = read(given["discount"], "the discount")
     assumptions = _assumptions(assume, read)
     domain = _with_discount(assumptions, discount, given["discount"])
@@ -62,20 +74,27 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
         raise fault(f'"{state}" has no rows, and is not listed under `terminal`', given["states"])
     index = {state: s for s, state in enumerate(states)}
 
-    distributions = Distributions(domain)
+    distributions = Distributions(domain, read)
     choices = tuple(
         tuple(_choice(rows, index, read, distributions) for rows in table.get(state, {}).values())
         for state in states
     )
+    start = given.get("start", grid and grid.start)
+    law = None if start is None else _start(start, index, read, distributions)
     assumptions += read.carried() if "True" in map(str, assume) else []
     decimals = _uses_decimals(given, {} if grid else table)
     mdp = kind(
         states,
         choices,
         discount,
-        assumptions=(*assumptions, *distributions.constraints()),
+        assumptions=tuple(dict.fromkeys([*assumptions, *distributions.constraints()])),
+        start=law,
+        objective=objective,
+        horizon=whole_number(given["horizon"], "`horizon`", limits.SWEEPS)
+        if "horizon" in given
+        else None,
         layout=grid.layout(index) if grid else None,
-        gridworld=grid.described(Writer(decimals)) if grid else None,
+        gridworld=grid.described(Writer(decimals), objective) if grid else None,
         decimals=decimals,
         sympy_symbols=read.sympy_symbols,
         notes=tuple(_alike_but_for_case(states)),
@@ -83,6 +102,23 @@ def validated(kind: type[AnyProcess], model: Any) -> AnyProcess:
     if "policy" in given or all(len(row) < 2 for row in choices):
         return with_policy(mdp, given.get("policy", {}), read)
     return mdp
+
+
+def _start(
+    given: Any, index: dict[str, int], read: Scalars, check: Distributions
+) -> dict[int, Exact]:
+    """From one state, a probability for some states, or a list of them for all."""
+    own = by_label(given, index)
+    if isinstance(own, list) or is_array(own):
+        if len(own) != len(index):
+            raise fault(f"`start` has {len(own)} probabilities for {len(index)} states", given)
+        own = dict(zip(index, own, strict=True))
+    own = own if isinstance(own, Mapping) else {own: 1}
+    for state in (x for x in own if str(x) not in index):
+        raise fault(f"`start`: {unknown('state', state, index)}", state)
+    values = [read(x, "the probability") for x in own.values()]
+    values = check.checked(values, list(own.values()), "`start`", [*own] or [given])
+    return dict(sorted((index[str(s)], p) for s, p in zip(own, values, strict=True) if p))
 
 
 def _alike_but_for_case(states: Iterable[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from . import printer
 from .syntax import Node, Number, Relation, Sum
 from .writing import Writer, signed, symbol_tree, times, write
 
-MOST_SYMBOLS, MOST_TERMS = 6, 60
+MOST_SYMBOLS, MOST_TERMS, WORTHWHILE = 6, 60, 0.92
 
 
 class Collector(Writer):
@@ -34,7 +34,8 @@ def _collected(value: Exact, decimals: bool) -> Node:
                 case [rest, factor] if rest:
                     others = min(_collected(rest, decimals), _times(plain, rest), key=_length)
                     forms.append(signed([_times(plain, factor, symbol_tree(name)), others]))
-    return min(forms, key=_length)
+    best = min(forms, key=_length)
+    return best if _length(best) < WORTHWHILE * _length(forms[0]) else forms[0]
 
 
 def _times(plain: Writer, value: Exact, *more: Node) -> Node:

@@ -27,6 +27,7 @@ from .syntax import (
     Name,
     Node,
     Number,
+    Product,
     Relation,
     Script,
     Sum,
@@ -48,6 +49,13 @@ def symbol_tree(name: str) -> Node:
         with suppress(UnreadableError):
             if isinstance(node := read(name), Name | Script):
                 return node
+    if name.startswith(("exp(", "log(", "sqrt(", "(")):
+        with suppress(UnreadableError):
+            node = read(name, frozenset(re.findall(r"[A-Za-z]\w*", name)) - {*spellings.NAMES})
+            match node:
+                case Product((Name("sqrt"), Group("(", (body,)))):
+                    return Enclosed("√", body)
+            return node
     match name.split("_"):
         case ["pi", action, state]:
             return call(Name("pi"), label(action), given=(label(state),))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,22 +53,29 @@ def compare(
     `own` is your values (an array or a mapping by state), or a function from the MDP to them.
     `tolerance` is where sweeps stop, and how far off your values may be.
     """
-    mdp = mdp.with_policy(policy)
+    mdp = mdp.with_policy(policy).in_numbers()
     optimal = mdp.policy is None if optimal is None else optimal
     stop = solvers.TOLERANCE if tolerance is None else tolerance
     if not 0 <= stop < np.inf or max_sweeps < 0:
         raise BellmanError(
             "the tolerance and the number of sweeps must be finite, and not negative"
         )
-    solvers.arrays(mdp, optimal)  # refuses symbols before any exact work
-    exact: ValueTables = optimize(mdp).only_region if optimal else evaluate(mdp)
+    solvers.refuse_symbols(mdp, optimal)  # before any exact work
+    solution = optimize(mdp) if optimal else evaluate(mdp)
+    exact: ValueTables = getattr(solution, "only_region", solution)
     if any(isinstance(value, float) for value in exact.values):
         raise BellmanError("some optimal values are infinite, so there is nothing to compare")
-    if optimal:
-        estimates = [solvers.value_iteration(mdp, stop, max_sweeps), solvers.policy_iteration(mdp)]
+    if mdp.horizon is not None:
+        estimates = [solvers.backward_induction(mdp, optimal)]
+    elif optimal:
+        found = (
+            solvers.value_iteration(mdp.maximised, stop, max_sweeps),
+            solvers.policy_iteration(mdp.maximised),
+        )
+        estimates = [replace(x, V=mdp.sense * x.V) for x in found]
     else:
         estimates = [solvers.direct(mdp), solvers.policy_evaluation(mdp, stop, max_sweeps)]
-    if sample:
+    if sample and mdp.horizon is None:
         followed = mdp.with_policy(getattr(exact, "greedy", None))
         estimates += [sampling.monte_carlo(followed, seed=seed), sampling.td(followed, seed=seed)]
     if own is not None:

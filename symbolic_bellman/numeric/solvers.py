@@ -13,7 +13,7 @@ from ..algebra.graphs import closed_classes
 from ..errors import BellmanError, listed
 from ..model.mdp import MDP
 from ..progress import tracked
-from ..solve.backup import STOP, ending_chain
+from ..solve.backup import STOP, chain_of, ending_chain
 from ..solve.floating import Array, Arrays, backup
 from ..solve.undiscounted import idling_options, safe_options
 
@@ -51,12 +51,17 @@ def iterate(
     return V, k, Delta
 
 
-def arrays(mdp: MDP, optimal: bool) -> Arrays:
-    """Kept with the model, since several solvers want them."""
+def refuse_symbols(mdp: MDP, optimal: bool) -> None:
     if free := mdp.parameters if optimal else mdp.names_in_use:
+        free = mdp.free_names if mdp.atoms else free
         raise BellmanError(
             f"numeric solvers need numbers; give values to {listed(free)}, as in --at {free[0]}=0.9"
         )
+
+
+def arrays(mdp: MDP, optimal: bool) -> Arrays:
+    """Kept with the model, since several solvers want them."""
+    refuse_symbols(mdp, optimal)
     key = ("arrays", optimal)
     if key not in mdp.derived:
         idling = idling_options(mdp) if optimal and mdp.discount == 1 else {}
@@ -89,6 +94,14 @@ def _error_bound(model: Arrays, V: Array) -> float | None:
     rounding = terms * ROUNDING * (norm(model.R[np.isfinite(model.R)]) + norm(V))
     reach = horizon(model)
     return reach * (norm(model.Q(V).max(axis=0) - V) + rounding) if reach < inf else None
+
+
+def backward_induction(mdp: MDP, optimal: bool) -> Estimate:
+    options = mdp.maximised.choices if optimal else [[choice] for choice in chain_of(mdp)]
+    model, V = Arrays.of(options, mdp.discount), np.zeros(len(mdp.states))
+    for _ in range(mdp.horizon or 0):
+        V = model.Q(V).max(axis=0)
+    return Estimate("backward induction", V * (mdp.sense if optimal else 1), mdp.horizon)
 
 
 def direct(mdp: MDP) -> Estimate:

@@ -15,7 +15,7 @@ from ..errors import BellmanError
 from ..logic.kernel.theory import Theory
 from ..model.mdp import MDP, Choice, Outcome
 from ..solve.evaluation import evaluate
-from ..solve.optimal import optimize
+from ..solve.optimal import Optimum
 
 Table: TypeAlias = tuple[tuple[Exact, ...], ...]  # π(a|s), over all of the world's actions
 Size: TypeAlias = tuple[str, int, int]  # style, states, actions
@@ -41,7 +41,8 @@ class DivergentError(UndefinedError):
 class World:
     """An MDP in which every state has the same numbered actions. Terminal states absorb."""
 
-    def __init__(self, mdp: MDP, acyclic: bool = False) -> None:
+    def __init__(self, mdp: MDP, acyclic: bool = False, picks: Sequence[int] | None = None) -> None:
+        self.picks = picks  # of the optimal policy, if it is one case among several
         self.mdp, self.gamma, self.acyclic = mdp, mdp.discount, acyclic
         self.action_names = list(dict.fromkeys(c.action for row in mdp.choices for c in row))
         self.states, self.actions = range(len(mdp.states)), range(len(self.action_names))
@@ -103,8 +104,10 @@ class World:
 
     @cached_property
     def optimal(self) -> Table:
+        if self.picks is not None:
+            return self._table(self.mdp.choosing(self.picks))
         try:
-            optimum = optimize(self.mdp)
+            optimum = Optimum(self.mdp)
             always = (x for x in optimum.regions if not x.conditions and not x.interval)
             region = next(always, None) or optimum.only_region
         except BellmanError:

@@ -125,5 +125,6 @@ def equations(lines: Sequence[Line]) -> str:
         if note and (beside or not line.note):
             group[-1] += rf" && \quad {note}"
         elif note:
-            group.append(rf"&\qquad {note}")
+            stop = "," * group[-1].endswith(",")
+            group[-1:] = [group[-1].removesuffix(","), rf"&\qquad {note}{stop}"]
     return _aligned(row for group in rows for row in group)

@@ -11,6 +11,7 @@ from ..algebra.linear import solve_discounted
 from ..errors import BellmanError, TooLargeError, listed
 from ..model.mdp import MDP, Choice
 
+AVERAGE = "the average reward (--average, or average_reward)"
 STOP = Choice("", (), ZERO, {})  # stands for a terminal state, or for idling at no reward for ever
 
 
@@ -68,7 +69,8 @@ def ending_chain(mdp: MDP) -> list[Choice]:
             stuck = reaching([c.moves for c in chain], (s for part in loops.paying for s in part))
             raise BellmanError(
                 "with discount 1 there is no finite value, because the policy may never end, and "
-                f"rewards keep coming, from {listed(mdp.states[s] for s in sorted(stuck))}"
+                f"rewards keep coming, from {listed(mdp.states[s] for s in sorted(stuck))}; "
+                f"ask for {AVERAGE}"
             )
         for s in loops.idle:
             chain[s] = STOP
@@ -89,4 +91,5 @@ def solve_chain(chain: Sequence[Choice], gamma: Exact) -> list[Exact]:
 
 def policy_values(mdp: MDP) -> list[Exact]:
     """V^π, under the model's policy."""
+    mdp.refuse_horizon("this")
     return solve_chain(ending_chain(mdp), mdp.discount)

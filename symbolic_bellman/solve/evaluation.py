@@ -9,9 +9,9 @@ from typing import Any
 from ..algebra.domain import Constraint, Domain
 from ..algebra.exact import ONE, ZERO, Exact, Ratio, denominator, substitute, symbol, symbols_of
 from ..algebra.graphs import reaching
-from ..model.mdp import MDP, Choice
+from ..model.mdp import MDP
 from ..render.blocks import Block, paragraph
-from .backup import chain_of, ending_chain, policy_values, solve_chain
+from .backup import ending_chain, policy_values, solve_chain
 from .edges import (
     Conditions,
     as_sympy,
@@ -23,17 +23,23 @@ from .edges import (
     ways_out,
     zeros_of,
 )
+from .horizons import HorizonValues
+from .quantities import OfPolicy
 from .tables import Value, ValueTables
 from .verification import Check, verify
 
 
-def evaluate(mdp: MDP, policy: Any = None) -> Values:
-    """V^π for every state, under the model's policy or the one given."""
+def evaluate(mdp: MDP, policy: Any = None) -> Any:
+    """V^π, under the model's policy or the one given: `Values` or `HorizonValues`."""
     mdp = mdp.with_policy(policy)
+    return _solved(mdp) if mdp.horizon is None else HorizonValues(mdp)
+
+
+def _solved(mdp: MDP) -> Values:
     return Values(mdp, policy_values(mdp))
 
 
-class Values(ValueTables):
+class Values(OfPolicy):
     """V^π, Q^π and the advantages.
 
     With discount 1 a closed form fails where the policy comes never to end. `provisos` rule that
@@ -75,14 +81,14 @@ class Values(ValueTables):
     def is_on(self, zeros: Iterable[Exact]) -> bool:
         return any(not substitute(x, self.mdp.fixed) for x in zeros)
 
-    def expression(self, entry: Callable[[ValueTables], Value], states: Iterable[int]) -> Any:
+    def expression(self, entry: Callable[[Any], Value], states: Iterable[int]) -> Any:
         import sympy
 
         formula, mdp = super().expression(entry, states), self.mdp
         if not (poles := [x for x, own in self._traps.items() if not own.isdisjoint(states)]):
             return formula
         value: Any = entry(self)
-        shown = zeros_of([denominator(value)], mdp.domain)
+        shown = [] if isinstance(value, float) else zeros_of([denominator(value)], mdp.domain)
         hidden = [not_zero(x, mdp.domain) for x in poles if x not in shown]
         edges = ((entry(there), where) for where, there in self.edges if there.is_on(poles))
         cases = [(self.formulas.sympy(x), as_sympy(mdp, where)) for x, where in edges]
@@ -114,7 +120,7 @@ class Values(ValueTables):
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Values:
         """With some symbols set. Solving again stays right where a closed form has a gap."""
-        return evaluate(self.mdp.at(values, **named))
+        return _solved(self.mdp.at(values, **named))
 
     def valid_at(self, point: Mapping[str, Exact]) -> Values:
         """A gap needs new loops: the discount becomes 1, or it is 1 and a probability vanishes."""
@@ -124,17 +130,26 @@ class Values(ValueTables):
             )
         else:
             gap = substitute(self.mdp.discount, point) == 1
-        return evaluate(self.mdp.substituted(point)) if gap else self
+        return _solved(self.mdp.substituted(point)) if gap else self
 
     def check(self, V: Any = None, Q: Any = None) -> Check:
-        """Test this solution, or your own V or Q, against the Bellman equations."""
-        if V is None and Q is None:
-            V, Q = self.values, [self.action_values(s) for s in range(len(self.values))]
-        return verify(self.mdp, V, Q)
+        """Test your own V or Q against the Bellman equations. With neither, test this solution and,
+        if the model has a start, the flow equation and the policy gradient theorem."""
+        if V is not None or Q is not None:
+            return verify(self.mdp, V, Q)
+        own = verify(
+            self.mdp, self.values, [self.action_values(s) for s in range(len(self.values))]
+        )
+        return own.with_residuals(self.identities()) if self.mdp.start else own
 
-    @cached_property
-    def chain(self) -> list[Choice]:
-        return chain_of(self.mdp)
+    def where_smooth(self, formula: Any) -> Any:
+        import sympy
+
+        return (
+            sympy.Piecewise((formula, as_sympy(self.mdp, self.provisos)))
+            if self._traps
+            else formula
+        )
 
     @property
     def r_pi(self) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from ..algebra.atoms import near
 from ..algebra.exact import Exact, symbols_of
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError, listed
@@ -38,7 +39,11 @@ class Function:
         values = valid_at({})
         finite = [value for value in values if not isinstance(value, float)]
         inside = symbols_of(*finite, *(arm for row in arms.values() for arm in row))
-        self.names, self.size = sorted({*mdp.names, *inside} - {*arms}), len(values)
+        self.names, self.size = (
+            sorted({*mdp.free_names, *inside} - {*arms, *mdp.atoms}),
+            len(values),
+        )
+        self.mdp = mdp
 
     def __call__(self, *positional: Any, **named: Any) -> Any:
         given = {**dict(zip(self.names, positional, strict=False)), **named}
@@ -55,8 +60,22 @@ class Function:
                 exact = (fmpq(*number.as_integer_ratio()) for number in numbers)
                 point: Point = dict(zip(given, exact, strict=True))
                 with suppress(BellmanError, ZeroDivisionError):
+                    point |= self._atoms_at(point)
                     result[index] = [self._at(value, point) for value in self.valid_at(point)]
         return result[..., 0][()] if self.single else result
+
+    def _atoms_at(self, point: Point) -> Point:
+        atoms = self.mdp.atoms
+        if not atoms:
+            return {}
+        from ..algebra.bridge import to_sympy
+
+        inner = (x for atom in atoms.values() for x in atom.free_symbols)
+        numbers = {x: to_sympy(point[x.name]) for x in inner}
+        found = {name: atom.xreplace(numbers) for name, atom in atoms.items()}
+        if not all(x.evalf().is_real and x.is_finite is not False for x in found.values()):
+            raise ZeroDivisionError
+        return {name: near(x) for name, x in found.items()}
 
     def _at(self, value: Exact | float, point: Point) -> float:
         if isinstance(value, float):

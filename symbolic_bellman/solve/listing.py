@@ -75,7 +75,9 @@ def conditions_with(regions: Sequence[Region], s: int, a: int) -> list[Condition
     advantage = regions[0].advantage(s, a)
     if isinstance(advantage, float) or 0 not in domain.signs(advantage):
         return []
-    return [[*regions[0].conditions, Constraint(essential(advantage, domain))]]
+    return [
+        [*regions[0].conditions, Constraint(essential(advantage * regions[0].mdp.sense, domain))]
+    ]
 
 
 def _covers(one: Region, other: Region) -> bool:

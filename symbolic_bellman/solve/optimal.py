@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
-from ..algebra.exact import ONE
+from flint import fmpq
+
+from ..algebra.exact import ONE, Exact, substitute, symbol
 from ..algebra.forms import interval_text, plain, root_text, surd
 from ..algebra.intervals import Interval
 from ..algebra.roots import Root
@@ -19,23 +21,26 @@ from ..render.shown import Shown
 from .conditions import cases_for, intervals_for
 from .edges import Conditions, as_sympy, as_text, as_trees, joined
 from .evaluation import evaluate
+from .horizons import Plan
 from .listing import conditions_with, on_edges
-from .lookup import Lookup, by_action, by_state
+from .lookup import Lookup, by_action, by_state, frame_of
 from .partition import partition
 from .regions import Region
+from .tables import Value
 from .verification import Check, verify
 
 NO_VALUE = "no value is given: a loop may lose its way out, or its rewards may cancel."
 
 
-def optimize(mdp: MDP) -> Optimum:
-    """V*, Q* and every optimal action."""
-    return Optimum(mdp)
+def optimize(mdp: MDP) -> Any:
+    """V*, Q* and every optimal action: an `Optimum` or, if the model has a horizon, a `Plan`."""
+    return Optimum(mdp) if mdp.horizon is None else Plan(mdp)
 
 
 def optimality_conditions(mdp: MDP, policy: Any = None) -> Any:
     """When the policy is optimal: a SymPy set for one symbol, or else a SymPy condition."""
-    values = evaluate(mdp, policy)
+    mdp.refuse_horizon("a condition for optimality")
+    values = evaluate(mdp.maximised, policy)
     if len(values.mdp.names) == 1:
         return _as_set(intervals_for(values))
     return _any_of(values.mdp, cases_for(values))
@@ -65,13 +70,16 @@ class Optimum(Shown):
 
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
-        self.symbol = mdp.parameters[0] if len(mdp.parameters) == 1 else None
         self.regions, self._map = partition(mdp)
+        self.symbol = self._map.name if self._map else None
         self.jumps = self._map.jumps if self._map else {}
 
     @cached_property
     def edges(self) -> list[Region]:
-        return [] if self.symbol else list(on_edges(self.mdp, self.regions))
+        found = [] if self.symbol else list(on_edges(self.mdp.maximised, self.regions))
+        for region in found if self.mdp.sense < 0 else ():
+            region.negate(region.mdp.negated())
+        return found
 
     @cached_property
     def cuts(self) -> list[Root]:
@@ -121,18 +129,53 @@ class Optimum(Shown):
     def Q(self) -> Lookup:
         return by_action(self.mdp, lambda s, a: self._piecewise(lambda r: r.action_values(s)[a]))
 
+    @property
+    def J(self) -> Any:
+        """The mean of V* over the start."""
+        return self._piecewise(lambda region: region.mean)
+
+    def to_pandas(self, exact: bool = False) -> Any:
+        """A row for each state, with V* and then each action's Q*."""
+        return frame_of(self.V, self.Q, exact)
+
+    def function(self, state: object = None, action: object = None) -> Callable[..., Any]:
+        """V*(state), Q*(state, action) or all of V*, as a NumPy function of the model's symbols."""
+        from .functions import Function
+
+        return Function(self.mdp, {}, partial(self._chosen, state, action), state is not None)
+
+    def _chosen(self, state: object, action: object, point: Mapping[str, Exact]) -> Sequence[Value]:
+        """From the region that has the point inside it, or else from a fresh solution."""
+
+        def has(region: Region) -> bool:
+            if self.symbol:
+                x = Root.of(cast(fmpq, point[self.symbol]))
+                return x in region.span and x not in (region.span.low, region.span.high)
+            return all(cast(fmpq, substitute(c.value, point)) > 0 for c in region.conditions)
+
+        if point and self.mdp.domain.violated(point):
+            return self.at({x: point[x] for x in self.mdp.free_names}).only_region.chosen(
+                state, action, {}
+            )
+        region = next(filter(has, self.regions), None) if point else self.regions[0]
+        return (region or Optimum(self.mdp.substituted(point)).only_region).chosen(
+            state, action, {}
+        )
+
     def _piecewise(self, entry: Callable[[Region], Any]) -> Any:
         import sympy
 
         from ..algebra.bridge import root_to_sympy
 
         convert = self.regions[0].formulas.sympy
+        if not self.symbol and len(self.regions) == 1 and not self.regions[0].conditions:
+            return convert(entry(self.regions[0]))
         if not self.symbol:
             every = [*self.edges, *self.regions]
             return sympy.Piecewise(
                 *((convert(entry(r)), as_sympy(self.mdp, r.conditions)) for r in every)
             )
-        x = self.mdp.symbols[self.symbol]
+        x = convert(symbol(self.symbol))
         cases = []
         for before, after in pairwise(self.regions):
             if entry(before) != entry(after) and (end := before.span.high):
@@ -157,7 +200,7 @@ class Optimum(Shown):
     def conditions(self, state: object, action: object) -> list[Conditions]:
         s = self.mdp.index(state)
         a = self.mdp.action_index(s, action)
-        if not self.mdp.parameters:
+        if not self.mdp.in_numbers().parameters:
             return [] if self.only_region.advantage(s, a) else [[]]
         return conditions_with([*self.regions, *self.edges], s, a)
 
@@ -180,7 +223,7 @@ class Optimum(Shown):
         return Cases(str(state), str(action), texts, trees)
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Optimum:
-        return optimize(self.mdp.at(values, **named))
+        return Optimum(self.mdp.at(values, **named))
 
     def check(self, V: Any = None, Q: Any = None) -> Check:
         """Test this solution, or your own V* or Q*, against the optimality equation."""

@@ -11,6 +11,7 @@ from ..algebra.roots import Root, critical_points
 from ..errors import listed
 from ..model.mdp import MDP
 from ..render.blocks import Block, paragraph
+from .backup import AVERAGE
 from .edges import Conditions
 from .improvement import Solution, solve_discounted
 from .tables import STAR, Value, ValueTables
@@ -33,6 +34,10 @@ class Region(ValueTables):
     ) -> None:
         super().__init__(mdp, values)
         self.picks, self.interval, self.conditions = picks, interval, conditions
+
+    def negate(self, mdp: MDP) -> None:
+        """From the solution for rewards to that for the costs of this model."""
+        ValueTables.__init__(self, mdp, [-value for value in self.values])
 
     @property
     def span(self) -> Interval:
@@ -66,13 +71,15 @@ class Region(ValueTables):
         blocks: list[Block] = []
         pairs = zip(self.mdp.states, self.values, strict=True)
         if endless := [state for state, value in pairs if isinstance(value, float)]:
-            why = "so it cannot rank the actions there. A discount below 1 can."
-            blocks.append(paragraph(f"From {listed(endless)} the total reward is infinite, {why}"))
+            why = f"so it cannot rank the actions there. Take a discount below 1, or {AVERAGE}."
+            blocks.append(
+                paragraph(
+                    f"From {listed(endless)} the total {self.mdp.objective} is infinite, {why}"
+                )
+            )
         if self.may_stall:
             picks = listed((f"{action} in {state}" for state, action in self.greedy.items()), 100)
-            why = (
-                "Some of these actions tie by putting the end off, and to do so for ever earns less"
-            )
+            why = "Some of these actions tie by putting the end off, and to do so for ever is worse"
             blocks.append(paragraph(f"{why}. One policy that earns these values: {picks}."))
         return blocks
 

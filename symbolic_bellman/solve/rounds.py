@@ -23,7 +23,8 @@ from .undiscounted import idling_options, safe_options, staying
 
 def improve(mdp: MDP, policy: Any = None) -> dict[str, str]:
     """One step of policy improvement. A tie keeps the present action, or else the first."""
-    values = evaluate(mdp, policy)
+    mdp.refuse_horizon("policy improvement")
+    values = evaluate(mdp.maximised, policy)
     return _actions(values.mdp.choosing(_improved(values)), first=True)
 
 
@@ -91,7 +92,10 @@ def _actions(mdp: MDP, first: bool = False) -> dict[str, Any]:
 
 def policy_iteration(mdp: MDP, policy: Any = None) -> Rounds:
     """From the given policy, the model's own, or else the uniform one."""
-    rounds = [evaluate(mdp, "uniform" if policy is None and mdp.policy is None else policy)]
+    mdp.refuse_horizon("policy iteration")
+    rounds = [
+        evaluate(mdp.maximised, "uniform" if policy is None and mdp.policy is None else policy)
+    ]
     for _ in tracked(count(), "rounds"):
         present = rounds[-1].mdp
         better = present.choosing(_improved(rounds[-1]))
@@ -104,6 +108,8 @@ def policy_iteration(mdp: MDP, policy: Any = None) -> Rounds:
             "with discount 1 a loop whose rewards cancel beats the last policy; "
             "use a discount below 1"
         )
+    if mdp.sense < 0:
+        rounds = [Values(x.mdp.negated(), [-value for value in x.values]) for x in rounds]
     return Rounds(rounds, conditions)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpq
 
 from .. import limits
+from ..algebra.atoms import reduced
 from ..algebra.domain import Constraint
 from ..algebra.exact import ZERO, Exact, Ratio, bits, bounded, size, substitute, symbols_of
 from ..algebra.forms import rounded
@@ -56,16 +57,18 @@ def sweep(
         return ClosedSweep(mdp, k, V, alpha)
     if not 0 <= int(k) <= limits.SWEEPS:
         raise BellmanError(f"the number of sweeps must be from 0 to {limits.SWEEPS:,}")
-    maxima = Maxima(mdp.domain + step_range(alpha))
+    maxima = Maxima(mdp.domain + step_range(alpha), mdp.sense)
     options = mdp.choices if optimal else [[choice] for choice in chain_of(mdp)]
 
     def swept(old: list[Exact]) -> list[Exact]:
         new = list(old)
         for s, row in enumerate(options):
             if mdp.choices[s]:
-                target = maxima.max(backup(c, mdp.discount, new if in_place else old) for c in row)
+                target = maxima.optimum(
+                    backup(c, mdp.discount, new if in_place else old) for c in row
+                )
                 moved = target if alpha == 1 else old[s] + alpha * (target - old[s])
-                new[s] = _rounded(bounded(moved), decimals)
+                new[s] = _rounded(reduced(bounded(moved), mdp.atoms), decimals)
         if maxima.printed_size() > MOST_ARMS:
             raise TooLargeError("the maxima nest too deeply")
         return new
@@ -108,9 +111,11 @@ def bellman_operator(mdp: MDP, V: Any, optimal: bool = False, policy: Any = None
     return result
 
 
-def finite_horizon(mdp: MDP, horizon: int, final: Any = 0) -> Sweep:
+def finite_horizon(mdp: MDP, horizon: int | None = None, final: Any = 0) -> Sweep:
     """Backward induction. Entry n of the result has the values and policy with n steps to go."""
-    result: Sweep = sweep(mdp, horizon, True, start=final)
+    if horizon is None and mdp.horizon is None:
+        raise BellmanError("give a horizon, since the model has none")
+    result: Sweep = sweep(mdp, mdp.horizon if horizon is None else horizon, True, start=final)
     return result
 
 

@@ -9,16 +9,18 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from ..algebra.exact import Exact, Ratio, bits
+from ..algebra.atoms import reduced
+from ..algebra.exact import Exact, Ratio, bits, dot
 from ..algebra.forms import decimal_text, plain
 from ..algebra.maxima import Maxima
+from ..errors import BellmanError
 from ..model.mdp import MDP, Choice
 from ..notation.syntax import INFINITY, Mark, Name, Node, Number, Script, Sum, call, equation
 from ..notation.writing import Writer, approximately, label, numeral
 from ..render.blocks import Block, Equations, Inline, Line, Lines, Table, paragraph
 from ..render.shown import Shown
 from .backup import backup
-from .lookup import Lookup, by_action, by_state
+from .lookup import Lookup, by_action, by_state, frame_of
 
 Value: TypeAlias = Exact | float  # a float is always an infinity
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
@@ -94,6 +96,8 @@ class ValueTables(Shown):
     sup: Node | None = None
 
     def __init__(self, mdp: MDP, values: Sequence[Value], maxima: Maxima | None = None) -> None:
+        if mdp.atoms:
+            values = [x if isinstance(x, float) else reduced(x, mdp.atoms) for x in values]
         self.mdp, self.values = mdp, values
         self.formulas = Formulas(mdp.sympy_symbols, maxima, mdp.decimals and maxima is not None)
         self._action_values: dict[int, list[Value]] = {}
@@ -106,15 +110,17 @@ class ValueTables(Shown):
     def _backup(self, choice: Choice) -> Value:
         values: Any = self.values
         infinite: list[float] = [values[j] for j in choice.moves if isinstance(values[j], float)]
-        return min(infinite) if infinite else backup(choice, self.mdp.discount, values)
+        if infinite:
+            return min(infinite, key=lambda x: x * self.mdp.sense)
+        return reduced(backup(choice, self.mdp.discount, values), self.mdp.atoms)
 
     def advantage(self, s: int, a: int) -> Value:
         q, v = self.action_values(s)[a], self.values[s]
         if isinstance(q, float) or isinstance(v, float):
-            return fmpq(0) if q == v else -math.inf
+            return fmpq(0) if q == v else -math.inf * self.mdp.sense
         return q - v
 
-    def expression(self, entry: Callable[[ValueTables], Value], states: Iterable[int]) -> Any:
+    def expression(self, entry: Callable[[Any], Value], states: Iterable[int]) -> Any:
         """An entry that rests on the values of these states, as SymPy."""
         return self.formulas.sympy(entry(self))
 
@@ -139,6 +145,25 @@ class ValueTables(Shown):
 
         return by_action(self.mdp, advantage)
 
+    @property
+    def mean(self) -> Value:
+        """Of V, over the start."""
+        start, values = self.mdp.start_law, list[Any](self.values)
+        if infinite := {values[s] for s in start if isinstance(values[s], float)}:
+            if len(infinite) > 1:
+                raise BellmanError("J has no value: the start mixes +∞ with −∞")
+            return float(infinite.pop())
+        return reduced(dot(start, values), self.mdp.atoms)
+
+    @property
+    def J(self) -> Any:
+        """The mean of V over the start."""
+        return self.expression(lambda own: own.mean, self.mdp.start_law)
+
+    def to_pandas(self, exact: bool = False) -> Any:
+        """A row for each state, with V and then each action's Q."""
+        return frame_of(self.V, self.Q, exact)
+
     def function(self, state: object = None, action: object = None) -> Callable[..., Any]:
         """V(state), Q(state, action) or all of V, as a NumPy function of the model's symbols.
 
@@ -147,10 +172,10 @@ class ValueTables(Shown):
         """
         from .functions import Function
 
-        chosen = partial(self._chosen, state, action)
-        return Function(self.mdp, self.formulas.arms, chosen, single=state is not None)
+        picked = partial(self.chosen, state, action)
+        return Function(self.mdp, self.formulas.arms, picked, single=state is not None)
 
-    def _chosen(self, state: object, action: object, point: Mapping[str, Exact]) -> Sequence[Value]:
+    def chosen(self, state: object, action: object, point: Mapping[str, Exact]) -> Sequence[Value]:
         table = self.valid_at(point)
         if state is None:
             return table.values
@@ -166,6 +191,8 @@ class ValueTables(Shown):
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         text, mdp = self.formulas.text, self.mdp
         result: dict[str, Any] = {"V": dict(zip(mdp.states, map(text, self.values), strict=True))}
+        if mdp.start:
+            result["J"] = text(self.mean)
         if q:
             result["Q"] = {
                 state: {
@@ -185,7 +212,10 @@ class ValueTables(Shown):
         return call(function, label(self.mdp.states[s]), *action)
 
     def blocks(self, q: bool = False) -> list[Block]:
-        return self.v_blocks() + (self.q_blocks() if q else [])
+        mean: list[Block] = (
+            [Equations([self.formulas.line(Name("J"), self.mean)])] if self.mdp.start else []
+        )
+        return self.v_blocks() + (self.q_blocks() if q else []) + mean
 
     def v_blocks(self) -> list[Block]:
         if self.mdp.layout and not any(isinstance(v, Ratio) for v in self.values):

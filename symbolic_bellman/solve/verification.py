@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..algebra.atoms import reduced
 from ..algebra.exact import ZERO, Exact, symbols_of
 from ..algebra.maxima import Maxima
 from ..errors import BellmanError
@@ -13,6 +14,7 @@ from ..render.blocks import Block, Inline, Table, paragraph
 from ..render.shown import Shown
 from . import candidates
 from .backup import average, backup, chain_of, loops_of
+from .sweeps import sweep
 from .tables import Formulas
 
 
@@ -30,15 +32,21 @@ class Check(Shown):
     def __init__(
         self, mdp: MDP, maxima: Maxima, residuals: list[tuple[str, int, int | None, Exact]]
     ) -> None:
-        self.equations = list(dict.fromkeys(equation for equation, *_ in residuals))
-        self._formulas = Formulas(mdp.sympy_symbols, maxima)
+        self.equations: list[str] = []
+        self._mdp, self._maxima, self._formulas = mdp, maxima, Formulas(mdp.sympy_symbols, maxima)
         self._failures: list[Failure] = []
+        self.with_residuals(residuals)
+
+    def with_residuals(self, residuals: Iterable[tuple[str, int, int | None, Exact]]) -> Check:
+        mdp, maxima = self._mdp, self._maxima
         for equation, s, a, residual in residuals:
-            if residual:
+            self.equations += [equation] * (equation not in self.equations)
+            if residual := reduced(residual, mdp.atoms):
                 action = None if a is None else mdp.choices[s][a].action
-                refuted = _nonzero(residual, maxima)
+                refuted = _nonzero(residual, maxima) and not (mdp.atoms and symbols_of(residual))
                 self._failures.append(Failure(equation, mdp.states[s], action, residual, refuted))
         self.holds = not self._failures
+        return self
 
     def __bool__(self) -> bool:
         return self.holds
@@ -83,14 +91,27 @@ def _nonzero(residual: Exact, maxima: Maxima) -> bool:
     return False
 
 
-def verify(mdp: MDP, V: Any = None, Q: Any = None, optimal: bool = False) -> Check:
+def verify(
+    mdp: MDP, V: Any = None, Q: Any = None, optimal: bool = False, policy: Any = None
+) -> Check:
     """Test a candidate V, Q or both against the policy's equations, or the optimality ones."""
     if V is None and Q is None:
         raise BellmanError("give a V or a Q to verify")
-    mdp, maxima = mdp.knowing(V, Q), Maxima(mdp.domain)
+    mdp = mdp.with_policy(policy).knowing(V, Q)
+    maxima = Maxima(mdp.domain, mdp.sense)
     v = None if V is None else candidates.state_values(mdp, V)
     q = None if Q is None else candidates.action_values(mdp, Q)
-    return Check(mdp, maxima, list(_residuals(mdp, v, q, maxima, optimal)))
+    if mdp.horizon is None:
+        return Check(mdp, maxima, list(_residuals(mdp, v, q, maxima, optimal)))
+    last = sweep(mdp, mdp.horizon, optimal)
+    found: list[tuple[str, int, int | None, Any]] = []
+    for s, row in enumerate(mdp.choices):
+        found += [("backward induction for V", s, None, v[s] - last.values[s])] if v else []
+        for a in range(len(row)) if q else ():
+            found.append(
+                ("backward induction for Q", s, a, (q or [])[s][a] - last.action_values(s)[a])
+            )
+    return Check(mdp, last.maxima, found)
 
 
 def _residuals(
@@ -98,7 +119,7 @@ def _residuals(
 ) -> Iterator[tuple[str, int, int | None, Exact]]:
     def v_from(table: Sequence[Sequence[Exact]]) -> list[Exact]:
         if optimal:
-            return [maxima.max(row or [ZERO]) for row in table]
+            return [maxima.optimum(row or [ZERO]) for row in table]
         return [average(weights, row) for weights, row in zip(mdp.weights, table, strict=True)]
 
     def q_from(values: Sequence[Exact]) -> list[list[Exact]]:
@@ -132,7 +153,9 @@ def _residuals(
             lookahead if lookahead and summary == V else q_from(summary),
         )
     if V and Q and lookahead and summary:
-        yield from of_states("V = max Q" if optimal else "V = Σ π Q", V, summary)
+        yield from of_states(
+            f"V = {'max' if mdp.sense > 0 else 'min'} Q" if optimal else "V = Σ π Q", V, summary
+        )
         yield from of_actions("Q = R + γ Σ P V", Q, lookahead)
     if mdp.discount == 1:
         # Round a loop that pays nothing, the equations have other solutions than the values.

@@ -1,0 +1,26 @@
+# RiverSwim, with six states. `sb.classics.river_swim` has any number.
+discount: gamma
+start: s0
+transitions:
+  - [s0, left, s0, 1, 0.005]
+  - [s0, right, s0, 0.4, 0]
+  - [s0, right, s1, 0.6, 0]
+  - [s1, left, s0, 1, 0]
+  - [s1, right, s0, 0.05, 0]
+  - [s1, right, s1, 0.6, 0]
+  - [s1, right, s2, 0.35, 0]
+  - [s2, left, s1, 1, 0]
+  - [s2, right, s1, 0.05, 0]
+  - [s2, right, s2, 0.6, 0]
+  - [s2, right, s3, 0.35, 0]
+  - [s3, left, s2, 1, 0]
+  - [s3, right, s2, 0.05, 0]
+  - [s3, right, s3, 0.6, 0]
+  - [s3, right, s4, 0.35, 0]
+  - [s4, left, s3, 1, 0]
+  - [s4, right, s3, 0.05, 0]
+  - [s4, right, s4, 0.6, 0]
+  - [s4, right, s5, 0.35, 0]
+  - [s5, left, s4, 1, 0]
+  - [s5, right, s4, 0.4, 0]
+  - [s5, right, s5, 0.6, 1]
