@@ -312,3 +312,21 @@ def test_a_claim_about_rewards_is_not_proved_of_costs_or_a_horizon():
     short = sb.load("derivations/two_state.yaml", horizon=2)
     (step,) = sb.check_derivation(r"$$V(s_0) = 0.5 + 0.5 \gamma V(s_0)$$", model=short).steps
     assert step.verdict == "unread"
+
+
+def test_the_long_run_where_a_chain_falls_apart():
+    own = [("a", "go", "b", "p", 0), ("a", "go", "a", "1 - p", 0)]
+    own += [("b", "go", "a", "q", 0), ("b", "go", "b", "1 - q", 0)]
+    share = sb.evaluate(sb.MDP.from_rows(own, 1, start="a")).occupancy["a"]
+    assert [share.subs({"q": q, "p": p}) for p, q in ((0, 0), (1, 0), (1, 1))] == [
+        1,
+        0,
+        sympy.S.Half,
+    ]
+
+
+def test_a_softmax_at_any_float():
+    own = [("s", "a", "end", 1, 1), ("s", "b", "end", 1, 0)]
+    policy = {"s": {"a": "exp(t)/(1 + exp(t))", "b": "1/(1 + exp(t))"}}
+    values = sb.evaluate(sb.MDP.from_rows(own, 1, terminal=["end"]), policy)
+    assert float(values.at(t=-0.1234567).V["s"]) == pytest.approx(1 / (1 + np.exp(0.1234567)))

@@ -1,13 +1,14 @@
 """exp, log, roots and irrational numbers. Each is carried as one more symbol.
 
 An identity in such symbols holds for their true values. Only an algebraic number's own equation is
-used, so a formula may keep a term that cancels, such as log 6 − log 2 − log 3.
+used, so a formula may keep a term that cancels, such as log(pq) − log p − log q.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from math import prod
 from typing import Any
 
 from flint import fmpq, fmpq_poly
@@ -16,7 +17,7 @@ from .domain import Constraint
 from .exact import ZERO, Exact, Ratio, coefficients, polynomial, symbol
 
 Atoms = Mapping[str, Any]  # the SymPy expression for each name
-DIGITS = 60
+DIGITS, MOST_DEGREE = 60, 32
 
 
 def near(number: Any) -> fmpq:
@@ -56,7 +57,8 @@ def reduced(value: Exact, atoms: Atoms) -> Exact:
 def _equation(number: Any) -> fmpq_poly | None:
     import sympy
 
-    if not (number.is_number and number.is_algebraic):
+    degree = prod(x.exp.q for x in number.atoms(sympy.Pow) if x.exp.is_Rational)
+    if not (number.is_number and number.is_algebraic) or degree > MOST_DEGREE:
         return None
     found = sympy.minimal_polynomial(number, polys=True).all_coeffs()
     return fmpq_poly([int(c) for c in reversed(found)])

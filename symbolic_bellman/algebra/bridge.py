@@ -11,7 +11,8 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from ..errors import UnreadableError
+from .. import limits
+from ..errors import TooLargeError, UnreadableError
 from . import polynomials as polys
 from .exact import ONE, ZERO, Exact, Ratio, bounded_power, symbol
 from .forms import decimal, textbook
@@ -20,6 +21,7 @@ from .roots import Root, roots
 
 Expr = Any
 Symbols = Mapping[str, Expr]
+MOST_SPLIT = 12  # exp(12x) is a power of exp(x), and exp(13x) an atom of its own
 
 
 def to_sympy(value: Exact, symbols: Symbols | None = None) -> Expr:
@@ -98,10 +100,17 @@ def _stand_in(expr: Expr, atoms: dict[str, Expr]) -> Exact:
         expr.is_real or expr.evalf(30).is_real and expr.is_finite is not False
     ):
         raise UnreadableError(f"{expr} is not a finite real number")
+    if expr.is_number and abs(sympy.log(abs(expr.evalf(30)))) > limits.DIGITS:
+        raise TooLargeError(f"{expr} is too large, or too small, a number")
     if isinstance(expr, sympy.exp):
         terms = (x.as_coeff_Mul() for x in sympy.Add.make_args(sympy.expand(expr.exp)))
-        return prod((atom(sympy.exp(x / c.q), int(c.p)) for c, x in terms), start=ONE)
-    if expr.is_Pow and expr.exp.is_Rational:
+        split = (
+            (sympy.Rational(1, c.q) if abs(c.p) <= MOST_SPLIT else abs(c), c, x) for c, x in terms
+        )
+        return prod((atom(sympy.exp(unit * x), int(c / unit)) for unit, c, x in split), start=ONE)
+    if isinstance(expr, sympy.log) and (own := sympy.expand_log(expr, factor=True)) != expr:
+        return from_sympy(own, atoms)
+    if expr.is_Pow and expr.exp.is_Rational and abs(expr.exp.p) <= MOST_SPLIT:
         return atom(expr.base ** sympy.Rational(1, expr.exp.q), int(expr.exp.p))
     if expr.is_number or expr.is_Pow or isinstance(expr, sympy.log):
         return atom(expr)

@@ -11,7 +11,8 @@ from ..errors import TooLargeError
 from ..progress import tracked
 from . import polynomials as polys
 from .exact import Exact, over_one_denominator, ratio, symbols_of
-from .polynomials import Names, Poly
+from .polynomials import Poly
+from .reducing import in_lowest_terms
 
 RIGHT = -1  # the column of the right-hand side
 SHORT = 100  # terms, up to which a polynomial's products are not counted
@@ -33,7 +34,7 @@ def eliminate(rows: Sequence[Mapping[int, Exact]], b: Sequence[Exact]) -> list[E
         pivot = system[i].pop(i)
         _afford(whole, system[i].values())
         numerators[i] = -sum(entry * numerators[j] for j, entry in system[i].items()) / pivot
-    return _reduced([numerators[i] for i in range(len(rows))], whole * b_scale, names)
+    return in_lowest_terms([numerators[i] for i in range(len(rows))], whole * b_scale, names)
 
 
 def determinant(rows: Sequence[Mapping[int, Exact]]) -> Exact:
@@ -116,8 +117,3 @@ def _afford(factor: Poly, others: Iterable[Poly]) -> None:
         words = 2 + len(polys.degrees(factor)) // 8  # of one term: its coefficient and exponents
         if words * sum(min(len(factor) * len(other), grid) for other in others) > MOST_WORDS:
             raise TooLargeError("the exact solution is too large to finish")
-
-
-def _reduced(numerators: list[Poly], den: Poly, names: Names) -> list[Exact]:
-    """Each fraction in lowest terms."""
-    return [ratio(names, num, den) for num in tracked(numerators, "reducing", len(numerators))]

@@ -15,6 +15,7 @@ from . import polynomials as polys
 from .polynomials import Names, Poly
 
 ZERO, ONE = fmpq(0), fmpq(1)
+LONG = 24  # terms, from which a value is not written out to be hashed
 
 
 class Ratio:
@@ -83,7 +84,9 @@ class Ratio:
         )
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        if len(self.num) + len(self.den) < LONG:
+            return hash(repr(self))
+        return hash((self.names, *(y for x in (self.num, self.den) for y in polys.sketch(x))))
 
     def __repr__(self) -> str:
         self._text = self._text or f"({self.num})/({self.den}) in {','.join(self.names)}"

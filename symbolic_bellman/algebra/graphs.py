@@ -52,10 +52,18 @@ def reaching(graph: Graph, targets: Iterable[int]) -> set[int]:
     return seen
 
 
-def closed_classes(graph: Graph) -> list[list[int]]:
-    """The components that no edge leaves."""
-    return [
-        part
-        for part in components(graph)
-        if {successor for node in part for successor in graph[node]} <= set(part)
-    ]
+def closed_classes(graph: Graph, parts: Sequence[list[int]] = ()) -> list[list[int]]:
+    """The components that no edge leaves. `parts` are all the components, if they are known."""
+    found = []
+    for part in parts or components(graph):
+        inside = part if len(part) < 8 else set(part)
+        for node in part:
+            for successor in graph[node]:
+                if successor not in inside:
+                    break
+            else:
+                continue
+            break
+        else:
+            found.append(part)
+    return found

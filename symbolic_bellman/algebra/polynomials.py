@@ -81,3 +81,9 @@ def height_bits(poly: Poly) -> int:
 
 def derivative(poly: Poly, position: int) -> Poly:
     return poly.derivative() if isinstance(poly, fmpz_poly) else poly.derivative(position)
+
+
+def sketch(poly: Poly) -> tuple[int, ...]:
+    """Its length and a few coefficients."""
+    at = poly.__getitem__ if isinstance(poly, fmpz_poly) else poly.coefficient
+    return len(poly), *(int(at((len(poly) - 1) * k // 3)) for k in range(4))

@@ -14,15 +14,16 @@ from itertools import accumulate, count, repeat
 from math import isqrt, lcm
 from operator import add, itemgetter, mul, sub
 
-from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
+from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly
 
 from .. import limits
 from ..errors import TooLargeError
 from ..progress import tracked
-from .exact import Exact, coprime, over_one_denominator, ratio
+from .exact import Exact, over_one_denominator
+from .reducing import PRIME, in_lowest_terms
 
 DENSE_STATES = 130  # up to here FLINT's characteristic polynomial is the faster way to q
-PRIME, PROBE = 2**61 - 1, 1_000_003
+PROBE = 1_000_003
 Step = Callable[[list[int]], list[int]]
 
 
@@ -33,21 +34,27 @@ def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) 
     b_scale = lcm(*{int(entry.q) for entry in b})
     vector = [int((entry * b_scale).p) for entry in b]
     _afford(matrix, vector, scale)
-    step = _multiplication(matrix)
-    for q in _annihilators(matrix, step, vector):
-        columns = [[0] * len(rows)]
-        for c in tracked(q, "numerators", len(q)):
-            columns.append(list(map(add, step(columns[-1]), map(mul, vector, repeat(c)))))
-        if not any(columns[-1]):
-            break
+    q, coefficients = horner(matrix, vector)
     # So far the variable is z/scale. The sign makes the denominator's leading term positive.
     degree = max(k for k, c in enumerate(q) if c)
     sign = fmpz(1 if q[degree] > 0 else -1)
     powers = list(accumulate(repeat(scale, len(q) - 1), mul, initial=sign))[::-1]
     den = fmpz_poly(list(map(mul, powers, q))) * b_scale
-    numerators = [fmpz_poly(list(map(mul, powers, row))) for row in zip(*columns[1:], strict=True)]
-    del columns
-    return _reduced(numerators, den, (name,))
+    numerators = [fmpz_poly(list(map(mul, powers, row))) for row in coefficients]
+    del coefficients
+    return in_lowest_terms(numerators, den, (name,))
+
+
+def horner(matrix: list[dict[int, int]], b: list[int]) -> tuple[list[int], list[tuple[int, ...]]]:
+    """The coefficients, in z, of the denominator and of each numerator of (I − zM)⁻¹ b."""
+    step = _multiplication(matrix)
+    for q in _annihilators(matrix, step, b):
+        columns = [[0] * len(b)]
+        for c in tracked(q, "numerators", len(q)):
+            columns.append(list(map(add, step(columns[-1]), map(mul, b, repeat(c)))))
+        if not any(columns[-1]):
+            break
+    return q, list(zip(*columns[1:], strict=True))
 
 
 def resolvent_in_power(
@@ -74,7 +81,7 @@ def resolvent_in_power(
             den += fmpz_poly([c * weight]).left_shift(power * k)
         if not any(v):
             break
-    return _reduced(numerators, den * bottom, (name,))
+    return in_lowest_terms(numerators, den * bottom, (name,))
 
 
 def _afford(matrix: list[dict[int, int]], b: list[int], scale: int) -> None:
@@ -163,23 +170,3 @@ def _recurrence(sequence: list[int], prime: int) -> list[int]:
 @cache
 def _prime(index: int) -> int:
     return next(n for n in count(PRIME + index * 2**20, 2) if fmpz(n).is_prime())
-
-
-def _reduced(numerators: list[fmpz_poly], den: fmpz_poly, names: tuple[str]) -> list[Exact]:
-    """Each fraction in lowest terms. Most need no gcd: one test modulo a prime clears them all."""
-    image = nmod_poly(den, PRIME)
-    suspects = image
-    if image.degree() == den.degree() > 0:
-        product = nmod_poly([1], PRIME)
-        for num in tracked(numerators, "reducing", len(numerators)):
-            if not num.is_zero():
-                product = product * nmod_poly(num, PRIME) % image
-        suspects = product.gcd(image)
-    if not suspects.is_one():
-        return [ratio(names, num, den) for num in tracked(numerators, "reducing", len(numerators))]
-    whole = den.content()
-    shared = [num.content().gcd(whole) for num in numerators]
-    dens = {g: den // g for g in set(shared)}
-    for i, g in enumerate(shared):
-        numerators[i] //= g
-    return [coprime(names, num, dens[g]) for num, g in zip(numerators, shared, strict=True)]

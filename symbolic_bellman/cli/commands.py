@@ -141,8 +141,9 @@ def _solved(mdp: sb.MDP, options: Namespace) -> Any:
 
 def solve(options: Namespace) -> int:
     _check_sweeping(options)
-    mdp = _model(options.model, options)
+    values, general = _values(options), _general_model(options.model, options)
     with located(options.model):
+        mdp = general.at(values)
         if options.when:
             _show(options, sb.Optimum(mdp).cases(*options.when))
             return 0
@@ -150,7 +151,7 @@ def solve(options: Namespace) -> int:
         if options.extras:
             from ..solve.extras import WithExtras
 
-            result = WithExtras(result, options.extras)
+            result = WithExtras(result, options.extras, general)
         blocks = [] if options.json and not options.output else result.blocks(options.q)
         _show(options, Document("", blocks), lambda: result.to_dict(options.q))
     return 0

@@ -49,8 +49,6 @@ class WithFunctions(Arithmetic):
     def power(self, base: Node, exponent: Node) -> Exact:
         if isinstance(n := self.value(exponent), fmpq) and n.q == 1:
             return super().power(base, exponent)
-        if isinstance(n, fmpq) and max(abs(n.p), n.q) > limits.ROOT:
-            raise TooLargeError("the power is too large")
         return self.applied("power", self.value(base), n)
 
     def product(self, factors: tuple[Node, ...]) -> Exact:

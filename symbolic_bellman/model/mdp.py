@@ -22,6 +22,7 @@ from ..notation.syntax import Name, equation
 from ..notation.writing import Writer, symbol_tree, write
 from ..render.blocks import Block, Inline, Table, paragraph
 from ..render.shown import Shown
+from . import structured
 from .generic import generic_rows
 from .policies import with_policy
 from .process import Choice, Gridworld, Outcome, Process
@@ -177,18 +178,19 @@ class MDP(Process, Shown):
         ending = Path(path).suffix.lower()
         if ending not in (".yaml", ".yml", ".json"):
             return super().save(path, fragment, slides)
-        fields = self.to_dict()
+        if ending == ".json":
+            text = json.dumps(self.to_dict(), ensure_ascii=False, indent=1) + "\n"
+        else:
+            options: Any = {"allow_unicode": True, "sort_keys": False, "default_flow_style": None}
+            text = yaml.safe_dump(self.to_dict(), **options)
         try:
-            is_equal = MDP.from_dict(fields) == self
+            is_equal = MDP.from_dict(structured.parse(text)) == self
         except BellmanError:
             is_equal = False
         if not is_equal:
-            cause = "a symbol or a number of the model cannot be written so that it reads back"
-            raise BellmanError(f"{cause}; give the symbols plain names, or use pickle", str(path))
-        if ending == ".json":
-            return files.write(path, json.dumps(fields, ensure_ascii=False, indent=1) + "\n")
-        options: Any = {"allow_unicode": True, "sort_keys": False, "default_flow_style": None}
-        return files.write(path, yaml.safe_dump(fields, **options))
+            cause = "a name or a number of the model cannot be written so that it reads back"
+            raise BellmanError(f"{cause}; use plain names, or pickle", str(path))
+        return files.write(path, text)
 
     @property
     def write(self) -> Writer:

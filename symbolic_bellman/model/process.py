@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
@@ -234,13 +234,14 @@ class Process:
         )
         return replace(self, policy=tuple(policy))
 
-    def substituted(self, at: Mapping[str, Exact]) -> Self:
-        """With some symbols set, and no checks."""
+    def putting(self, at: Mapping[str, Exact], read: Scalars) -> Callable[[Exact], Exact]:
+        """A function that sets these symbols, within atoms too. `read` learns the new atoms."""
         done: dict[Ratio, Exact] = {}
-        read = self.scalars(functions=True)
-        inner = {name: put_into(x, at, read) for name, x in self.atoms.items() if name not in at}
-        atoms = read.atoms if read.sympy_symbols else {}
-        whole = {**{name: x for name, x in inner.items() if x != symbol(name)}, **at}
+        inner = {name: _put_into(x, at, read) for name, x in read.atoms.items() if name not in at}
+        whole, atoms = (
+            {**{name: x for name, x in inner.items() if x != symbol(name)}, **at},
+            read.atoms,
+        )
 
         def put(value: Exact) -> Exact:
             if not isinstance(value, Ratio):
@@ -248,6 +249,12 @@ class Process:
             if value not in done:
                 done[value] = reduced(substitute(value, whole), atoms)
             return done[value]
+
+        return put
+
+    def substituted(self, at: Mapping[str, Exact]) -> Self:
+        """With some symbols set, and no checks."""
+        put = self.putting(at, read := self.scalars(functions=True))
 
         def choice_at(choice: Choice) -> Choice:
             for _, probability, reward in choice.outcomes:
@@ -285,7 +292,7 @@ def discount_range(discount: Exact) -> list[Constraint]:
     return [Constraint(discount), Constraint(1 - discount, strict=True)]
 
 
-def put_into(atom: Any, at: Mapping[str, Exact], read: Scalars) -> Exact:
+def _put_into(atom: Any, at: Mapping[str, Exact], read: Scalars) -> Exact:
     from ..algebra.bridge import to_sympy
 
     known = read.sympy_symbols

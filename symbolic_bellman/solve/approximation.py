@@ -47,7 +47,9 @@ def linear_td(mdp: MDP, features: Any, policy: Any = None, behaviour: Any = None
     default is the policy. An episode that ends begins again at the start."""
     mdp.refuse_horizon("the TD fixed point")
     mdp = mdp.with_policy(policy).knowing(features)
-    rows = state_entries(mdp, features, complete=True)
+    rows = state_entries(
+        mdp, features.toarray() if hasattr(features, "toarray") else features, complete=True
+    )
     read = mdp.scalars(functions=True)
     own = {
         s: [
@@ -208,7 +210,12 @@ class LinearTD(Shown):
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> LinearTD:
         mdp = self.mdp.at(values, **named)
-        features = [[substitute(x, mdp.fixed) for x in row] for row in self.features]
+        put = mdp.putting(mdp.fixed, read := mdp.scalars(functions=True))
+        try:
+            features = [list(map(put, row)) for row in self.features]
+        except ZeroDivisionError:
+            raise BellmanError("those values make a feature divide by zero") from None
+        mdp = replace(mdp, sympy_symbols=read.sympy_symbols)
         others = symbols_of(*(x for row in features for x in row))
         weighting = replace(self.weighting, sympy_symbols=mdp.sympy_symbols).substituted(mdp.fixed)
         return LinearTD(replace(mdp, other_symbols=others + weighting.names), features, weighting)

@@ -106,7 +106,9 @@ class Average(Shown):
             own = sympy.nan
             with suppress(BellmanError, ZeroDivisionError):
                 own = there.expression(entry)
-                if own == self.formulas.sympy(substitute(value, there.mdp.fixed)):
+                bottom = substitute(denominator(value), there.mdp.fixed)
+                is_plain = not zeros_of([bottom], there.mdp.domain)
+                if is_plain and own == self.formulas.sympy(substitute(value, there.mdp.fixed)):
                     continue
             cases.append((own, as_sympy(self.mdp, where)))
         curved = [x for x in self.splits if all(x != where[0].value for where, _ in self.edges)]
@@ -192,6 +194,8 @@ class Average(Shown):
 
 def _best_picks(mdp: MDP) -> list[int]:
     """Veinott's policy iteration at one point. It must then hold for all the symbols' values."""
+    if not any(row[1:] for row in mdp.choices):
+        return [0] * len(mdp.states)
     model = replace(mdp.maximised, policy=None)
     point = next(model.domain.samples(model.parameters), {}) if model.parameters else {}
     numeric, picks = model.substituted(point) if point else model, [0] * len(mdp.states)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..algebra.exact import ZERO, Exact, dot, symbols_of
-from ..algebra.graphs import closed_classes, reaching
-from ..algebra.linear import solve_discounted
+from ..algebra.graphs import closed_classes, components, reaching
+from ..algebra.linear import Parts, solve_discounted
 from ..errors import BellmanError, TooLargeError, listed
 from ..model.mdp import MDP, Choice
 
@@ -38,9 +38,8 @@ def mixed(weights: Sequence[Exact], choices: Sequence[Choice]) -> Choice:
 
 
 def chain_of(mdp: MDP) -> list[Choice]:
-    return [
-        mixed(weights, choices) for weights, choices in zip(mdp.weights, mdp.choices, strict=True)
-    ]
+    pairs = zip(mdp.weights, mdp.choices, strict=True)
+    return [row[0] if len(row) == 1 else mixed(weights, row) for weights, row in pairs]
 
 
 class Loops(NamedTuple):
@@ -50,9 +49,9 @@ class Loops(NamedTuple):
     paying: list[list[int]]
 
 
-def loops_of(chain: Sequence[Choice]) -> Loops:
+def loops_of(chain: Sequence[Choice], parts: Parts = ()) -> Loops:
     loops = Loops([], [])
-    for part in closed_classes([choice.moves for choice in chain]):
+    for part in closed_classes([choice.moves for choice in chain], parts):
         if any(chain[s].reward for s in part):
             loops.paying.append(part)
         elif chain[part[0]].moves:
@@ -62,9 +61,12 @@ def loops_of(chain: Sequence[Choice]) -> Loops:
 
 def ending_chain(mdp: MDP) -> list[Choice]:
     """The policy's chain. With discount 1 its idle loops are stopped, to leave one solution."""
-    chain = chain_of(mdp)
+    return _ended(mdp, chain_of(mdp))
+
+
+def _ended(mdp: MDP, chain: list[Choice], parts: Parts = ()) -> list[Choice]:
     if mdp.discount == 1:
-        loops = loops_of(chain)
+        loops = loops_of(chain, parts)
         if loops.paying:
             stuck = reaching([c.moves for c in chain], (s for part in loops.paying for s in part))
             raise BellmanError(
@@ -77,10 +79,10 @@ def ending_chain(mdp: MDP) -> list[Choice]:
     return chain
 
 
-def solve_chain(chain: Sequence[Choice], gamma: Exact) -> list[Exact]:
+def solve_chain(chain: Sequence[Choice], gamma: Exact, parts: Parts = ()) -> list[Exact]:
     """V = (I − γP)⁻¹ r."""
     try:
-        return solve_discounted([c.moves for c in chain], [c.reward for c in chain], gamma)
+        return solve_discounted([c.moves for c in chain], [c.reward for c in chain], gamma, parts)
     except TooLargeError as error:
         names = symbols_of(gamma, *(x for c in chain for x in (c.reward, *c.moves.values())))
         if names:
@@ -92,4 +94,6 @@ def solve_chain(chain: Sequence[Choice], gamma: Exact) -> list[Exact]:
 def policy_values(mdp: MDP) -> list[Exact]:
     """V^π, under the model's policy."""
     mdp.refuse_horizon("this")
-    return solve_chain(ending_chain(mdp), mdp.discount)
+    chain = chain_of(mdp)
+    parts = components([choice.moves for choice in chain])
+    return solve_chain(_ended(mdp, chain, parts), mdp.discount, parts)

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import BellmanError
+from ..model.mdp import MDP
+from ..model.scalars import Scalars
 from ..notation.syntax import Fraction, Name, Node, call, product
 from ..notation.writing import label, symbol_tree
 from ..render.blocks import Block, Equations, Heading, Lines
 from ..render.shown import Shown
+from .evaluation import evaluate
 from .quantities import OF_POLICY, OfPolicy, Slope
 
 NEEDS_POLICY = "occupancy, successors, variance and gradients go with a policy's values"
@@ -30,12 +34,26 @@ def symbol_of(name: str, states: Sequence[Node], of: str = "V") -> Node:
 class WithExtras(Shown):
     """`extras` are among OF_POLICY, or symbols for a gradient."""
 
-    def __init__(self, values: OfPolicy, extras: Sequence[str]) -> None:
+    def __init__(self, values: OfPolicy, extras: Sequence[str], general: MDP) -> None:
+        """A gradient is taken in the `general` model, and then at the symbols that are set."""
         if not isinstance(values, OfPolicy):
             raise BellmanError(NEEDS_POLICY)
-        self.values, self.states = values, values.mdp.states
-        own = [x if x in OF_POLICY else Slope(values.mdp, x).name for x in extras]
-        self.entries = {name: values.entries(name) for name in own}
+        self.values, self.states, mdp = values, values.mdp.states, values.mdp
+        self.entries = {name: values.entries(name) for name in extras if name in OF_POLICY}
+        for name in (Slope(general, x).name for x in extras if x not in OF_POLICY):
+            others = {x: value for x, value in mdp.fixed.items() if x != name}
+            known = replace(general, sympy_symbols=mdp.sympy_symbols)
+            own = evaluate(known.substituted(others)) if name in mdp.fixed else values
+            slope = Slope(own.mdp, name)
+            put = mdp.putting(mdp.fixed, Scalars(own.mdp.free_names, slope.formulas.symbols, True))
+            places: list[tuple[tuple[int, ...], Any]] = [
+                ((s,), value) for s, value in enumerate(own.values)
+            ]
+            places += [((), own.mean)] if mdp.start else []
+            try:
+                self.entries[name] = [(place, put(slope(value))) for place, value in places]
+            except ZeroDivisionError:
+                raise BellmanError(f"the values have no derivative in {name} there") from None
 
     def to_dict(self, q: bool = False) -> dict[str, Any]:
         result = self.values.to_dict(q)
@@ -45,13 +63,13 @@ class WithExtras(Shown):
                 if name in OF_POLICY
                 else result.setdefault("gradient", {}).setdefault(name, {})
             )
-            for (*rows, last), value in entries:
+            for (*rows, last), value in (entry for entry in entries if entry[0]):
                 row = own.setdefault(self.states[rows[0]], {}) if rows else own
                 row[self.states[last]] = self.values.formulas.text(value)
         return result
 
     def blocks(self, q: bool = False) -> list[Block]:
-        blocks, start = self.values.blocks(q), self.values.mdp.start
+        blocks = self.values.blocks(q)
         for name, entries in self.entries.items():
 
             def line(entry: Any, name: str = name) -> Any:
@@ -60,10 +78,5 @@ class WithExtras(Shown):
                     symbol_of(name, states, "V" if states else "J"), entry[1]
                 )
 
-            mean = (
-                [((), Slope(self.values.mdp, name)(self.values.mean))]
-                if start and name not in OF_POLICY
-                else []
-            )
-            blocks += [Heading(title_of(name)), Equations(Lines(line, [*entries, *mean]))]
+            blocks += [Heading(title_of(name)), Equations(Lines(line, entries))]
         return blocks

@@ -54,6 +54,9 @@ class Plan(_WithStepsToGo):
     @cached_property
     def greedy(self) -> dict[str, Any]:
         """One best first action in each state."""
+        for s in range(len(self.values)):
+            if len(self.maxima.best(list[Any](self.action_values(s)) or [ZERO])) > 1:
+                raise BellmanError("the best first action depends on the symbols; use `at`")
         return {state: actions[0] for state, actions in self.policy.items()}
 
     def to_dict(self, q: bool = False) -> dict[str, Any]:

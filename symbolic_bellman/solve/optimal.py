@@ -41,7 +41,7 @@ def optimality_conditions(mdp: MDP, policy: Any = None) -> Any:
     """When the policy is optimal: a SymPy set for one symbol, or else a SymPy condition."""
     mdp.refuse_horizon("a condition for optimality")
     values = evaluate(mdp.maximised, policy)
-    if len(values.mdp.names) == 1:
+    if len(values.mdp.names) == 1 and not values.mdp.atoms:
         return _as_set(intervals_for(values))
     return _any_of(values.mdp, cases_for(values))
 
@@ -92,6 +92,8 @@ class Optimum(Shown):
         """The values of the one symbol at which the optimal policy changes, as SymPy numbers."""
         from ..algebra.bridge import root_to_sympy
 
+        if self.mdp.atoms and len(self.regions) > 1:
+            raise BellmanError("with exp, log or a root in the model, ask `when` or see `regions`")
         return [root_to_sympy(cut) for cut in self.cuts]
 
     @property
@@ -207,7 +209,8 @@ class Optimum(Shown):
     def when(self, state: object, action: object) -> Any:
         """Where the action is optimal: a SymPy set for one symbol, or else a condition."""
         if self.symbol:
-            return _as_set(self.intervals(state, action))
+            own = _as_set(self.intervals(state, action))
+            return own.contains(self.mdp.atoms[self.symbol]) if self.mdp.atoms else own
         return _any_of(self.mdp, self.conditions(state, action))
 
     def cases(self, state: object, action: object) -> Cases:
@@ -227,6 +230,8 @@ class Optimum(Shown):
 
     def check(self, V: Any = None, Q: Any = None) -> Check:
         """Test this solution, or your own V* or Q*, against the optimality equation."""
+        if V is None and Q is None and any(isinstance(x, float) for x in self.only_region.values):
+            raise BellmanError("some optimal values are infinite, so there is no equation to test")
         return verify(
             self.mdp, self.only_region.values if V is None and Q is None else V, Q, optimal=True
         )

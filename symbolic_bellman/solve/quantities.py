@@ -14,7 +14,9 @@ from ..algebra.graphs import reaching
 from ..algebra.linear import solve_discounted, transposed
 from ..errors import BellmanError, listed, unknown
 from ..model.mdp import MDP, Choice, Outcome
+from .average import Average
 from .backup import chain_of, ending_chain, loops_of
+from .edges import zeros_of
 from .limiting import Limit
 from .lookup import Lookup, by_state, by_two_states
 from .tables import Formulas, Value, ValueTables
@@ -55,11 +57,21 @@ class OfPolicy(ValueTables):
     @cached_property
     def occupancy(self) -> Lookup:
         """(1 − γ) Σ_k γ^k Pr(S_k = s) from the start, or its limit at γ = 1. An end absorbs."""
+        if self.mdp.discount == 1 and self.mdp.horizon is None:
+            _ = self.mdp.start_law
+            return Average(self.mdp, False).stationary
         return self._by_state(lambda own: own.occupancies)
 
     def successors_to(self, t: int) -> Sequence[Value]:
         """A column of (I − γP)⁻¹."""
         columns = vars(self).setdefault("_columns", {})
+        if not columns:
+            idle = (c.moves for c, row in zip(self.chain, self.moves, strict=True) if not row)
+            if zeros_of((p for row in idle for p in row.values()), self.mdp.domain):
+                cause = "a probability in a loop that never ends may vanish"
+                raise BellmanError(
+                    f"with discount 1 the successors jump: {cause}; assume it is not 0"
+                )
         if t not in columns:
             unit = [ONE if s == t else ZERO for s in range(len(self.moves))]
             if self.moves[t] or not self.chain[t].moves:

@@ -65,7 +65,8 @@ def sweep(
         for s, row in enumerate(options):
             if mdp.choices[s]:
                 target = maxima.optimum(
-                    backup(c, mdp.discount, new if in_place else old) for c in row
+                    reduced(backup(c, mdp.discount, new if in_place else old), mdp.atoms)
+                    for c in row
                 )
                 moved = target if alpha == 1 else old[s] + alpha * (target - old[s])
                 new[s] = _rounded(reduced(bounded(moved), mdp.atoms), decimals)

@@ -123,7 +123,10 @@ def _residuals(
         return [average(weights, row) for weights, row in zip(mdp.weights, table, strict=True)]
 
     def q_from(values: Sequence[Exact]) -> list[list[Exact]]:
-        return [[backup(choice, mdp.discount, values) for choice in row] for row in mdp.choices]
+        return [
+            [reduced(backup(choice, mdp.discount, values), mdp.atoms) for choice in row]
+            for row in mdp.choices
+        ]
 
     def of_states(
         equation: str, left: Sequence[Exact], right: Sequence[Exact]

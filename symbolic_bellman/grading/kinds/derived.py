@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ...algebra.exact import Exact, Ratio, dot, substitute
+from ...algebra.exact import Exact, Ratio, dot
 from ...errors import BellmanError
 from ...model.mdp import MDP
-from ...model.process import put_into
 from ...model.scalars import Scalars
 from ...model.structured import mapping
 from ...notation.syntax import equation
@@ -95,8 +94,7 @@ class QuantityTask:
 
     def _at_point(self, value: Exact, slope: Slope) -> Exact:
         read = Scalars(self.mdp.free_names, slope.formulas.symbols, functions=True)
-        inner = {name: put_into(x, self.point, read) for name, x in read.atoms.items()}
-        return substitute(value, {**inner, **self.point})
+        return self.mdp.putting(self.point, read)(value)
 
     @cached_property
     def key(self) -> Key:
