@@ -12,13 +12,13 @@ from symbolic_bellman.solve.backup import chain_of
 PATIENCE = 60
 
 
-def within_patience(peer, *arguments):
+def within_patience(peer, *arguments, patience=PATIENCE):
     """A peer that takes longer is stopped, and counted as taking just that long."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         try:
-            return pool.apply_async(peer, arguments).get(PATIENCE + 3)
+            return pool.apply_async(peer, arguments).get(patience + 3)
         except multiprocessing.TimeoutError:
-            return PATIENCE, None
+            return patience, None
 
 
 def prism_program(mdp, options, kind):

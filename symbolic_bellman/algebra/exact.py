@@ -21,11 +21,12 @@ LONG = 24  # terms, from which a value is not written out to be hashed
 class Ratio:
     """num/den in lowest terms, using every one of `names`. A constant is an fmpq instead."""
 
-    __slots__ = ("_text", "den", "names", "num")
+    __slots__ = ("_text", "_widened", "den", "names", "num")
 
     def __init__(self, names: Names, num: Poly, den: Poly) -> None:
         self.names, self.num, self.den = names, num, den
         self._text = ""
+        self._widened: tuple[Names, Poly, Poly] | None = None
 
     def __add__(self, other: Exact | int) -> Exact:
         if not other:
@@ -45,11 +46,9 @@ class Ratio:
         if not isinstance(other, Ratio) and other == 1:
             return self
         names, a, b, c, d = _aligned(self, other)
-        if not d.is_one():
-            shared = a.gcd(d)
+        if not d.is_one() and not (shared := a.gcd(d)).is_one():
             a, d = a // shared, d // shared
-        if not b.is_one():
-            shared = c.gcd(b)
+        if not b.is_one() and not (shared := c.gcd(b)).is_one():
             c, b = c // shared, b // shared
         return coprime(names, a * c, b * d)
 
@@ -113,12 +112,16 @@ def symbols_of(*values: Exact) -> Names:
 
 def parts(value: Exact | int, names: Names) -> tuple[Poly, Poly]:
     """Numerator and denominator as polynomials over `names`."""
-    if isinstance(value, Ratio):
-        return (
-            polys.convert(value.num, value.names, names),
-            polys.convert(value.den, value.names, names),
-        )
-    return polys.constant(value.numerator, names), polys.constant(value.denominator, names)
+    if not isinstance(value, Ratio):
+        return polys.constant(value.numerator, names), polys.constant(value.denominator, names)
+    if names == value.names:
+        return value.num, value.den
+    if not (known := value._widened) or known[0] != names:
+        num, den = (polys.convert(poly, value.names, names) for poly in (value.num, value.den))
+        known = names, num, den
+        if size(value) < LONG:  # a probability is met again and again
+            value._widened = known
+    return known[1:]
 
 
 def _aligned(x: Ratio, y: Exact | int) -> tuple[Names, Poly, Poly, Poly, Poly]:
@@ -166,7 +169,7 @@ def over_one_denominator(values: Iterable[Exact], names: Names) -> tuple[list[Po
     fractions = [parts(value, names) for value in values]
     common = polys.constant(1, names)
     for _, den in fractions:
-        if den != common and not den.is_one():
+        if den != common and not den.is_one() and common % den:
             common *= den // den.gcd(common)
     return [num if den == common else num * (common // den) for num, den in fractions], common
 
@@ -273,7 +276,11 @@ def dot(weights: Mapping[int, Exact], values: Sequence[Exact]) -> Exact:
     total: Exact = ZERO
     for j, weight in weights.items():
         value = values[j]
-        if isinstance(value, Ratio) and len(weights) > 1 and len(value.den) > 3:
+        if (
+            isinstance(value, Ratio)
+            and len(weights) > 1
+            and (len(value.den) > 3 or len(value.num) > LONG)
+        ):
             names = symbols_of(*weights.values(), *(values[k] for k in weights))
             tops, bottom = over_one_denominator((values[k] for k in weights), names)
             scales, scale = over_one_denominator(weights.values(), names)

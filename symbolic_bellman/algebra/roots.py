@@ -113,7 +113,7 @@ def critical_points(value: Exact, low: Root | None, high: Root | None) -> list[R
     """Zeros and poles, strictly between the bounds, of a function of one symbol."""
     if not isinstance(value, Ratio):
         return []
-    window = (_rounded(low.low, -1) if low else None, _rounded(high.high, 1) if high else None)
+    window = (outward(low.low, -1) if low else None, outward(high.high, 1) if high else None)
     return sorted(
         root
         for root in roots(value.num, *window) + roots(value.den, *window)
@@ -121,8 +121,8 @@ def critical_points(value: Exact, low: Root | None, high: Root | None) -> list[R
     )
 
 
-def _rounded(end: fmpq, direction: int) -> fmpq:
-    """Outwards. Roots take their ends from the window's, so digits would otherwise pile up."""
+def outward(end: fmpq, direction: int) -> fmpq:
+    """To a grid. Roots take their ends from the window's, so digits would otherwise pile up."""
     if end.q <= WINDOW_GRID:
         return end
     return fmpq(direction * (direction * end * WINDOW_GRID).ceil(), WINDOW_GRID)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 from typing import assert_never
 
@@ -87,6 +88,7 @@ _TEX_ACCENTS = dict(
 )
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
+LONG_SUM = 40  # terms
 BREAK = "\x00"  # where a long formula may go on to another line
 
 
@@ -122,7 +124,7 @@ def latex(node: Node, web: bool = False) -> str:
 
 
 def breakable_latex(node: Node, web: bool = False) -> str:
-    return _Latex(web).show(node)
+    return _LATEX[web].show(node)
 
 
 def latex_words(words: str, web: bool = False) -> str:
@@ -138,7 +140,7 @@ def printable(words: str) -> str:
 
 
 def text(node: Node) -> str:
-    return _Text().show(node).replace(BREAK, "")
+    return _TEXT.show(node).replace(BREAK, "")
 
 
 def latex_sign(sign: str) -> str:
@@ -171,9 +173,8 @@ class _Text:
                 return self.product(factors)
             case Sum(signs, terms):
                 marks = [self.minus if sign == "-" else "+" for sign in signs]
-                rest = (
-                    f" {BREAK}{m} {self.show(t)}" for m, t in zip(marks[1:], terms[1:], strict=True)
-                )
+                show = self.term if len(terms) > LONG_SUM else self.show
+                rest = (f" {BREAK}{m} {show(t)}" for m, t in zip(marks[1:], terms[1:], strict=True))
                 return marks[0].strip("+") + self.show(terms[0]) + "".join(rest)
             case Fraction():
                 return self.fraction(node)
@@ -189,6 +190,12 @@ class _Text:
                 )
                 return self.show(sides[0]) + "".join(rest)
         assert_never(node)
+
+    def term(self, node: Node) -> str:
+        """Long sums differ in their numbers, so what follows a number is printed once."""
+        if type(node) is Product and type(first := node.factors[0]) is Number and first.text[1:]:
+            return first.text + _after_number(self, node.factors[1:])
+        return self.show(node)
 
     def sign(self, sign: str) -> str:
         return "_" * 16 if sign == "▁" else sign
@@ -320,6 +327,14 @@ class _Latex(_Text):
 
     def matrix(self, rows: list[list[str]]) -> str:
         return r"\begin{pmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{pmatrix}"
+
+
+_TEXT, _LATEX = _Text(), (_Latex(False), _Latex(True))
+
+
+@lru_cache(maxsize=20_000)
+def _after_number(printer: _Text, factors: tuple[Node, ...]) -> str:
+    return printer.product((Number("10"), *factors))[2:]
 
 
 def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:

@@ -13,8 +13,9 @@ from flint import fmpq
 from ..algebra import polynomials as polys
 from ..algebra.domain import Constraint
 from ..algebra.exact import ONE, Exact, Ratio, polynomial
-from ..algebra.forms import approximate_text, decimal_text, surd, textbook
+from ..algebra.forms import FACTORED_TERMS, approximate_text, decimal_text, surd, textbook
 from ..algebra.intervals import Interval
+from ..algebra.polynomials import Names
 from ..algebra.roots import Root
 from ..errors import UnreadableError
 from . import spellings
@@ -137,6 +138,8 @@ class Writer:
             range(len(bases)),
             key=lambda i: (value.names[i] != "gamma", value.names[i] in self.special),
         )
+        if den == 1 and len(value.num) > FACTORED_TERMS and not self.special:
+            return _long_sum(value, tuple(order))
         return signed(
             self.term(fmpq(c, den), [self.power(bases[i], powers[i]) for i in order if powers[i]])
             for powers, c in polys.monomials(value.num)
@@ -211,3 +214,23 @@ write = Writer()
 def _denominator(decimals: bool, value: Exact) -> Node:
     """A model's values mostly share one."""
     return Writer(decimals).expanded(value)
+
+
+def _long_sum(value: Ratio, order: tuple[int, ...]) -> Sum:
+    """A polynomial with whole coefficients, from trees that its fellows share."""
+    known, signs, terms = _monomials(value.names, order), [], []
+    for powers, c in polys.monomials(value.num):
+        if powers not in known:
+            own = (write.power(symbol_tree(value.names[i]), powers[i]) for i in order if powers[i])
+            known[powers] = factors_of(times(Number("2"), *own))[1:]
+        digits, letters = str(c), known[powers]
+        signs.append("-" if digits[0] == "-" else "+")
+        number = Number(digits.lstrip("-"))
+        is_bare = not letters or number.text == "1"
+        terms.append(product(*letters or [number]) if is_bare else Product((number, *letters)))
+    return Sum("".join(signs), tuple(terms))
+
+
+@lru_cache(maxsize=4)
+def _monomials(names: Names, order: tuple[int, ...]) -> dict[tuple[int, ...], tuple[Node, ...]]:
+    return {}

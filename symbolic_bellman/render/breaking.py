@@ -18,12 +18,13 @@ from ..notation.syntax import (
     Script,
     children,
     product,
+    walk,
     with_children,
 )
 from .blocks import Line
 
 PAGE = 43.0  # of a line of 47 ems: 10-point type between margins of an inch
-_PIECE = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}|\\[A-Za-z]+|\\.|\S")
+_PIECE = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}|\\[A-Za-z]+|\\.|[0-9]+|\S")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\\{|\\l[vV]ert"), re.compile(r"[)\]]|\\\}|\\r[vV]ert")
 _WIDTHS = {
     **dict.fromkeys(["+", "-", r"\times"], 1.23),
@@ -34,7 +35,6 @@ _WIDTHS = {
     **dict.fromkeys([r"\mid", r"\cdot"], 0.84),
     **dict.fromkeys([*"{}", r"\mathbb", r"\mathcal", r"\mathrm", r"\boldsymbol"], 0.0),
     **dict.fromkeys([r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\,"], 0.17),
-    **dict.fromkeys("0123456789", 0.5),
     r"\quad": 1.0,
     r"\qquad": 2.0,
     r"\mathop": 0.0,
@@ -56,6 +56,8 @@ def width(latex: str) -> float:
                 total += 0.25 + max(width(first), width(second))
             else:
                 total += text_width(first) if piece == r"\text" else 0.7 * width(first)
+        elif "0" <= piece[0] <= "9":
+            total += 0.5 * len(piece)
         else:
             total += _WIDTHS.get(piece, 0.8 if piece.isupper() else 0.56)
     return total
@@ -69,7 +71,11 @@ def text_width(words: str) -> float:
 
 def flattened(node: Node, room: float) -> Node:
     """Write a fraction that is too wide as (top)/(bottom), which can break."""
-    if width(printer.latex(node)) <= room or isinstance(node, Script):
+    if (
+        isinstance(node, Script)
+        or Fraction not in map(type, walk(node))
+        or width(printer.latex(node)) <= room
+    ):
         return node
     parts = tuple(flattened(child, room) for child in children(node))
     if not isinstance(node, Fraction):

@@ -10,7 +10,7 @@ from itertools import count
 from flint import fmpq
 
 from ..algebra.domain import sign_at
-from ..algebra.exact import Exact, Ratio, substitute
+from ..algebra.exact import Exact, Ratio, size, substitute
 from ..algebra.intervals import Interval, point
 from ..algebra.roots import Root, between, critical_points, vanishes_at
 from ..errors import BellmanError
@@ -22,6 +22,7 @@ from .improvement import IDLE, Solution, margins
 from .regions import Region, in_numbers, solve_numbers, structural_points
 from .undiscounted import cancelling
 
+SIEVED_TERMS = 4_000  # from which floats rule most margins out
 UNDEFINED_SAMPLES = 3  # so many points without a total reward are taken for a whole interval
 
 
@@ -172,12 +173,21 @@ def _has_new_loops(
 
 
 def _rootless(formulas: list[Ratio], around: Root, window: Interval) -> Interval:
-    low, high = window.low, window.high
-    for formula in formulas:
-        for root in critical_points(formula, low, high):
-            if root < around:
-                low = root
-            elif high is None or root < high:
-                high = root
+    sieve = None
+    if sum(map(size, formulas)) >= SIEVED_TERMS:
+        from ..algebra.bernstein import Sieve
+
+        sieve = Sieve(formulas)
+    pending = set(range(len(formulas)))
+    while True:
+        for i in sieve.suspects(window, around.low) if sieve else sorted(pending):
+            if i in pending:
+                pending.remove(i)
+                if found := critical_points(formulas[i], window.low, window.high):
+                    break
+        else:
+            return Interval(window.low, window.high)
+        for root in found:
             root.within(16)
-    return Interval(low, high)
+        low = max((root for root in found if root < around), default=window.low)
+        window = Interval(low, min((root for root in found if around < root), default=window.high))

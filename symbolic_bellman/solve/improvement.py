@@ -15,7 +15,7 @@ from .backup import STOP, backup, loops_of, solve_chain
 from .tables import Value
 
 IDLE = -1  # the pick that stops: see STOP
-FLOAT_START = 1_000  # from this many choices on, floats find the starting policy
+FLOAT_START = 1_000  # from this many choices on, floats find a start and rule actions out
 
 
 class Stage(NamedTuple):
@@ -69,11 +69,27 @@ def improve_fully(mdp: MDP, start: Stage) -> tuple[Stage, list[Exact] | None]:
         if mdp.discount == 1 and loops_of(chain).paying:
             break
         V: list[Any] = solve_chain(chain, mdp.discount)
-        better = _better_picks(mdp, start.options, V)
+        better = _better_picks(mdp, rivals(mdp, Stage(picks, start.options), V), V)
         if not better:
             return Stage(picks, start.options), V
         picks.update(better)
     return Stage(picks, start.options), None
+
+
+def rivals(mdp: MDP, stage: Stage, V: Sequence[Value]) -> dict[int, list[int]]:
+    """The options, other than the pick, that may tie with V or beat it."""
+    found = {s: [a for a in own if a != stage.picks[s]] for s, own in stage.options.items()}
+    if _suits_floats(mdp):
+        from .floating import surely_worse
+
+        with suppress(OverflowError):
+            worse = surely_worse(mdp, V)
+            return {s: [a for a in own if not worse[s][a]] for s, own in found.items()}
+    return found
+
+
+def _suits_floats(mdp: MDP) -> bool:
+    return mdp.discount != 1 and sum(map(len, mdp.choices)) >= FLOAT_START and not mdp.names_in_use
 
 
 def _better_picks(mdp: MDP, options: Mapping[int, Sequence[int]], V: list[Any]) -> dict[int, int]:
@@ -94,11 +110,11 @@ def _better_picks(mdp: MDP, options: Mapping[int, Sequence[int]], V: list[Any]) 
 
 def solve_discounted(mdp: MDP, start: Sequence[int] | None = None) -> Solution:
     options = {s: range(len(row)) for s, row in enumerate(mdp.choices) if row}
-    if start is None and sum(map(len, mdp.choices)) >= FLOAT_START:
+    if start is None and _suits_floats(mdp):
         from .floating import rough_policy
 
         with suppress(OverflowError):
-            start = rough_policy(mdp.choices, mdp.discount)
+            start = rough_policy(mdp)
     stage, V = improve_fully(mdp, Stage({s: start[s] if start else 0 for s in options}, options))
     return Solution([stage.picks.get(s, 0) for s in range(len(mdp.states))], list(V or ()), [stage])
 

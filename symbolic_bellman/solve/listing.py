@@ -20,6 +20,7 @@ from .backup import STOP, Loops, chain_of, loops_of, solve_chain
 from .conditions import conditions_for, essential
 from .edges import Conditions, edges_of, zeros_of
 from .improvement import gain
+from .plane import Plane, is_plane
 from .regions import Region, in_numbers, solve_numbers
 from .tables import Value, ValueTables
 from .undiscounted import idling_options, safe_options
@@ -37,6 +38,10 @@ def every_policy(mdp: MDP) -> list[Region]:
             for region in _regions(mdp, solve_numbers(mdp.substituted(point)).picks):
                 if not region.conditions:
                     return [region]
+    if is_plane(mdp):
+        with suppress(BellmanError):
+            if found := Plane(mdp, lambda picks: next(_regions(mdp, picks))).regions():
+                return found
     names = listed(mdp.parameters)
     advice = f"give values to all symbols but one, as in --at {mdp.parameters[-1]}=0.5"
     if total > limits.POLICIES:
@@ -68,6 +73,12 @@ def on_edges(mdp: MDP, regions: Sequence[Region], others: Sequence[Exact] = ()) 
 
 def conditions_with(regions: Sequence[Region], s: int, a: int) -> list[Conditions]:
     """The cases in which an action is optimal."""
+    if len(regions) > 1 and is_plane(mdp := regions[0].mdp.maximised):
+        # It may also tie on a curve or at a point, where no listed policy has it.
+        swapped = dict.fromkeys((*r.picks[:s], a, *r.picks[s + 1 :]) for r in regions)
+        return list(
+            dict.fromkeys(tuple(r.conditions) for picks in swapped for r in _regions(mdp, picks))
+        )
     cases = [region.conditions for region in regions if not region.advantage(s, a)]
     if cases or len(regions) > 1:
         return cases

@@ -13,7 +13,7 @@ from ..model.mdp import MDP
 from ..render.blocks import Block, paragraph
 from .backup import AVERAGE
 from .edges import Conditions
-from .improvement import Solution, solve_discounted
+from .improvement import Solution, Stage, rivals, solve_discounted
 from .tables import STAR, Value, ValueTables
 from .undiscounted import end_components, solve_undiscounted, staying
 
@@ -46,15 +46,13 @@ class Region(ValueTables):
     @cached_property
     def policy(self) -> dict[str, list[str]]:
         """Every action with Q* = V*, by state."""
-        return {
-            state: [
-                choice.action
-                for choice, q in zip(row, self.action_values(s), strict=True)
-                if q == self.values[s]
-            ]
-            for s, (state, row) in enumerate(zip(self.mdp.states, self.mdp.choices, strict=True))
-            if row
-        }
+        rows, V = self.mdp.choices, self.values
+        options = {s: range(len(row)) for s, row in enumerate(rows) if row}
+        found = {}
+        for s, others in rivals(self.mdp, Stage(dict(enumerate(self.picks)), options), V).items():
+            ties = [a for a in others if self._backup(rows[s][a]) == V[s]]
+            found[self.mdp.states[s]] = [rows[s][a].action for a in sorted([self.picks[s], *ties])]
+        return found
 
     @property
     def greedy(self) -> dict[str, str]:
