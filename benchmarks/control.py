@@ -6,7 +6,7 @@ from functools import partial
 import gymnasium
 import numpy as np
 import peers
-from common import grid_fields, header, ms, random_rows, row, timed
+from common import cold, grid_fields, header, ms, random_rows, row, timed
 
 import symbolic_bellman as sb
 from symbolic_bellman.algebra.exact import substitute
@@ -25,7 +25,7 @@ CLIFF = """
 
 
 def report(job, ours, peer, theirs):
-    row(job, ms(ours), peer, ms(theirs), f"{theirs / ours:.1f}×")
+    row(job, ms(ours), peer, ms(theirs), f"{theirs / ours:.2g}×")
 
 
 def exact_optimum():
@@ -34,6 +34,29 @@ def exact_optimum():
     theirs, values = min(peers.storm_optimum(mdp) for _ in range(3))
     assert values == [str(value) for value in optimum.only_region.values]
     report("Exact V* of Taxi, γ = 0.9", ours, "Storm, exact", theirs)
+
+
+def car_rental():
+    mdp = sb.classics.jacks_car_rental()
+
+    def solved():
+        optimum = sb.optimize(replace(mdp))
+        return optimum.only_region.values, optimum.policy
+
+    ours, (values, _) = timed(solved, budget=6)
+    problem = peers.quantecon_problem(mdp, False)
+    problem.solve("policy_iteration")
+    theirs, result = timed(partial(problem.solve, "policy_iteration"))
+    assert np.allclose(list(map(float, values)), result.v)
+    report("Exact V* and policy of Jack's car rental", ours, "QuantEcon, floats", theirs)
+
+
+def without_peers():
+    models = {f"{n} random states in γ": sb.MDP.from_rows(random_rows(n, 2)) for n in (100, 200)}
+    models["The forest of 10 in γ and p"] = sb.classics.forest(10, "p", assume=["0 < p < 1"])
+    for name, mdp in models.items():
+        seconds, optimum = cold(partial(sb.optimize, mdp))
+        print(f"{name}: {len(optimum.regions)} regions in {ms(seconds)}.")
 
 
 def map_over_discount():
@@ -77,11 +100,13 @@ def numeric_solvers(name, mdp, methods):
 def main():
     header("Job", "Time", "Peer", "Its time", "Faster by")
     exact_optimum()
+    car_rental()
     map_over_discount()
     grid = sb.MDP.from_dict(grid_fields(100, walls=0, slip="0.2", discount="0.95"))
     numeric_solvers("100×100 slippery grid", grid, ["value_iteration", "policy_iteration"])
     scattered = sb.MDP.from_rows(random_rows(10_000, actions=4), "0.95")
     numeric_solvers("10,000 random states", scattered, ["value_iteration"])
+    without_peers()
 
 
 if __name__ == "__main__":

@@ -9,14 +9,14 @@ from fractions import Fraction
 from symbolic_bellman.algebra.forms import plain
 from symbolic_bellman.solve.backup import chain_of
 
-PATIENCE = 60
+PATIENCE = 20
 
 
 def within_patience(peer, *arguments, patience=PATIENCE):
     """A peer that takes longer is stopped, and counted as taking just that long."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         try:
-            return pool.apply_async(peer, arguments).get(patience + 3)
+            return pool.apply_async(peer, arguments).get(patience + 6)
         except multiprocessing.TimeoutError:
             return patience, None
 
@@ -109,16 +109,23 @@ def sympy_solve_den(mdp, point):
 
 
 def pari(mdp, point):
+    """Over the integers: the characteristic polynomial, then Horner's rule for the numerators."""
     A, b = sympy_system(mdp)
     rows = ";".join(",".join(map(str, A.row(i))) for i in range(A.rows))
     script = (
-        f"A=[{rows}];b=[{','.join(map(str, b))}]~;t=getwalltime();x=matsolve(A,b);"
-        f"print(getwalltime()-t);for(i=1,#x,print(subst(x[i],g,{point['gamma']})))\n"
+        f"P=simplify(-deriv([{rows}],g));b=[{','.join(map(str, b))}]~;n=#b;t=getwalltime();"
+        "L=denominator(P);K=denominator(b);M=L*P;b*=K;q=Vec(charpoly(M));S=matrix(n,n);v=0*b;"
+        "for(k=1,n,v=M*v+q[k]*b;S[,k]=v);d=K*Polrev(q,g);x=vector(n,i,Polrev(S[i,],g)/d);"
+        f"print(getwalltime()-t);for(i=1,n,print(subst(x[i],g,{point['gamma']}/L)))\n"
     )
     script = script.replace("gamma", "g").replace("**", "^")
-    done = subprocess.run(
-        ["gp", "-q", "-s", "2000000000"], input=script, text=True, capture_output=True
-    )
+    command = ["gp", "-q", "-s", "2000000000"]
+    try:
+        done = subprocess.run(
+            command, input=script, text=True, capture_output=True, timeout=PATIENCE
+        )
+    except subprocess.TimeoutExpired:
+        return PATIENCE, None
     milliseconds, *values = done.stdout.split()
     return int(milliseconds) / 1000, [Fraction(value) for value in values]
 

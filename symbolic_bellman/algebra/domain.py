@@ -147,7 +147,9 @@ class Domain:
         for point in self._probes[value.names]:
             with suppress(ZeroDivisionError):
                 seen |= self.signs(substitute(value, point))
-        return seen >= {-1, 1}
+            if seen >= {-1, 1}:
+                return True
+        return False
 
     def _on_line(self, value: Ratio) -> Signs:
         found = {

@@ -194,12 +194,10 @@ def substitute(value: Exact, at: Mapping[str, Exact]) -> Exact:
 
 
 def _value_at(poly: Poly, point: list[Exact]) -> Exact:
-    numbers = [x for x in point if isinstance(x, fmpq)]
-    if len(numbers) == len(point):
-        return polys.value_at(poly, numbers)
+    numbers = {i: x for i, x in enumerate(point) if isinstance(x, fmpq)}
     total: Exact = ZERO
-    for powers, c in polys.monomials(poly):
-        total += prod((x**p for x, p in zip(point, powers, strict=True) if p), start=fmpq(c))
+    for powers, c in polys.terms_at(poly, numbers):
+        total += prod((x**p for x, p in zip(point, powers, strict=True) if p), start=c)
     return total
 
 

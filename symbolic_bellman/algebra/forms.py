@@ -5,7 +5,6 @@ from __future__ import annotations
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from math import prod
-from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -14,7 +13,7 @@ from ..errors import TooLargeError, UnreadableError
 from . import polynomials as polys
 from .exact import ONE, Exact, Ratio, factors, size, symbol
 from .intervals import Interval
-from .polynomials import Names, Poly
+from .polynomials import ByValue, Names
 from .roots import Root, roots
 
 FACTORED_TERMS = 40  # longer formulas are not worth the time that factoring takes
@@ -105,7 +104,7 @@ def plain(value: Exact) -> str:
     top, bottom = [str(abs(scale.p))] * (abs(scale.p) != 1), [str(scale.q)] * (scale.q != 1)
     alone = len(pieces) == 1 and scale == 1 and pieces[0][1] == 1
     for piece, power in pieces:
-        text = _polynomial_text(_ByValue(piece.num), piece.names)
+        text = _polynomial_text(ByValue(piece.num), piece.names)
         if not alone and (" " in text or ("*" in text and (power < 0 or power > 1))):
             text = f"({text})"
         (top if power > 0 else bottom).append(text if abs(power) == 1 else f"{text}**{abs(power)}")
@@ -113,21 +112,9 @@ def plain(value: Exact) -> str:
     return f"{above}/({below})" if len(bottom) > 1 else f"{above}/{below}" if below else above
 
 
-class _ByValue:
-    """Lets a polynomial key a cache: a solution's states mostly share one denominator."""
-
-    def __init__(self, poly: Poly) -> None:
-        self.poly = poly
-
-    def __hash__(self) -> int:
-        return hash((len(self.poly), self.poly.leading_coefficient()))
-
-    def __eq__(self, other: Any) -> bool:
-        return type(self.poly) is type(other.poly) and bool(self.poly == other.poly)
-
-
 @lru_cache(maxsize=8)
-def _polynomial_text(key: _ByValue, names: Names) -> str:
+def _polynomial_text(key: ByValue, names: Names) -> str:
+    """A solution's states mostly share one denominator."""
     terms = [f"{c}{_monomial_text(powers, names)}" for powers, c in polys.monomials(key.poly)]
     text = (" + " + " + ".join(terms)).replace(" 1*", " ").replace("-1*", "-")
     return text[3:].replace("+ -", "- ")
@@ -161,7 +148,7 @@ def root_text(root: Root) -> str:
         return plain(root.rational)
     if found := surd(root):
         return plain(found[0] + found[1] * symbol("x")).replace("x", f"sqrt({found[2]})")
-    poly = _polynomial_text(_ByValue(root.poly), ("x",))
+    poly = _polynomial_text(ByValue(root.poly), ("x",))
     return f"CRootOf({poly}, {roots(root.poly).index(root)})"
 
 

@@ -35,6 +35,7 @@ Rows = Sequence[Mapping[int, Exact]]
 Parts = Sequence[list[int]]
 QUICK_UNKNOWNS, DENSE_UNKNOWNS = 400, 1500
 FEW_UNKNOWNS = 24  # too few for merging to pay
+DEAR_UNKNOWNS = 500  # in one component of numbers, from which it pays again
 MOST_MINORS = 8  # unknowns
 LARGE_PART, SMALL_SYSTEM = 6, 60
 
@@ -42,10 +43,10 @@ LARGE_PART, SMALL_SYSTEM = 6, 60
 def solve_discounted(rows: Rows, b: Sequence[Exact], z: Exact, parts: Parts = ()) -> list[Exact]:
     """The x with x = b + zPx, where the spectral radius of zP is below 1. `parts` are P's
     components, if they are known."""
-    if len(rows) < FEW_UNKNOWNS or not (
-        isinstance(z, Ratio) or _has_symbols([*rows, dict(enumerate(b))])
-    ):
-        return _by_components(rows, b, z, parts or components(rows))
+    parts = parts or components(rows)
+    is_dear = isinstance(z, Ratio) or max(map(len, parts), default=0) > DEAR_UNKNOWNS
+    if len(rows) < FEW_UNKNOWNS or not (is_dear or _has_symbols([*rows, dict(enumerate(b))])):
+        return _by_components(rows, b, z, parts)
     classes, rows, b, parts = lumped(rows, b, z == 1, parts)
     x = [*_by_components(rows, b, z, parts), ZERO]
     return [x[k] for k in classes]
@@ -115,14 +116,19 @@ def _by_series(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact] | None:
         if symbols_of(*b) in [(name,), *[()] * (power > 1)]:
             return resolvent_in_power(numbers, b, name, power)
         return _by_resolvent(numbers, b, name) if power == 1 else None
-    others = symbols_of(*b, *(entry for row in rows for entry in row.values()))
     is_knotted = len(rows) > SMALL_SYSTEM / 2 and sum(map(len, rows)) > 2.3 * len(rows)
-    if power == 1 and is_knotted and len(others) == 1 and others != (name,):
+    return _by_interpolation(rows, b, z) if is_knotted else None
+
+
+def _by_interpolation(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact] | None:
+    others = symbols_of(*b, *(entry for row in rows for entry in row.values()))
+    name = z.names[0] if isinstance(z, Ratio) else ""
+    if name and z == symbol(name) and len(others) == 1 and others != (name,):
         return resolvent_in_two(rows, b, name, others[0])
     return None
 
 
-def _solve_block(rows: Rows, b: list[Exact], z: Exact) -> list[Exact]:
+def _solve_block(rows: Rows, b: Sequence[Exact], z: Exact) -> list[Exact]:
     block = [{j: -z * p for j, p in row.items()} for row in rows]
     for k, row in enumerate(block):
         row[k] = row.get(k, ZERO) + 1
@@ -130,7 +136,12 @@ def _solve_block(rows: Rows, b: list[Exact], z: Exact) -> list[Exact]:
     if len(block) <= MOST_MINORS and len(names) > len(block):
         return by_minors(block, b)
     if names or len(block) > DENSE_UNKNOWNS:
-        return eliminate(block, b)
+        try:
+            return eliminate(block, b)
+        except TooLargeError:
+            if found := _by_interpolation(rows, b, z):
+                return found
+            raise
     matrix = fmpq_mat(len(block), len(block))
     for i, row in enumerate(block):
         for j, entry in row.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -52,11 +52,15 @@ def convert(poly: Poly, names: Names, target: Names) -> Poly:
     return from_monomials(((tuple(p * u for u in unit), c) for (p,), c in monomials(poly)), target)
 
 
-def value_at(poly: Poly, point: list[fmpq]) -> fmpq:
+def terms_at(poly: Poly, numbers: Mapping[int, fmpq]) -> Iterable[tuple[Iterable[int], fmpq]]:
+    """The terms that are left, once the symbols in some places are numbers."""
+    if not numbers:
+        return [(powers, fmpq(c)) for powers, c in monomials(poly)]
     if isinstance(poly, fmpz_poly):
-        return fmpq(poly(point[0]))
+        return [((0,), fmpq(poly(numbers[0])))]
     rationals = fmpq_mpoly_ctx.get(poly.context().names(), "lex")
-    return fmpq(fmpq_mpoly(poly, rationals)(*point))
+    left: Any = fmpq_mpoly(poly, rationals).subs(dict[Any, Any](numbers))  # far quicker than a call
+    return [(map(int, powers), c) for powers, c in left.terms()]
 
 
 def degrees(poly: Poly) -> tuple[int, ...]:
@@ -87,3 +91,16 @@ def sketch(poly: Poly) -> tuple[int, ...]:
     """Its length and a few coefficients."""
     at = poly.__getitem__ if isinstance(poly, fmpz_poly) else poly.coefficient
     return len(poly), *(int(at((len(poly) - 1) * k // 3)) for k in range(4))
+
+
+class ByValue:
+    """Lets a polynomial key a cache."""
+
+    def __init__(self, poly: Poly) -> None:
+        self.poly = poly
+
+    def __hash__(self) -> int:
+        return hash((len(self.poly), self.poly.leading_coefficient()))
+
+    def __eq__(self, other: Any) -> bool:
+        return type(self.poly) is type(other.poly) and bool(self.poly == other.poly)

@@ -151,6 +151,7 @@ class _Text:
     """Brackets are part of the tree, so the only ones added are those a flat fraction needs."""
 
     minus, given = "−", " | "
+    last_bottom: tuple[Node | None, str] = (None, "")  # a model's values mostly share one
 
     def show(self, node: Node) -> str:
         match node:
@@ -237,7 +238,9 @@ class _Text:
 
     def fraction(self, node: Fraction) -> str:
         top = self.show(node.top) if isinstance(node.top, Product) else self.operand(node.top)
-        return f"{top}/{self.operand(node.bottom)}"
+        if (last := self.last_bottom)[0] is not node.bottom:
+            last = self.last_bottom = node.bottom, self.operand(node.bottom)
+        return f"{top}/{last[1]}"
 
     def enclosed(self, node: Enclosed) -> str:
         if node.sign == "√":

@@ -6,7 +6,7 @@ fill one line of that strip, each parted from the next by a curve of both, fill 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations, pairwise
 from math import prod
 
@@ -105,8 +105,6 @@ class Plane:
     def _crossings(self, group: frozenset[Ratio]) -> list[Root]:
         names = self.mdp.parameters
         one, *others = (parts(curve, names)[0] for curve in group)
-        if prod(polys.degrees(one)) > limits.CURVE_DEGREES:
-            raise TooLargeError("a condition is too long")
         if self.x not in symbols_of(*group):
             shadow = one
         else:  # the resultant with the derivative has the leading coefficient as a factor
@@ -114,5 +112,9 @@ class Plane:
         return critical_points(polynomial(names, shadow), self.span.low, self.span.high)
 
 
-def _curves(values: Iterable[Exact]) -> set[Ratio]:
+def _curves(values: Sequence[Exact]) -> set[Ratio]:
+    if any(
+        isinstance(x, Ratio) and prod(polys.degrees(x.num)) > limits.CURVE_DEGREES for x in values
+    ):
+        raise TooLargeError("a condition is too long")
     return {curve for value in values for curve, _ in factors(value)[1]}
