@@ -27,6 +27,7 @@ SOLUTION_BITS = 10_000_000_000
 TRANSITIONS = 2_000_000
 VARIANTS = 1_000
 POLICIES = 512
+PLANE_STATES = 25
 STRIPS = 2_000  # into which the range of two symbols is cut
 CURVE_DEGREES = 400  # the product of a condition's degrees in two symbols
 SWEEPS = 100_000

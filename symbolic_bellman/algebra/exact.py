@@ -220,7 +220,7 @@ def factors(value: Exact) -> tuple[fmpq, list[tuple[Ratio, int]]]:
         return value, []
     scale, found = ONE, []
     for poly, side in ((value.num, 1), (value.den, -1)):
-        unit, pieces = poly.factor()
+        unit, pieces = polys.factored(poly)
         scale *= fmpq(unit) ** side
         for piece, count in pieces:
             sign = -1 if polys.lowest_coefficient(piece) < 0 else 1

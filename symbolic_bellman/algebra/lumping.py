@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .exact import ONE, ZERO, Exact
+from .exact import ONE, ZERO, Exact, Ratio
 from .graphs import components
 
 Rows = Sequence[Mapping[int, Exact]]
@@ -27,11 +27,12 @@ class Codes:
 
     def __init__(self) -> None:
         self.values: list[Exact] = [ZERO, ONE]
-        self.known: dict[Exact, int] = {ZERO: 0, ONE: 1}
+        self.known: dict[object, int] = {(0, 1): 0, (1, 1): 1}
         self.sums: dict[tuple[int, int], int] = {}
 
     def of(self, value: Exact) -> int:
-        code = self.known.setdefault(value, len(self.values))
+        key = value if isinstance(value, Ratio) else (int(value.p), int(value.q))  # quick to hash
+        code = self.known.setdefault(key, len(self.values))
         if code == len(self.values):
             self.values.append(value)
         return code

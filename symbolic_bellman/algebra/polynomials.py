@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz, fmpz_mpoly_ctx, fmpz_poly
@@ -104,3 +104,14 @@ class ByValue:
 
     def __eq__(self, other: Any) -> bool:
         return type(self.poly) is type(other.poly) and bool(self.poly == other.poly)
+
+
+def factored(poly: Poly) -> tuple[fmpz, list[tuple[Poly, int]]]:
+    """Values share a denominator, and a breakpoint is met from both sides, up to a constant."""
+    unit = poly.content() * (1 if poly.leading_coefficient() > 0 else -1)
+    return unit, _factors(ByValue(poly / unit))
+
+
+@lru_cache(maxsize=64)
+def _factors(key: ByValue) -> list[tuple[Poly, int]]:
+    return list(key.poly.factor()[1])

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, total_ordering
+from functools import total_ordering
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from .exact import Exact, Ratio
-from .polynomials import ByValue
+from .polynomials import factored
 
 WINDOW_GRID = 2**20
 
@@ -82,14 +82,7 @@ def roots(poly: fmpz_poly, low: fmpq | None = None, high: fmpq | None = None) ->
     low, high = -_reach(poly) if low is None else low, _reach(poly) if high is None else high
     if low >= high or not _sign_variations(poly, low, high):
         return []
-    primitive = poly // (poly.content() * (1 if poly.leading_coefficient() > 0 else -1))
-    return sorted(root for f in _factors(ByValue(primitive)) for root in _isolate(f, low, high))
-
-
-@lru_cache(maxsize=256)
-def _factors(key: ByValue) -> list[fmpz_poly]:
-    """A breakpoint's polynomial is met from both sides."""
-    return [factor for factor, _ in key.poly.factor()[1]]
+    return sorted(root for f, _ in factored(poly)[1] for root in _isolate(f, low, high))
 
 
 def _reach(poly: fmpz_poly) -> fmpq:

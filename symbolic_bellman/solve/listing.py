@@ -25,6 +25,7 @@ from .regions import Region, in_numbers, solve_numbers
 from .tables import Value, ValueTables
 from .undiscounted import idling_options, safe_options
 
+TRIED_POINTS = 8
 MOST_RIVALS = 8  # policies that each other one is compared with
 
 
@@ -33,11 +34,8 @@ def every_policy(mdp: MDP) -> list[Region]:
         return [in_numbers(mdp)]
     ranges = [range(max(len(row), 1)) for row in mdp.choices]
     total = math.prod(map(len, ranges))
-    for point in mdp.domain.samples(mdp.parameters, tries=2):
-        with suppress(BellmanError):
-            for region in _regions(mdp, solve_numbers(mdp.substituted(point)).picks):
-                if not region.conditions:
-                    return [region]
+    if region := _always_optimal(mdp):
+        return [region]
     if is_plane(mdp):
         with suppress(BellmanError):
             if found := Plane(mdp, lambda picks: next(_regions(mdp, picks))).regions():
@@ -55,6 +53,20 @@ def every_policy(mdp: MDP) -> list[Region]:
         raise BellmanError(f"with discount 1 the total reward in {names} has no limit; {advice}")
     rivals = regions[:MOST_RIVALS]
     return [region for region in regions if not any(_beats(rival, region) for rival in rivals)]
+
+
+def _always_optimal(mdp: MDP) -> Region | None:
+    """A few points mostly show, more cheaply than its conditions, that a policy is not."""
+    for point in mdp.domain.samples(mdp.parameters, tries=2):
+        with suppress(BellmanError):
+            picks = solve_numbers(mdp.substituted(point)).picks
+            others = mdp.domain.samples(mdp.parameters, tries=TRIED_POINTS * (mdp.discount != 1))
+            if any(solve_numbers(mdp.substituted(x), picks).picks != picks for x in others):
+                continue
+            for region in _regions(mdp, picks):
+                if not region.conditions:
+                    return region
+    return None
 
 
 def on_edges(mdp: MDP, regions: Sequence[Region], others: Sequence[Exact] = ()) -> Iterator[Region]:

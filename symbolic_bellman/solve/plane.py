@@ -29,6 +29,8 @@ def is_plane(mdp: MDP) -> bool:
     """Whether the values are continuous on a convex range of two symbols, and policies many."""
     if mdp.discount == 1 or mdp.atoms or len(mdp.parameters) != 2:
         return False
+    if sum(map(bool, mdp.choices)) > limits.PLANE_STATES:
+        return False
     bounds = [c.value for c in mdp.domain.constraints]
     ties = [x for x in bounds if isinstance(x, Ratio) and len(x.names) > 1]
     entries = [
