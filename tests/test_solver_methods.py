@@ -157,7 +157,8 @@ def test_the_forest_lists_only_its_threshold_policies():
 
 @pytest.mark.parametrize("show", [printer.text, printer.latex])
 def test_a_long_sum_prints_as_a_short_one_does(monkeypatch, show):
-    value = (1 - gamma + 2 * p - symbol("r_1") * symbol("q")) ** 6
+    value = (1 - gamma + 2 * p - symbol("r_1") * symbol("q") + symbol("x") * symbol("far")) ** 5
+    value += p * symbol("q") * symbol("x")
     quick = show(writing.write.expanded(value))
     monkeypatch.setattr(printer, "LONG_SUM", 10**6)
     monkeypatch.setattr(writing, "FACTORED_TERMS", 10**6)

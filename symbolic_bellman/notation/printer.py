@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import assert_never
 
@@ -88,6 +88,7 @@ _TEX_ACCENTS = dict(
 )
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}
+_NUMBER, _THREE_LETTERS = Number("10"), re.compile("[A-Za-z]{3}")
 LONG_SUM = 40  # terms
 BREAK = "\x00"  # where a long formula may go on to another line
 
@@ -174,7 +175,7 @@ class _Text:
                 return self.product(factors)
             case Sum(signs, terms):
                 marks = [self.minus if sign == "-" else "+" for sign in signs]
-                show = self.term if len(terms) > LONG_SUM else self.show
+                show = partial(self.term, {}) if len(terms) > LONG_SUM else self.show
                 rest = (f" {BREAK}{m} {show(t)}" for m, t in zip(marks[1:], terms[1:], strict=True))
                 return marks[0].strip("+") + self.show(terms[0]) + "".join(rest)
             case Fraction():
@@ -192,11 +193,21 @@ class _Text:
                 return self.show(sides[0]) + "".join(rest)
         assert_never(node)
 
-    def term(self, node: Node) -> str:
-        """Long sums differ in their numbers, so what follows a number is printed once."""
-        if type(node) is Product and type(first := node.factors[0]) is Number and first.text[1:]:
-            return first.text + _after_number(self, node.factors[1:])
-        return self.show(node)
+    def term(self, known: dict[tuple[int, int], str], node: Node) -> str:
+        """The terms of a long sum share their factors, so each pair is printed once."""
+        if type(node) is not Product:
+            return self.show(node)
+        before, *rest = node.factors
+        head, tail = (before.text, "") if type(before) is Number else ("", _alone(self, before))
+        before = _NUMBER if head else before
+        for factor in rest:
+            if (key := (id(before), id(factor))) not in known:
+                known[key] = _after(self, before, factor)
+            tail, before = tail + known[key], factor
+        return self.show(node) if self.may_be_a_word(tail) else head + tail
+
+    def may_be_a_word(self, letters: str) -> bool:
+        return bool(_THREE_LETTERS.search(letters))
 
     def sign(self, sign: str) -> str:
         return "_" * 16 if sign == "▁" else sign
@@ -224,7 +235,7 @@ class _Text:
     def product(self, factors: tuple[Node, ...]) -> str:
         shown = [self.operand(x) if isinstance(x, Fraction) else self.show(x) for x in factors]
         letters = (x if len(x) == 1 else " " for x in shown)
-        if len(shown) > 2 and re.search("[A-Za-z]{3}", "".join(letters)):
+        if len(shown) > 2 and self.may_be_a_word("".join(letters)):
             return "·".join(shown)  # three letters in a row would read as one name
         gaps = (" " * _stand_apart(*pair) for pair in pairwise(zip(factors, shown, strict=True)))
         return shown[0] + "".join(gap + text for gap, text in zip(gaps, shown[1:], strict=True))
@@ -258,6 +269,9 @@ class _Latex(_Text):
 
     def __init__(self, web: bool) -> None:
         self.web = web
+
+    def may_be_a_word(self, letters: str) -> bool:
+        return False
 
     def whole(self, node: Node) -> str:
         return latex(node, self.web)
@@ -335,9 +349,14 @@ class _Latex(_Text):
 _TEXT, _LATEX = _Text(), (_Latex(False), _Latex(True))
 
 
+@lru_cache(maxsize=4096)
+def _alone(printer: _Text, factor: Node) -> str:
+    return printer.product((factor,))
+
+
 @lru_cache(maxsize=20_000)
-def _after_number(printer: _Text, factors: tuple[Node, ...]) -> str:
-    return printer.product((Number("10"), *factors))[2:]
+def _after(printer: _Text, before: Node, factor: Node) -> str:
+    return printer.product((before, factor))[len(_alone(printer, before)) :]
 
 
 def _stand_apart(left: tuple[Node, str], right: tuple[Node, str]) -> bool:

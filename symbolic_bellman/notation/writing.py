@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -15,7 +15,6 @@ from ..algebra.domain import Constraint
 from ..algebra.exact import ONE, Exact, Ratio, polynomial
 from ..algebra.forms import FACTORED_TERMS, approximate_text, decimal_text, surd, textbook
 from ..algebra.intervals import Interval
-from ..algebra.polynomials import Names
 from ..algebra.roots import Root
 from ..errors import UnreadableError
 from . import spellings
@@ -139,7 +138,7 @@ class Writer:
             key=lambda i: (value.names[i] != "gamma", value.names[i] in self.special),
         )
         if den == 1 and len(value.num) > FACTORED_TERMS and not self.special:
-            return _long_sum(value, tuple(order))
+            return _long_sum(value, order)
         return signed(
             self.term(fmpq(c, den), [self.power(bases[i], powers[i]) for i in order if powers[i]])
             for powers, c in polys.monomials(value.num)
@@ -216,21 +215,22 @@ def _denominator(decimals: bool, value: Exact) -> Node:
     return Writer(decimals).expanded(value)
 
 
-def _long_sum(value: Ratio, order: tuple[int, ...]) -> Sum:
-    """A polynomial with whole coefficients, from trees that its fellows share."""
-    known, signs, terms = _monomials(value.names, order), [], []
+def _long_sum(value: Ratio, order: Sequence[int]) -> Sum:
+    """A polynomial with whole coefficients, whose terms share the trees of their powers."""
+    signs, terms, names = [], [], value.names
     for powers, c in polys.monomials(value.num):
-        if powers not in known:
-            own = (write.power(symbol_tree(value.names[i]), powers[i]) for i in order if powers[i])
-            known[powers] = factors_of(times(Number("2"), *own))[1:]
-        digits, letters = str(c), known[powers]
+        letters = [x for i in order if powers[i] for x in _factor(names[i], powers[i])]
+        digits = str(c)
         signs.append("-" if digits[0] == "-" else "+")
-        number = Number(digits.lstrip("-"))
-        is_bare = not letters or number.text == "1"
-        terms.append(product(*letters or [number]) if is_bare else Product((number, *letters)))
+        if (digits := digits.lstrip("-")) != "1" or not letters:
+            letters.insert(0, Number(digits))
+        elif type(letters[0]) is Mark:
+            del letters[0]
+        terms.append(Product(tuple(letters)) if len(letters) > 1 else letters[0])
     return Sum("".join(signs), tuple(terms))
 
 
-@lru_cache(maxsize=4)
-def _monomials(names: Names, order: tuple[int, ...]) -> dict[tuple[int, ...], tuple[Node, ...]]:
-    return {}
+@lru_cache(maxsize=4096)
+def _factor(name: str, power: int) -> tuple[Node, ...]:
+    """As it stands after another factor."""
+    return factors_of(times(Number("2"), write.power(symbol_tree(name), power)))[1:]
