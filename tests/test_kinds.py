@@ -297,3 +297,13 @@ def test_each_student_has_their_own_numbers(assignment, tmp_path):
 def test_a_degenerate_variant_is_refused(assignment, question, vary, words):
     with pytest.raises(sb.BellmanError, match=words):
         assignment(question, vary=vary)
+
+
+def test_a_roster_saved_with_ids_as_floats_gives_the_same_sheets(assignment, tmp_path):
+    own = assignment("ask: return, rewards: [1, r], discount: 0.5", vary={"r": [10, 20, 30]})
+    sheets = []
+    for rows in ("Ada,101\nBo,102\n", "Ada,101.0\nBo,102.0\n---,---\n"):
+        (roster := tmp_path / "roster.csv").write_text("name,id\n" + rows)
+        written = sb.write_sheets(own, roster, tmp_path / str(len(sheets)), "txt")
+        sheets.append([path.read_text("utf-8") for path in written])
+    assert sheets[0] == sheets[1] and "(101)" in sheets[0][0]

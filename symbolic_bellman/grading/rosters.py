@@ -10,7 +10,7 @@ from ..errors import BellmanError, listed, located
 from ..model.sheets import heading, read_sheet
 from ..render.shown import Document
 from .assignments import Assignment
-from .intake.people import ADDRESSES, NAMING, NUMBERS, People
+from .intake.people import ADDRESSES, NAMING, NUMBERS, People, as_id
 from .results.gradebook import FileNames
 from .submissions import Person
 
@@ -33,7 +33,7 @@ class Roster:
         self.by_name: dict[str, set[Person]] = {}
         self.people: dict[Person, bool] = {}  # whether a submission has been matched to them
         self.strangers: list[str] = []
-        for row in found[1]:
+        for row in (own for own in found[1] if any(map(str.isalnum, "".join(own)))):
             if heading((person := columns.person(row)).name) != "pointspossible":
                 self.people[person] = False
                 self.by_name.setdefault(_letters(person.name), set()).add(person)
@@ -41,7 +41,7 @@ class Roster:
                 for own in (
                     x for title, x in cells if x and title in (*NUMBERS, *ADDRESSES, "sisloginid")
                 ):
-                    self.by_id.setdefault(own.casefold(), set()).add(person)
+                    self.by_id.setdefault(as_id(own).casefold(), set()).add(person)
 
     def match(self, person: Person) -> Person:
         """By an id or an address, or else by a name that only one student has."""

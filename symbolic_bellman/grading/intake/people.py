@@ -67,7 +67,7 @@ class People:
         def cells(columns: list[int]) -> str:
             return " ".join(str(row[n]) for n in columns if row[n:]).strip()
 
-        identifier, account = cells(self.identifier), cells(self.account)
+        identifier, account = as_id(cells(self.identifier)), as_id(cells(self.account))
         identifier = identifier if identifier != "anonymous" else ""
         unnamed = [n for n in self.unnamed if n not in answers][: not self.names + self.identifier]
         name = cells(self.names or unnamed) or identifier or f"row {row.line}"
@@ -80,6 +80,11 @@ class People:
         moments = (_moment(cells[title]) for title in _TIMES if cells.get(title))
         line = (row.line or 0) * (-1 if self.platform == CANVAS else 1)
         return state not in _UNFINISHED, next(filter(None, moments), 0.0), line
+
+
+def as_id(cell: str) -> str:
+    """A program that takes a column of ids for numbers saves 101 as 101.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
 
 
 def _moment(cell: str) -> float:
