@@ -54,16 +54,9 @@ def reaching(graph: Graph, targets: Iterable[int]) -> set[int]:
 
 def closed_classes(graph: Graph, parts: Sequence[list[int]] = ()) -> list[list[int]]:
     """The components that no edge leaves. `parts` are all the components, if they are known."""
-    found = []
-    for part in parts or components(graph):
-        inside = part if len(part) < 8 else set(part)
-        for node in part:
-            for successor in graph[node]:
-                if successor not in inside:
-                    break
-            else:
-                continue
-            break
-        else:
-            found.append(part)
-    return found
+    return [part for part in parts or components(graph) if _is_closed(graph, part)]
+
+
+def _is_closed(graph: Graph, part: list[int]) -> bool:
+    inside = set(part)
+    return all(map(inside.issuperset, map(graph.__getitem__, part)))

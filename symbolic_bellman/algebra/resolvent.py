@@ -29,12 +29,11 @@ Step = Callable[[list[int]], list[int]]
 
 def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) -> list[Exact]:
     """Solve x = b + zPx, with z the symbol called `name`."""
-    scale = lcm(*{int(p.q) for row in rows for p in row.values()})
-    matrix = [{j: int((p * scale).p) for j, p in row.items()} for row in rows]
+    matrix, scale = _in_integers(rows)
     b_scale = lcm(*{int(entry.q) for entry in b})
     vector = [int((entry * b_scale).p) for entry in b]
     _afford(matrix, vector, scale)
-    q, coefficients = horner(matrix, vector)
+    q, coefficients = _horner(matrix, vector)
     # So far the variable is z/scale. The sign makes the denominator's leading term positive.
     degree = max(k for k, c in enumerate(q) if c)
     sign = fmpz(1 if q[degree] > 0 else -1)
@@ -45,7 +44,12 @@ def resolvent(rows: Sequence[Mapping[int, fmpq]], b: Sequence[fmpq], name: str) 
     return in_lowest_terms(numerators, den, (name,))
 
 
-def horner(matrix: list[dict[int, int]], b: list[int]) -> tuple[list[int], list[tuple[int, ...]]]:
+def _in_integers(rows: Sequence[Mapping[int, fmpq]]) -> tuple[list[dict[int, int]], int]:
+    scale = lcm(*{int(p.q) for row in rows for p in row.values()})
+    return [{j: int((p * scale).p) for j, p in row.items()} for row in rows], scale
+
+
+def _horner(matrix: list[dict[int, int]], b: list[int]) -> tuple[list[int], list[tuple[int, ...]]]:
     """The coefficients, in z, of the denominator and of each numerator of (I − zM)⁻¹ b."""
     step = _multiplication(matrix)
     for q in _annihilators(matrix, step, b):
@@ -61,8 +65,7 @@ def resolvent_in_power(
     rows: Sequence[Mapping[int, fmpq]], b: Sequence[Exact], name: str, power: int
 ) -> list[Exact]:
     """Solve x = b + z^power Px, where b too is in z alone."""
-    scale = lcm(*{int(p.q) for row in rows for p in row.values()})
-    matrix = [{j: int((p * scale).p) for j, p in row.items()} for row in rows]
+    matrix, scale = _in_integers(rows)
     tops, bottom = over_one_denominator(b, (name,))
     probe = [int(top(PROBE)) for top in tops]
     _afford(matrix, probe, scale**power)

@@ -87,15 +87,15 @@ def written(value: Exact, decimals: bool, is_rounding: bool = False) -> Written 
                 return Written("=", exact)
         node = Rounder().expanded(value)
         sign = "=" if node == Writer(True).expanded(value) else "≈"
-        return Written(sign, node) if digits(node) <= LONGEST and _fits(node) else None
+        return Written(sign, node) if is_printable(node) else None
     forms = [Collector(decimals)(value), Collector(True).monic(value)]
     is_nested = sum(isinstance(x, Fraction) for x in walk(forms[1])) > 1
     exact = forms[0] if is_nested or digits(forms[0]) <= SIGNIFICANT else min(forms, key=digits)
-    return Written("=", exact) if digits(exact) <= LONGEST and _fits(exact) else None
+    return Written("=", exact) if is_printable(exact) else None
 
 
 def is_printable(node: Node) -> bool:
-    return digits(node) <= LONGEST and _fits(node)
+    return digits(node) <= LONGEST and width(printer.latex(node)) < 1.5 * PAGE
 
 
 def has_fraction(node: Node) -> bool:
@@ -104,10 +104,6 @@ def has_fraction(node: Node) -> bool:
 
 def any_is_rounded(values: Iterable[Exact], decimals: bool) -> bool:
     return any((own := written(value, decimals)) and own.sign == "≈" for value in values)
-
-
-def _fits(node: Node) -> bool:
-    return width(printer.latex(node)) < 1.5 * PAGE
 
 
 def exact_point(root: Root) -> Node | None:

@@ -6,7 +6,7 @@ again from what is printed.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,13 +23,11 @@ from ..solve.extras import symbol_of, title_of
 from ..solve.quantities import OF_POLICY, OfPolicy, Slope
 from .checked import Checker
 from .derivation import Derivation, Style
-from .linear import Backups, Linear
+from .linear import Backups, Linear, Naming
 from .naming import Names
 from .numerals import is_printable
 from .problem import policy_in_words, statement
 from .worksheet import FEW_STATES, MOST_STATES
-
-Naming = Callable[[int], Node]
 
 
 def _solved(
@@ -171,7 +169,8 @@ def average(result: Average, style: Style) -> Derivation:
         means += checker.result(named("g")(home), result.gains[home], "", through)
     lead = f"Within a closed class, the gain is the mean {mdp.objective} under those shares:"
     working += introduced(lead, means)
-    if len({*result.gains}) > 1:
+    has_one_gain = len({*result.gains}) == 1
+    if not has_one_gain:
         spread = {s: Linear(ZERO, dict(chain[s].moves)) for s in acting}
         working += [
             paragraph("Any state has the mean gain of the next."),
@@ -183,11 +182,11 @@ def average(result: Average, style: Style) -> Derivation:
     working += _solved(mdp, named("h"), poisson, result.biases)
     gains = [
         x
-        for s in (acting[:MOST_STATES] if len({*result.gains}) > 1 else acting[:1])
+        for s in acting[: 1 if has_one_gain else MOST_STATES]
         for x in checker.result(named("g")(s), result.gains[s])
     ]
     answer = introduced(
-        "The gain" + ", which is the same in every state," * (len({*result.gains}) == 1) + " is:",
+        "The gain" + ", which is the same in every state," * has_one_gain + " is:",
         gains,
     )
     if result.optimal:
@@ -203,7 +202,8 @@ def average(result: Average, style: Style) -> Derivation:
 def linear_td(result: LinearTD, style: Style) -> Derivation:
     mdp = result.mdp
     names, checker = Names(mdp, style), Checker.of(mdp)
-    write = Backups(mdp).write
+    backups = Backups(mdp)
+    write = backups.write
     w = [Script(Name("w"), Number(str(n + 1))) for n in range(len(result.gram))]
     checker.learn(dict(zip(w, result.fixed_point, strict=True)))
     rows = [
@@ -222,7 +222,7 @@ def linear_td(result: LinearTD, style: Style) -> Derivation:
     working += _rule(style, lead, r"\Phi^\top D (I - \gamma P) \Phi w = \Phi^\top D r")
     lines = []
     for row, (b,) in list(zip(result.A_rows, result.b_column, strict=True))[:FEW_STATES]:
-        left = Backups(mdp).collected(
+        left = backups.collected(
             Linear(ZERO, {n: x for n, x in enumerate(row) if x}), w.__getitem__
         )
         lines += [Line(left, "=", write(b), "", checker.verdict(left, write(b)))] * is_printable(

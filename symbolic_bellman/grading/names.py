@@ -12,6 +12,7 @@ from ..notation.syntax import Group, Node, factors_of, items_of, spelled, unwrap
 from ..read.symbols import symbol_of
 from .keys import Scalar
 
+ORDINALS = "first second third fourth fifth sixth".split()
 _LETTERS = {**dict.fromkeys("vuj", "V"), "value": "V", "q": "Q", "g": "G", "return": "G"}
 _COUNT = re.compile(r"\(?(?:[kth]=)?(\d{1,6})\)?")
 

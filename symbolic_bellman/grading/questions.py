@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -108,15 +107,6 @@ class Question:
         own, quantities = self.reader()
         value = getattr(own, "values", [own])[position]
         return answers.mark(value, text, quantities, self.standard)
-
-
-def numbers_of(questions: Sequence[Question]) -> list[int | None]:
-    """The N by which "Question N" means each: that in its id or, if no id has one, its place."""
-    if not any(re.search(r"\d", question.id) for question in questions):
-        return list(range(1, len(questions) + 1))
-    found = (re.fullmatch(r"\D*(\d{1,4})", question.id) for question in questions)
-    numbers = [int(match[1]) if match else None for match in found]
-    return [number if numbers.count(number) == 1 else None for number in numbers]
 
 
 def question_of(entry: Any, number: int, models: Mapping[str, MDP], values: Values) -> Question:

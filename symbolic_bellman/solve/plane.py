@@ -99,10 +99,11 @@ class Plane:
 
     def _cuts(self, curves: set[Ratio]) -> list[Root]:
         """Where a curve turns or runs off, and where two meet."""
-        for group in map(frozenset, (*zip(curves), *combinations(curves, 2))):
+        groups = list(map(frozenset, (*zip(curves), *combinations(curves, 2))))
+        for group in groups:
             if group not in self.crossings:
                 self.crossings[group] = self._crossings(group)
-        return [cut for group, cuts in self.crossings.items() if group <= curves for cut in cuts]
+        return [cut for group in groups for cut in self.crossings[group]]
 
     def _crossings(self, group: frozenset[Ratio]) -> list[Root]:
         names = self.mdp.parameters

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from ..algebra.atoms import reduced
 from ..algebra.exact import ONE, ZERO, Exact, derivative, dot, symbols_of
 from ..algebra.graphs import reaching
-from ..algebra.linear import solve_discounted, transposed
+from ..algebra.linear import Rows, solve_discounted, transposed
 from ..errors import BellmanError, listed, unknown
 from ..model.mdp import MDP, Choice, Outcome
 from .average import Average
@@ -23,7 +23,6 @@ from .tables import Formulas, Value, ValueTables
 
 OF_POLICY = ("occupancy", "successor", "variance")
 Residual = tuple[str, int, int | None, Exact]
-Rows = Sequence[Mapping[int, Exact]]
 
 
 class OfPolicy(ValueTables):

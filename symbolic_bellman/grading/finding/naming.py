@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from ..names import Asked, Named
+from ..names import ORDINALS, Asked, Named
 from . import stance
 from .statements import Passage, Said
 
@@ -18,11 +18,10 @@ _LINKING = re.compile(
 _VERB = re.compile(r"(?!and|or|we|so)\w+s(?: \w+){0,2}")  # as in "V(dry) ends up at 5"
 _GOING_ON = re.compile(r"(?i)(?:→|->|\b(?:then|so|thus|hence|max|maximum|best)(?: is)?)\W*$")
 _OWNER = re.compile(r"(?:(?:for|in|at|from|when) |\( ?(?=\w+ ?\)))(?:the )?(?:state )?(\w+)")
-_ORDINALS = "first second third fourth fifth sixth".split()
 _CARDINALS = "one two three four five six".split()
 _SWEEP = re.compile(
-    rf"(?i)\b(?:sweep|iter|iteration|step) (\d+)|\b(\d+|{'|'.join(_ORDINALS + _CARDINALS)})"
-    rf"(?:st|nd|rd|th)? (?:sweep|iteration|pass)|\bafter the ({'|'.join(_ORDINALS)})\b"
+    rf"(?i)\b(?:sweep|iter|iteration|step) (\d+)|\b(\d+|{'|'.join(ORDINALS + _CARDINALS)})"
+    rf"(?:st|nd|rd|th)? (?:sweep|iteration|pass)|\bafter the ({'|'.join(ORDINALS)})\b"
 )
 _SWEEP_HEADING = re.compile(rf"(?m)(?:{_SWEEP.pattern[4:]}) *(?::|$)", re.IGNORECASE)
 
@@ -104,4 +103,4 @@ def _count(sweeps: list[re.Match[str]]) -> int | None:
     if not sweeps:
         return None
     own = sweeps[-1][sweeps[-1].lastindex or 0].lower()
-    return int(own[:6]) if own.isdecimal() else (_ORDINALS + _CARDINALS).index(own) % 6 + 1
+    return int(own[:6]) if own.isdecimal() else (ORDINALS + _CARDINALS).index(own) % 6 + 1

@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from ..names import ORDINALS
+
 TRUTH = ("true", "false")
 _TRUTH_WORDS = (
     r"(?i:true|holds?|correct|valid|yes)|T(?![(_^])",
     r"(?i:false|fails|incorrect|untrue|wrong|no(?! +\w))|F(?![(_^])",
 )
-_ORDINALS = "first second third fourth fifth sixth".split()
 DRESSING = re.compile(r"\\(?:text\w*|math\w+|boxed|fbox|emph|underline|item|quad)\b|[$*{}`]")
 _SET_OFF = re.compile(
     r"\*\*([^*\n]+)\*\*|\\(?:textbf|mathbf|underline|boxed|fbox)\{((?:[^{}]|\{[^{}]*\})*)\}"
@@ -47,7 +48,7 @@ def coded_of(text: str, options: Sequence[str]) -> str:
         rf"(?i)(?<![\w'\\^_])[{ascii_uppercase[: len(options)]}]+(?![\w'(^_]|[.-]\w| ?[=<>]\D?\d)"
     )
     text = re.sub(letters, lambda found: _lettered(found, is_terse), text)
-    for n, ordinal in enumerate(_ORDINALS[: len(options)]):
+    for n, ordinal in enumerate(ORDINALS[: len(options)]):
         text = re.sub(rf"(?i)\bthe {ordinal} (?:one|option)\b", _code(n), text)
     return re.sub(rf"\(?({ANY})(?:[).:]| -)* ?\(?\1\)?", r"\1", text)  # (C) and its words
 
